@@ -8,6 +8,15 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// InvalidError reports a setting or argument that is out of range, as opposed to
+// a computation that failed.
+type InvalidError string
+
+func (e InvalidError) Error() string { return string(e) }
+
+// Invalidf formats an InvalidError.
+func Invalidf(format string, args ...any) error { return InvalidError(fmt.Sprintf(format, args...)) }
+
 // CheckData refuses a matrix that no method can fit: one with fewer than two
 // samples, with NaN or Inf, or with nothing but zeros.
 func CheckData(x *mat.Dense) error {

@@ -10,7 +10,7 @@ import (
 )
 
 // Fit is what every method returns. A method leaves nil the parts that it
-// lacks; asking for one then gives an error that names the method.
+// lacks.
 type Fit struct {
 	Method string
 	// Data is the d × n matrix that was fitted.
@@ -24,6 +24,9 @@ type Fit struct {
 	Scores []float64
 	// Lambda is the weight of the error term, or 0 if the method has none.
 	Lambda float64
+	// Tuned tells that the method chose its parameters for its [Task], so that
+	// another task needs another fit.
+	Tuned bool
 	// ReducedRank is 0, unless the samples were explained by only this many
 	// leading singular vectors of the data. The rest then counts as error.
 	ReducedRank int
@@ -50,7 +53,7 @@ type Convergence struct {
 func (f *Fit) Z() (*mat.Dense, error) {
 	switch z := f.Coefficients.(type) {
 	case nil:
-		return nil, f.lacks("coefficients")
+		return nil, f.Lacks("coefficients")
 	case *mat.Dense:
 		return z, nil
 	}
@@ -97,38 +100,14 @@ func (f *Fit) RowSpace() (*mat.Dense, error) {
 // Clean returns the data less the residual, which for LRR is XZ.
 func (f *Fit) Clean() (*mat.Dense, error) {
 	if f.Residual == nil || f.Data == nil {
-		return nil, f.lacks("clean part")
+		return nil, f.Lacks("clean part")
 	}
 	var clean mat.Dense
 	clean.Sub(f.Data, f.Residual)
 	return &clean, nil
 }
 
-// Dual returns the multiplier Q of the constraint X = XZ + E, which certifies
-// that the fit is optimal.
-func (f *Fit) Dual() (*mat.Dense, error) {
-	if f.Multiplier == nil {
-		return nil, f.lacks("dual certificate")
-	}
-	return f.Multiplier(), nil
-}
-
-// E returns the residual.
-func (f *Fit) E() (*mat.Dense, error) {
-	if f.Residual == nil {
-		return nil, f.lacks("residual")
-	}
-	return f.Residual, nil
-}
-
-// SampleScores returns the outlier score of each sample.
-func (f *Fit) SampleScores() ([]float64, error) {
-	if f.Scores == nil {
-		return nil, f.lacks("outlier scores")
-	}
-	return f.Scores, nil
-}
-
-func (f *Fit) lacks(part string) error {
+// Lacks returns the error for a caller that needs a part which the fit leaves nil.
+func (f *Fit) Lacks(part string) error {
 	return fmt.Errorf("method %s gives no %s: choose one that does, such as lrr", f.Method, part)
 }

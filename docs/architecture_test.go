@@ -43,6 +43,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			if strings.HasPrefix(pkg, "core") && (imported == "os" || imported == "log") {
 				t.Errorf("%s imports %s, but core has no files and prints nothing", pkg, imported)
 			}
+			if strings.HasPrefix(pkg, "core") && imported == module+"param" {
+				t.Errorf("%s imports param, but core takes settings as structs", pkg)
+			}
 			if imported == "C" {
 				t.Errorf("%s uses cgo", pkg)
 			}

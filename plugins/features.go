@@ -17,13 +17,13 @@ func (r *Registry) featureSteps() []Info {
 }
 
 func (r *Registry) addFeatureSteps() {
-	r.Filters = Shelf[features.Filter]{kind: "filter", rivals: r.featureSteps, describe: func(f features.Filter) Info {
+	r.Filters = KindRegistry[features.Filter]{kind: "filter", namespace: r.featureSteps, describe: func(f features.Filter) Info {
 		return Info{Name: f.Name, Summary: f.Summary, Params: f.Params}
 	}}
-	r.Extractors = Shelf[features.Extractor]{kind: "extractor", rivals: r.featureSteps, describe: func(e features.Extractor) Info {
+	r.Extractors = KindRegistry[features.Extractor]{kind: "extractor", namespace: r.featureSteps, describe: func(e features.Extractor) Info {
 		return Info{Name: e.Name, Summary: e.Summary, Params: e.Params}
 	}}
-	r.Transforms = Shelf[features.Transform]{kind: "transform", rivals: r.featureSteps, describe: func(t features.Transform) Info {
+	r.Transforms = KindRegistry[features.Transform]{kind: "transform", namespace: r.featureSteps, describe: func(t features.Transform) Info {
 		return Info{Name: t.Name, Summary: t.Summary, Params: t.Params}
 	}}
 	builtIn := features.Builtins()

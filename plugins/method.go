@@ -14,7 +14,8 @@ type Method struct {
 	Name, Summary string
 	Params        param.Specs
 	// Fit gets Params resolved. It must leave x as it is, and may be called
-	// from several goroutines at once.
+	// from several goroutines at once. It chooses the parameters that are unset,
+	// for the task that [core.TaskOf] gives.
 	Fit func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error)
 }
 

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -45,21 +46,27 @@ func LRRParams() param.Specs {
 	}
 }
 
-// LRRSettings turns resolved [LRRParams] into settings for fitting x.
+// LRRSettings turns resolved [LRRParams] into settings for fitting x. Without
+// a lambda, it chooses one for the context's [core.Task].
 func LRRSettings(ctx context.Context, x *mat.Dense, p param.Values) (lrr.Settings, error) {
 	settings := lrr.Settings{
 		Lambda: p.Float("lambda"), Tol: p.Float("tol"), MaxIterations: p.Int("max-iterations"),
 		Solver: lrr.Solver(p["solver"]), Rank: p.Int("rank"),
 	}
-	if !p.Has("lambda") {
-		if err := core.CheckData(x); err != nil {
-			return settings, err
-		}
-		chosen, err := auto.Lambda(ctx, x)
-		if err != nil {
-			return settings, err
-		}
-		settings.Lambda = chosen.Groups
+	if p.Has("lambda") {
+		return settings, nil
 	}
-	return settings, nil
+	task := core.TaskOf(ctx)
+	settings.Lambda, settings.Tol = task.Lambda, cmp.Or(settings.Tol, task.Tol)
+	if settings.Lambda > 0 {
+		return settings, nil
+	}
+	if err := core.CheckData(x); err != nil {
+		return settings, err
+	}
+	chosen, err := auto.Lambda(ctx, x)
+	if settings.Lambda = chosen.Groups; task.Purpose == core.Outliers {
+		settings.Lambda = chosen.Outliers
+	}
+	return settings, err
 }

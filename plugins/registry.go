@@ -11,27 +11,27 @@ import (
 
 // Registry is everything that a run can choose by name.
 type Registry struct {
-	Recipes    Shelf[Recipe]
-	Methods    Shelf[Method]
-	Affinities Shelf[Affinity]
-	Thresholds Shelf[Threshold]
+	Recipes    KindRegistry[Recipe]
+	Methods    KindRegistry[Method]
+	Affinities KindRegistry[Affinity]
+	Thresholds KindRegistry[Threshold]
 	// The steps of feature chains share one set of names.
-	Filters    Shelf[features.Filter]
-	Extractors Shelf[features.Extractor]
-	Transforms Shelf[features.Transform]
+	Filters    KindRegistry[features.Filter]
+	Extractors KindRegistry[features.Extractor]
+	Transforms KindRegistry[features.Transform]
 }
 
 // NewRegistry returns a registry that holds the built-ins.
 func NewRegistry() *Registry {
 	r := &Registry{
-		Recipes:    Shelf[Recipe]{kind: "recipe", describe: Recipe.info},
-		Methods:    Shelf[Method]{kind: "method", describe: Method.info},
-		Affinities: Shelf[Affinity]{kind: "affinity", describe: Affinity.info},
-		Thresholds: Shelf[Threshold]{kind: "threshold", describe: Threshold.info},
+		Recipes:    KindRegistry[Recipe]{kind: "recipe", describe: Recipe.info},
+		Methods:    KindRegistry[Method]{kind: "method", describe: Method.info},
+		Affinities: KindRegistry[Affinity]{kind: "affinity", describe: Affinity.info},
+		Thresholds: KindRegistry[Threshold]{kind: "threshold", describe: Threshold.info},
 	}
 	r.Recipes.addBuiltIns(builtInRecipes()...)
 	r.Methods.addBuiltIns(lrrMethods()...)
-	r.Methods.addBuiltIns(rivalMethods()...)
+	r.Methods.addBuiltIns(baselineMethods()...)
 	r.Affinities.addBuiltIns(builtInAffinities()...)
 	r.Thresholds.addBuiltIns(builtInThresholds()...)
 	r.addFeatureSteps()

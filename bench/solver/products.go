@@ -35,7 +35,7 @@ func raceProducts() error {
 			c, ours := mat.NewDense(m, n, nil), math.Inf(1)
 			for begun := time.Now(); time.Since(begun) < budget; {
 				start := time.Now()
-				c.Mul(a, b)
+				linalg.SetProduct(c, a, b)
 				ours = min(ours, time.Since(start).Seconds())
 			}
 			giga := 2e-9 * float64(m*n*k)

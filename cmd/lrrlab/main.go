@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins/vm"
@@ -26,6 +28,7 @@ const (
 )
 
 func main() {
+	linalg.UseKernelInGonum()
 	ballast := tuneHeap()
 	// A closed pipe must fail a write, not kill a run while it commits.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -87,7 +90,8 @@ func explain(err error) int {
 	if bug, isBug := errors.AsType[*vm.Bug](err); isBug {
 		fmt.Fprintln(os.Stderr, bug.Stack)
 	}
-	if _, isUsage := errors.AsType[param.UsageError](err); isUsage {
+	_, isInvalid := errors.AsType[core.InvalidError](err)
+	if _, isUsage := errors.AsType[param.UsageError](err); isUsage || isInvalid {
 		return wrongCall
 	}
 	return failed

@@ -116,7 +116,9 @@ func throughLandmarks(weights *mat.Dense) anchored {
 
 func (a anchored) Size() int { return a.factor.RawMatrix().Rows }
 
-func (a anchored) Mul(dst, x *mat.Dense) { dst.Mul(a.factor, linalg.Product(a.factor.T(), x)) }
+func (a anchored) Mul(dst, x *mat.Dense) {
+	linalg.SetProduct(dst, a.factor, linalg.Product(a.factor.T(), x))
+}
 
 func (a anchored) Block(rows, cols []int) *mat.Dense {
 	return linalg.Product(linalg.SelectRows(a.factor, rows), linalg.SelectRows(a.factor, cols).T())

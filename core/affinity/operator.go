@@ -12,6 +12,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
 // Operator is a symmetric matrix of non-negative weights between samples.
@@ -58,7 +60,7 @@ func FromMatrix(w mat.Matrix) (Operator, error) {
 type full struct{ weights *mat.Dense }
 
 func (f full) Size() int             { return f.weights.RawMatrix().Rows }
-func (f full) Mul(dst, x *mat.Dense) { dst.Mul(f.weights, x) }
+func (f full) Mul(dst, x *mat.Dense) { linalg.SetProduct(dst, f.weights, x) }
 
 func (f full) Block(rows, cols []int) *mat.Dense { return tabulate(rows, cols, f.weights.At) }
 

@@ -24,7 +24,6 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 // Solver names an algorithm.
@@ -104,7 +103,7 @@ func checkDictionary(x, dictionary *mat.Dense) error {
 	}
 	features, _ := x.Dims()
 	if rows, _ := dictionary.Dims(); rows != features {
-		return param.Usagef("the dictionary has %d rows and the data %d: give both the same features", rows, features)
+		return core.Invalidf("the dictionary has %d rows and the data %d: give both the same features", rows, features)
 	}
 	if !linalg.IsFinite(x) || !linalg.IsFinite(dictionary) {
 		return errors.New("the data or the dictionary holds NaN or Inf: fill in or remove those values")
@@ -161,13 +160,13 @@ func (t *task) resolve() error {
 	t.Tol = cmp.Or(t.Tol, defaults[0])
 	switch {
 	case !known:
-		return param.Unknown("solver", string(t.Solver), []string{string(Splitting), string(ALM)})
+		return core.Invalidf("unknown solver %q: choose from %s, %s", t.Solver, Splitting, ALM)
 	case !(t.Lambda > 0 && t.Lambda <= math.MaxFloat64):
-		return param.Usagef("lambda must be a number above 0, not %v", t.Lambda)
+		return core.Invalidf("lambda must be a number above 0, not %v", t.Lambda)
 	case !(t.Tol >= MinTol && t.Tol < 1):
-		return param.Usagef("tol must be at least %v and below 1, not %v", MinTol, t.Tol)
+		return core.Invalidf("tol must be at least %v and below 1, not %v", MinTol, t.Tol)
 	case t.MaxIterations < 0 || t.Rank < 0:
-		return param.Usagef("rank and max-iterations must not be negative")
+		return core.Invalidf("rank and max-iterations must not be negative")
 	}
 	return nil
 }

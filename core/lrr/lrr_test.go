@@ -65,7 +65,7 @@ func eigenvalues(a *mat.Dense) []float64 {
 
 // audit recomputes both sides of the gap from Z and Q in full, by their definitions.
 func audit(fit *core.Fit, dictionary *mat.Dense) error {
-	z, q := must(fit.Z()), must(fit.Dual())
+	z, q := must(fit.Z()), fit.Multiplier()
 	rest := sum(term{1, fit.Data}, term{-1, linalg.Product(dictionary, z)})
 	primal := floats.Sum(singularValues(z)) + fit.Lambda*floats.Sum(linalg.ColumnNorms(rest))
 	pull := linalg.Product(dictionary.T(), q)
@@ -279,7 +279,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"above 0, not NaN":             failure(Solve(ctx, x, Settings{Lambda: math.NaN()})),
 		"tol must be":                  failure(Solve(ctx, x, Settings{Lambda: 1, Tol: -1})),
 		"not be negative":              failure(Solve(ctx, x, Settings{Lambda: 1, Rank: -1})),
-		`did you mean "alm"`:           failure(Solve(ctx, x, Settings{Lambda: 1, Solver: "ALM"})),
+		"choose from split, alm":       failure(Solve(ctx, x, Settings{Lambda: 1, Solver: "ALM"})),
 		"has 3 rows":                   failure(Exact(ctx, x, linalg.Gaussian(3, 3, 1))),
 		"sample 37 lies outside":       failure(Exact(ctx, subspaces(1, 0), x)),
 		"too large":                    failure(SolveDictionary(ctx, x, linalg.Gaussian(20, 3, 1), Settings{Lambda: 1e300})),

@@ -20,7 +20,6 @@ import (
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 // run checks the data, and that there is room for so many copies of it, and then
@@ -45,7 +44,7 @@ func run(ctx context.Context, method string, x *mat.Dense, copies float64, solve
 // checkOptional refuses a setting that is neither positive nor left at zero.
 func checkOptional[T int | float64](name string, value T) error {
 	if v := float64(value); !(v >= 0) || math.IsInf(v, 0) {
-		return param.Usagef("%s must be above 0, not %v: or leave it out to have it chosen", name, value)
+		return core.Invalidf("%s must be above 0, not %v: or leave it out to have it chosen", name, value)
 	}
 	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/lrrlab/lrrlab/internal/kernel"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 // SSCSettings control [SSC]. The zero value is a good start.
@@ -49,7 +48,7 @@ func ssc(ctx context.Context, x *mat.Dense, s SSCSettings) (*core.Fit, error) {
 		coder.limit = weakestTie(samples) / cmp.Or(s.Alpha, 20)
 	}
 	if coder.limit < 1e-100 || coder.limit > 1e100 {
-		return nil, param.Usagef("lambda is out of all proportion to the data: leave it out to have it chosen")
+		return nil, core.Invalidf("lambda is out of all proportion to the data: leave it out to have it chosen")
 	}
 	codes, err := coder.encode(ctx)
 	if err != nil {
@@ -162,7 +161,7 @@ func (s *sparseCoder) encodeBlock(ctx context.Context, pending []int, codes []co
 	residuals := linalg.SelectRows(s.samples, pending)
 	correlations := mat.NewDense(len(pending), n, nil)
 	for len(pending) > 0 {
-		correlations.Slice(0, len(pending), 0, n).(*mat.Dense).Mul(residuals.Slice(0, len(pending), 0, d), s.samples.T())
+		linalg.SetProduct(correlations.Slice(0, len(pending), 0, n).(*mat.Dense), residuals.Slice(0, len(pending), 0, d), s.samples.T())
 		var unsettled []int
 		for row, i := range pending {
 			if err := ctx.Err(); err != nil {

@@ -68,14 +68,14 @@ func spreadCentres(c cloud, k int, random *rand.Rand) *mat.Dense {
 	nearest, cumulative := make([]float64, n), make([]float64, n)
 	floats.ScaleTo(nearest, 4, c.weights) // No two unit points are farther apart.
 	drawn := make([]int, 2+int(2*math.Log(float64(k))))
-	var distances mat.Dense
+	distances := mat.NewDense(len(drawn), n, nil)
 	for centre := range k {
 		floats.CumSum(cumulative, nearest)
 		for d := range drawn {
 			i, _ := slices.BinarySearch(cumulative, random.Float64()*cumulative[n-1])
 			drawn[d] = min(i, n-1)
 		}
-		distances.Mul(linalg.SelectRows(c.points, drawn), c.points.T())
+		linalg.SetProduct(distances, linalg.SelectRows(c.points, drawn), c.points.T())
 		best, least := 0, math.Inf(1)
 		for d := range drawn {
 			row, total := distances.RawRowView(d), 0.0
@@ -97,13 +97,13 @@ func spreadCentres(c cloud, k int, random *rand.Rand) *mat.Dense {
 func refine(ctx context.Context, c cloud, centres *mat.Dense) (*partition, error) {
 	n := len(c.samples)
 	p := &partition{c, centres, slices.Repeat([]int{-1}, n), make([]float64, n)}
-	var dots mat.Dense
+	dots := mat.NewDense(n, centres.RawMatrix().Rows, nil)
 	for round := 0; ; round++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		dots.Mul(c.points, centres.T())
-		if moved := p.assign(&dots); !moved || round == maxRounds {
+		linalg.SetProduct(dots, c.points, centres.T())
+		if moved := p.assign(dots); !moved || round == maxRounds {
 			return p, nil
 		}
 		p.recentre()

@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
 	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 // Settings tune [Cluster].
@@ -57,7 +57,7 @@ func Cluster(ctx context.Context, w affinity.Operator, k int, settings Settings)
 	case len(anchors) == 0:
 		return nil, errors.New("no sample is tied to another, so there are no groups: raise lambda, or exclude fewer samples")
 	case k > len(anchors):
-		return nil, param.Usagef("cannot make %d groups of the %d samples that are tied to others: lower k", k, len(anchors))
+		return nil, core.Invalidf("cannot make %d groups of the %d samples that are tied to others: lower k", k, len(anchors))
 	}
 	anchored := affinity.Subset(w, anchors)
 	top, err := spectrum(ctx, anchored, k)
@@ -126,7 +126,7 @@ func inclusion(n, k int, exclude []bool) ([]int, error) {
 	case len(included) == 0:
 		return nil, errors.New("every sample is excluded, so there is nothing to group: raise the threshold")
 	case k < 0 || k > len(included):
-		return nil, param.Usagef("cannot make %d groups of %d samples: choose k from 1 to %[2]d", k, len(included))
+		return nil, core.Invalidf("cannot make %d groups of %d samples: choose k from 1 to %[2]d", k, len(included))
 	}
 	return included, nil
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/lrr"
@@ -18,7 +19,6 @@ import (
 	"github.com/lrrlab/lrrlab/core/spectral"
 	"github.com/lrrlab/lrrlab/core/synth"
 	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 func must[T any](value T, err error) T {
@@ -117,7 +117,7 @@ func TestASampleBetweenGroupsHasLowConfidence(t *testing.T) {
 func TestImpossibleRequests(t *testing.T) {
 	w := must(affinity.FromMatrix(cliques(1, 1, 0)))
 	for _, k := range []int{-1, 3, 4} {
-		var usage param.UsageError
+		var usage core.InvalidError
 		if _, err := spectral.Cluster(t.Context(), w, k, spectral.Settings{}); !errors.As(err, &usage) {
 			t.Errorf("k = %d: %v", k, err)
 		}

@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 // Settings describe a data set. The first four are required. Magnitude and
@@ -60,15 +60,15 @@ func (s Settings) inliers() int { return s.Subspaces * s.PerSubspace }
 func (s Settings) check() error {
 	switch {
 	case min(s.Features, s.Subspaces, s.Dimension, s.PerSubspace) < 1:
-		return param.Usagef("the numbers of features, subspaces, dimensions and samples per subspace must each be at least 1")
+		return core.Invalidf("the numbers of features, subspaces, dimensions and samples per subspace must each be at least 1")
 	case s.Dimension > s.Features:
-		return param.Usagef("a subspace of dimension %d does not fit in %d features: give more features", s.Dimension, s.Features)
+		return core.Invalidf("a subspace of dimension %d does not fit in %d features: give more features", s.Dimension, s.Features)
 	case s.Outliers < 0:
-		return param.Usagef("the number of outliers must be at least 0, not %d", s.Outliers)
+		return core.Invalidf("the number of outliers must be at least 0, not %d", s.Outliers)
 	case s.CorruptRows < 0 || s.CorruptRows > s.Features:
-		return param.Usagef("the number of corrupt rows must be from 0 to the %d features, not %d", s.Features, s.CorruptRows)
+		return core.Invalidf("the number of corrupt rows must be from 0 to the %d features, not %d", s.Features, s.CorruptRows)
 	case !(s.Magnitude >= 0 && s.Noise >= 0 && s.Magnitude+s.Noise < 1e100):
-		return param.Usagef("magnitude and noise must be from 0 to 1e100, not %v and %v", s.Magnitude, s.Noise)
+		return core.Invalidf("magnitude and noise must be from 0 to 1e100, not %v and %v", s.Magnitude, s.Noise)
 	}
 	features, subspaces, dimension := float64(s.Features), float64(s.Subspaces), float64(s.Dimension)
 	samples := subspaces*float64(s.PerSubspace) + float64(s.Outliers)

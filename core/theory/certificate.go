@@ -1,7 +1,6 @@
 package theory
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -46,12 +45,14 @@ func Certify(fit *core.Fit) (*Certificate, error) {
 	if fit.ReducedRank > 0 {
 		return nil, errors.New("the certificate is for a fit at full rank: raise rank, or read this fit's gap instead")
 	}
-	z, errZ := fit.Factors()
-	e, errE := fit.E()
-	q, errQ := fit.Dual()
-	if err := cmp.Or(errZ, errE, errQ); err != nil {
+	if fit.Residual == nil || fit.Multiplier == nil {
+		return nil, fit.Lacks("dual certificate")
+	}
+	z, err := fit.Factors()
+	if err != nil {
 		return nil, err
 	}
+	e, q := fit.Residual, fit.Multiplier()
 	if z.Rows != z.Cols {
 		return nil, errors.New("the certificate is for X = XZ + E, not for a dictionary: read this fit's gap instead")
 	}

@@ -32,9 +32,8 @@ func Recovered(fit *core.Fit, clean *mat.Dense) (*Recovery, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores, err := fit.SampleScores()
-	if err != nil {
-		return nil, err
+	if fit.Scores == nil {
+		return nil, fit.Lacks("outlier scores")
 	}
 	z, ok := fit.Coefficients.(*core.Factored)
 	if !ok || z.Rows != len(outliers) {
@@ -49,6 +48,6 @@ func Recovered(fit *core.Fit, clean *mat.Dense) (*Recovery, error) {
 		distance := math.Hypot(outside(z.Left, truth.Right).Norm(2), outside(truth.Right, z.Left).Norm(2))
 		r.RowSpaceError = distance / math.Sqrt(float64(len(truth.Values)))
 	}
-	r.Detection, err = metrics.Detect(outliers, threshold.Support(scores, fit.Data))
+	r.Detection, err = metrics.Detect(outliers, threshold.Support(fit.Scores, fit.Data))
 	return r, err
 }

@@ -123,7 +123,7 @@ func TestCertificateTellsOptimaFromOtherFits(t *testing.T) {
 		if c.Violation() > 1e-4 {
 			t.Errorf("λ = %v: %+v", lambda, c)
 		}
-		rest := linalg.Product(x.T(), must(fit.Dual()))
+		rest := linalg.Product(x.T(), fit.Multiplier())
 		if z := must(fit.Factors()); z.Rank() > 0 {
 			linalg.AddProduct(rest, -1, z.Left, z.Right.T())
 		}

@@ -9,12 +9,9 @@ import (
 	"github.com/lrrlab/lrrlab/internal/kernel"
 )
 
-// The choice of BLAS is process-wide, so a program's own choice is left alone.
-func init() {
-	if _, stock := blas64.Implementation().(gonum.Implementation); stock {
-		blas64.Use(tunedBLAS{})
-	}
-}
+// UseKernelInGonum makes gonum's own products and factorisations run on the
+// kernel. The choice of BLAS is process-wide, so only a main function calls it.
+func UseKernelInGonum() { blas64.Use(tunedBLAS{}) }
 
 // tunedBLAS is gonum's BLAS with the kernel's matrix products.
 type tunedBLAS struct{ gonum.Implementation }

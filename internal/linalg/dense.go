@@ -1,7 +1,6 @@
 // Package linalg holds the dense linear algebra that gonum lacks or does
 // slowly: a thin SVD at numerical rank, symmetric eigenpairs, and the leading
-// eigenpairs of an operator. Importing it puts fast matrix products behind
-// gonum. No result depends on the number of threads.
+// eigenpairs of an operator. No result depends on the number of threads.
 package linalg
 
 import (
@@ -25,6 +24,9 @@ func Transposed(a *mat.Dense) *mat.Dense { return Dense(View(a).T()) }
 
 // Product returns a·b.
 func Product(a, b mat.Matrix) *mat.Dense { return Dense(kernel.Product(View(a), View(b))) }
+
+// SetProduct overwrites dst with a·b.
+func SetProduct(dst *mat.Dense, a, b mat.Matrix) { kernel.Gemm(View(dst), 1, View(a), View(b), 0) }
 
 // AddProduct adds alpha·a·b to dst.
 func AddProduct(dst *mat.Dense, alpha float64, a, b mat.Matrix) {

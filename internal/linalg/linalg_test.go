@@ -60,10 +60,13 @@ func tridiagonal(diagonal, beside []float64) *mat.Dense {
 	return a
 }
 
-func TestGonumUsesTheKernel(t *testing.T) {
-	if _, tuned := blas64.Implementation().(tunedBLAS); !tuned {
+func TestImportLeavesGonumAlone(t *testing.T) {
+	if _, stock := blas64.Implementation().(gonum.Implementation); !stock {
 		t.Fatalf("the BLAS is %T", blas64.Implementation())
 	}
+}
+
+func TestKernelBLASMatchesGonum(t *testing.T) {
 	a := Gaussian(40, 41, 1).RawMatrix().Data
 	for _, triangle := range []blas.Uplo{blas.Upper, blas.Lower} {
 		for _, transpose := range []blas.Transpose{blas.NoTrans, blas.Trans} {

@@ -25,6 +25,8 @@ func fitBindings() []binding {
 			func(f *core.Fit) float64 { return f.Gap }),
 		number("iterations", "integer", "The iterations taken; 0 for a closed form.", func(f *core.Fit) float64 { return float64(f.Iterations) }),
 		fitField("converged", "boolean", "Whether the gap fell below the tolerance.", func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Converged) }),
+		fitField("tuned", "boolean", "Whether the method chose parameters for its task, so that another purpose needs another fit.",
+			func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Tuned) }),
 		fitField("history", "number[]", "The gap at each iteration.",
 			func(c *call, f *core.Fit) lua.LValue { return c.numberList(append([]float64{}, f.History...)) }),
 		fitField("rank", "integer?", "The rank of Z; nil if the method does not keep Z as factors.", func(_ *call, f *core.Fit) lua.LValue {
@@ -38,15 +40,26 @@ func fitBindings() []binding {
 		fitField("has_scores", "boolean", "Whether the method scores outliers.", func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Scores != nil) }),
 		fitField("scores", "number[]", "Each sample's outlier score, for LRR the length of its column of E. Each read makes a new list.",
 			func(c *call, f *core.Fit) lua.LValue {
-				scores, err := f.SampleScores()
-				c.check(err)
-				return c.numberList(scores)
+				if f.Scores == nil {
+					c.check(f.Lacks("outlier scores"))
+				}
+				return c.numberList(f.Scores)
 			}),
 		fitPart("Z", "Returns the coefficients in full, which takes memory quadratic in the number of samples.", (*core.Fit).Z),
-		fitPart("E", "Returns the d × n error. The column of a sample that is explained exactly is exactly zero.", (*core.Fit).E),
+		fitPart("E", "Returns the d × n error. The column of a sample that is explained exactly is exactly zero.", func(f *core.Fit) (*mat.Dense, error) {
+			if f.Residual == nil {
+				return nil, f.Lacks("residual")
+			}
+			return f.Residual, nil
+		}),
 		fitPart("clean", "Returns the data less the error: XZ for LRR.", (*core.Fit).Clean),
 		fitPart("row_space", "Returns orthonormal columns that span Z's: the recovered row space of the clean data.", (*core.Fit).RowSpace),
-		fitPart("dual", "Returns the d × n multiplier Q that certifies the optimum.", (*core.Fit).Dual),
+		fitPart("dual", "Returns the d × n multiplier Q that certifies the optimum.", func(f *core.Fit) (*mat.Dense, error) {
+			if f.Multiplier == nil {
+				return nil, f.Lacks("dual certificate")
+			}
+			return f.Multiplier(), nil
+		}),
 		{
 			name:    "Fit:factors",
 			help:    "Returns Z as U · diag(values) · Vᵀ, in memory linear in the number of samples. U and V are nil at rank 0.",

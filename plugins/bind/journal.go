@@ -123,9 +123,9 @@ func (w watchedFolder) ReadFile(name string) ([]byte, error) {
 	return source, nil
 }
 
-// choose resolves text such as "ssc:lambda=20" on a shelf, and records it.
-func choose[T any](c *call, shelf *plugins.Shelf[T], text string, beside param.Values) (T, param.Values) {
-	entry, choice, err := shelf.Choose(text, beside)
+// choose resolves text such as "ssc:lambda=20" in the registry of its kind, and records it.
+func choose[T any](c *call, kind *plugins.KindRegistry[T], text string, beside param.Values) (T, param.Values) {
+	entry, choice, err := kind.Choose(text, beside)
 	c.check(err)
 	c.host.journal.addChoice(choice.String())
 	return entry, choice.Options

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"fmt"
 
 	lua "github.com/yuin/gopher-lua"
@@ -10,7 +11,9 @@ import (
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/lrr"
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
+	"github.com/lrrlab/lrrlab/result"
 )
 
 func fitsSubject() subject {
@@ -18,8 +21,7 @@ func fitsSubject() subject {
 	shortcut := func(name, help string) binding {
 		return binding{name: "lab." + luaName(name), help: help, args: []slot{data}, options: plugins.LRRParams(), returns: fit,
 			run: func(c *call) (lua.LValue, error) {
-				method, options := choose(c, &c.host.Registry.Methods, name, c.options)
-				return c.fitted(method.Fit(c.L.Context(), c.arg(1).matrix(), options))
+				return c.fitted(c.method(name, c.arg(1).matrix(), c.options)(c.L.Context()))
 			}}
 	}
 	return subject{title: "Fitting", classes: []class{fitClass}, bindings: append([]binding{
@@ -57,14 +59,51 @@ func fitsSubject() subject {
 			name: "lab.fit",
 			help: "Fits X by any method, built in or a plugin.",
 			args: []slot{{"method", "string", `a name, with its options if any: "ssc:lambda=20"`}, data,
-				{"options?", "table<string, number|string|boolean>", "more options of the method"}},
+				{"options?", "table<string, number|string|boolean>", "more options of the method"},
+				{"task?", luaTask, "what the fit is for: the method chooses its unset options to suit it. " +
+					"lambda is a weight of the ℓ₂,₁ error that suits X, tol the accuracy that is enough, and rank the most dimensions of the clean data"}},
 			returns: fit,
 			run: func(c *call) (lua.LValue, error) {
-				method, options := choose(c, &c.host.Registry.Methods, c.arg(1).text(), c.arg(3).values())
-				return c.fitted(method.Fit(c.L.Context(), c.arg(2).matrix(), options))
+				solve := c.method(c.arg(1).text(), c.arg(2).matrix(), c.arg(3).values())
+				if !c.arg(4).given() {
+					return c.fitted(solve(c.L.Context()))
+				}
+				return c.fitted(core.FitFor(c.L.Context(), c.arg(4).task(), solve))
+			},
+		}, {
+			name:    "lab.task",
+			help:    "Returns, inside a method, the task that lab.fit was given. A method that calls this is fitted again for each purpose.",
+			returns: []slot{{"task", luaTask, ""}},
+			run: func(c *call) (lua.LValue, error) {
+				task := core.TaskOf(c.L.Context())
+				return c.record(fields{
+					"purpose": cellValue(result.Text(string(task.Purpose))),
+					"lambda":  unlessZero(task.Lambda), "tol": unlessZero(task.Tol), "rank": unlessZero(float64(task.Rank)),
+				}), nil
 			},
 		},
 	}, fitBindings()...)}
+}
+
+const luaTask = `{ purpose: "groups"|"outliers"|nil, lambda: number?, tol: number?, rank: integer? }`
+
+var taskSpecs = param.Specs{
+	{Name: "purpose", Type: param.String, Choices: []string{string(core.Groups), string(core.Outliers)}},
+	{Name: "lambda", Type: param.Number, Positive: true},
+	{Name: "tol", Type: param.Number, Positive: true},
+	{Name: "rank", Type: param.Integer, Positive: true},
+}
+
+func (v value) task() core.Task {
+	given, err := taskSpecs.Resolve(v.values())
+	v.call.check(err)
+	return core.Task{Purpose: core.Purpose(given["purpose"]), Lambda: given.Float("lambda"), Tol: given.Float("tol"), Rank: given.Int("rank")}
+}
+
+// method returns the function that fits x by a method of the registry.
+func (c *call) method(text string, x *mat.Dense, beside param.Values) func(context.Context) (*core.Fit, error) {
+	method, options := choose(c, &c.host.Registry.Methods, text, beside)
+	return func(ctx context.Context) (*core.Fit, error) { return method.Fit(ctx, x, options) }
 }
 
 // lrrSettings reads the options. An unset lambda is chosen for the dictionary.

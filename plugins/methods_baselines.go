@@ -11,7 +11,7 @@ import (
 	"github.com/lrrlab/lrrlab/param"
 )
 
-func rivalMethods() []Method {
+func baselineMethods() []Method {
 	positive := func(name string, kind param.Type, initial, help string) param.Spec {
 		return param.Spec{Name: name, Type: kind, Default: initial, Positive: true, Help: help}
 	}
@@ -49,7 +49,11 @@ func rivalMethods() []Method {
 			Name: "sim", Summary: "the shape interaction matrix VVᵀ, for data without noise; no outlier scores",
 			Params: param.Specs{positive("rank", param.Integer, "", "singular vectors to keep; all if unset")},
 			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error) {
-				return lrr.ShapeInteraction(ctx, x, p.Int("rank"))
+				rank := p.Int("rank")
+				if rank == 0 {
+					rank = core.TaskOf(ctx).Rank
+				}
+				return lrr.ShapeInteraction(ctx, x, rank)
 			},
 		}, {
 			Name: "gaussian", Summary: "a Gaussian kernel, for plain spectral clustering; no outlier scores",

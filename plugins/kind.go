@@ -23,33 +23,33 @@ type Info struct {
 	Origin string
 }
 
-// Shelf holds the entries of one kind, by name. Fill it before a run starts;
+// KindRegistry holds the entries of one kind, by name. Fill it before a run starts;
 // after that it may be read from any goroutine.
-type Shelf[T any] struct {
+type KindRegistry[T any] struct {
 	kind     string
 	describe func(T) Info
-	// rivals, if set, are all the entries whose names a new one must avoid.
-	rivals  func() []Info
-	entries []T
-	infos   []Info
+	// namespace, if set, are all the entries whose names a new one must avoid.
+	namespace func() []Info
+	entries   []T
+	infos     []Info
 }
 
 var validName = regexp.MustCompile(`^[A-Za-z][\w-]*(/[\w-]+)*$`)
 
 // Add registers an entry of the calling program.
-func (s *Shelf[T]) Add(entry T) error { return s.AddFrom(Program, entry) }
+func (s *KindRegistry[T]) Add(entry T) error { return s.AddFrom(Program, entry) }
 
 // AddFrom registers an entry under its origin. A name that is taken stays with
 // its first owner, so that a plugin never changes what a name means.
-func (s *Shelf[T]) AddFrom(origin string, entry T) error {
+func (s *KindRegistry[T]) AddFrom(origin string, entry T) error {
 	info := s.describe(entry)
 	info.Kind, info.Origin = s.kind, origin
 	if !validName.MatchString(info.Name) {
 		return fmt.Errorf("%s name %q must start with a letter and hold only letters, digits, - and _", s.kind, info.Name)
 	}
 	taken := s.infos
-	if s.rivals != nil {
-		taken = s.rivals()
+	if s.namespace != nil {
+		taken = s.namespace()
 	}
 	if i := slices.IndexFunc(taken, func(other Info) bool { return other.Name == info.Name }); i >= 0 {
 		return fmt.Errorf("%s %q from %s clashes with the %s of that name (%s): rename it",
@@ -60,13 +60,13 @@ func (s *Shelf[T]) AddFrom(origin string, entry T) error {
 }
 
 // All returns the entries in the order added.
-func (s *Shelf[T]) All() []T { return slices.Clone(s.entries) }
+func (s *KindRegistry[T]) All() []T { return slices.Clone(s.entries) }
 
 // Infos describes the entries in the order added.
-func (s *Shelf[T]) Infos() []Info { return slices.Clone(s.infos) }
+func (s *KindRegistry[T]) Infos() []Info { return slices.Clone(s.infos) }
 
 // Names lists the entries in the order added.
-func (s *Shelf[T]) Names() []string {
+func (s *KindRegistry[T]) Names() []string {
 	names := make([]string, len(s.infos))
 	for i, info := range s.infos {
 		names[i] = info.Name
@@ -75,7 +75,7 @@ func (s *Shelf[T]) Names() []string {
 }
 
 // Find returns the entry of a name, or an error that suggests the right one.
-func (s *Shelf[T]) Find(name string) (entry T, err error) {
+func (s *KindRegistry[T]) Find(name string) (entry T, err error) {
 	i := slices.Index(s.Names(), name)
 	if i < 0 {
 		return entry, param.Unknown(s.kind, name, s.Names())
@@ -85,7 +85,7 @@ func (s *Shelf[T]) Find(name string) (entry T, err error) {
 
 // Choose resolves text such as "ssc:lambda=20" to an entry and all of its
 // options. Options in the text win over those given beside it.
-func (s *Shelf[T]) Choose(text string, beside param.Values) (entry T, choice param.Choice, err error) {
+func (s *KindRegistry[T]) Choose(text string, beside param.Values) (entry T, choice param.Choice, err error) {
 	if choice, err = param.ParseChoice(text); err != nil {
 		return entry, choice, err
 	}
@@ -101,7 +101,7 @@ func (s *Shelf[T]) Choose(text string, beside param.Values) (entry T, choice par
 	return entry, choice, nil
 }
 
-func (s *Shelf[T]) addBuiltIns(entries ...T) {
+func (s *KindRegistry[T]) addBuiltIns(entries ...T) {
 	for _, entry := range entries {
 		if err := s.AddFrom(BuiltIn, entry); err != nil {
 			panic(err)
