@@ -74,6 +74,9 @@ func shardsIn(folder string) (shards Shards, err error) {
 }
 
 func (shards Shards) check() error {
+	if err := shards.checkListings(); err != nil {
+		return err
+	}
 	var faults, missing []string
 	usual := shards.mostUsual()
 	seen := map[int]string{}
@@ -96,6 +99,34 @@ func (shards Shards) check() error {
 	}
 	if len(faults) > 0 {
 		return fmt.Errorf("%s: run those again, then merge", strings.Join(faults, "; "))
+	}
+	return nil
+}
+
+// checkListings refuses shards that found different items in one input: some
+// items would be in two of them, and others in none.
+func (shards Shards) checkListings() error {
+	first := map[string]*Record{}
+	for _, shard := range shards {
+		for _, input := range slices.Sorted(maps.Keys(shard.Record.Listings)) {
+			first[input] = cmp.Or(first[input], shard.Record)
+			if first[input].Listings[input] != shard.Record.Listings[input] {
+				return fmt.Errorf("shards %s and %s found different items in %s: something was added, removed or renamed between them; "+
+					"run again the shards made before that, then merge", first[input].Shard, shard.Record.Shard, input)
+			}
+		}
+	}
+	return nil
+}
+
+// checkStillListed refuses to match the shards' rows to an input that has changed since.
+func (shards Shards) checkStillListed(now Hashes) error {
+	for _, shard := range shards {
+		for _, input := range slices.Sorted(maps.Keys(now.sharedWith(shard.Record.Listings))) {
+			if now[input] != shard.Record.Listings[input] {
+				return fmt.Errorf("the items in %s have changed since shard %s was made: undo that, or run the shards again", input, shard.Record.Shard)
+			}
+		}
 	}
 	return nil
 }
@@ -156,7 +187,8 @@ func Merge(ctx context.Context, shards Shards, request Request) (*Finished, erro
 			return nil, err
 		}
 		if len(r.Sweep.Axes) == 0 {
-			return r.host.Summarize(ctx, r.recipe, r.Params, rows)
+			outcome, err := r.host.Summarize(ctx, r.recipe, r.Params, rows)
+			return outcome, cmp.Or(err, shards.checkStillListed(r.host.Journal().Listings))
 		}
 		described, err := r.host.Describe(ctx, r.recipe)
 		outcome := &bind.Outcome{Specs: described.Params, Params: r.Params, Result: result.Result{Table: rows}}

@@ -33,10 +33,12 @@ type Record struct {
 	Sweep   Sweep      `json:"sweep,omitzero"`
 	Shard   bind.Shard `json:"shard,omitzero"`
 	// Items is how many pictures or samples the shards divided among them.
-	Items int      `json:"items,omitempty"`
-	Seed  uint64   `json:"seed"`
-	Trust bool     `json:"trust,omitempty"`
-	Save  []string `json:"save,omitempty"`
+	Items int `json:"items,omitempty"`
+	// Listings has, for each input that a shard listed, the hash of its items' names.
+	Listings Hashes   `json:"listings,omitempty"`
+	Seed     uint64   `json:"seed"`
+	Trust    bool     `json:"trust,omitempty"`
+	Save     []string `json:"save,omitempty"`
 	// PluginPaths are the folders that were searched beside the usual ones.
 	PluginPaths []string `json:"plugin_paths,omitempty"`
 

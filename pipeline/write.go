@@ -130,6 +130,9 @@ func (r *run) record(outcome *bind.Outcome) (*Record, error) {
 		Summary: outcome.Summary, Metrics: map[string]float64{}, Warnings: journal.Warnings, Seconds: journal.Seconds,
 		Scripts: journal.Scripts, Plugins: journal.Plugins, Inputs: r.inputs.hashes,
 	}
+	if !r.Shard.Whole() {
+		record.Listings = journal.Listings
+	}
 	for _, metric := range outcome.Metrics {
 		// JSON has no NaN or infinity.
 		if !math.IsNaN(metric.Value) && !math.IsInf(metric.Value, 0) {

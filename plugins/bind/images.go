@@ -139,6 +139,7 @@ func (c *call) findPictures(channel int) *features.Set {
 		return set, err
 	})
 	c.check(err)
+	c.host.noteListing(input, len(set.Entries), func(i int) string { return set.Entries[i].Name })
 	return set
 }
 

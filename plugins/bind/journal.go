@@ -28,6 +28,8 @@ type Journal struct {
 	Seconds map[string]float64
 	// Items is how many items lab.shard divided.
 	Items int
+	// Listings maps each input whose items were listed to the SHA-256 of their names.
+	Listings map[string]string
 }
 
 type journal struct {
@@ -38,6 +40,7 @@ type journal struct {
 	plugins  map[string]string
 	seconds  map[string]float64
 	items    int
+	listings map[string]string
 }
 
 func newJournal() *journal {
@@ -47,6 +50,7 @@ func newJournal() *journal {
 		scripts:  map[string]string{},
 		plugins:  map[string]string{},
 		seconds:  map[string]float64{},
+		listings: map[string]string{},
 	}
 }
 
@@ -62,6 +66,7 @@ func (h *Host) Journal() Journal {
 		Plugins:  maps.Clone(j.plugins),
 		Seconds:  maps.Clone(j.seconds),
 		Items:    j.items,
+		Listings: maps.Clone(j.listings),
 	}
 }
 
@@ -89,6 +94,18 @@ func (h *Host) shardOf(n int) (from, to int) {
 		h.journal.items = n
 	}
 	return h.Shard.Range(n)
+}
+
+// noteListing records the names of the n items of an input, in order, so that
+// merge can tell whether all shards divided the same items.
+func (h *Host) noteListing(input string, n int, name func(i int) string) {
+	hash := sha256.New()
+	for i := range n {
+		hash.Write([]byte(name(i) + "\x00"))
+	}
+	h.journal.mu.Lock()
+	defer h.journal.mu.Unlock()
+	h.journal.listings[input] = fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 func (j *journal) addChoice(text string) {

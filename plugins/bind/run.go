@@ -44,15 +44,9 @@ func runSubject() subject {
 	}, {
 		name:    "lab.shard",
 		help:    "Returns the items, of 1 to n, that this run should do: all of them, or its part under --shard i/N.",
-		args:    []slot{{"n", "integer", ""}},
+		args:    []slot{{"n", "integer|string[]", "their number; or their names, which merge then checks to be the same in all shards"}},
 		returns: []slot{{"items", "integer[]", "ascending, and maybe empty"}},
-		run: func(c *call) (lua.LValue, error) {
-			items := c.NewTable()
-			for i, to := c.host.shardOf(c.arg(1).integer()); i < to; i++ {
-				items.Append(lua.LNumber(i + 1))
-			}
-			return items, nil
-		},
+		run:     shardItems,
 	}, {
 		name: "lab.parallel",
 		help: "Calls a function on every item, on all cores, and returns the results in order. " +

@@ -3,6 +3,8 @@ package bind
 import (
 	"fmt"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -34,4 +36,21 @@ func (s Shard) Range(n int) (from, to int) {
 		return 0, n
 	}
 	return n * (s.Index - 1) / s.Count, n * s.Index / s.Count
+}
+
+// shardItems is lab.shard.
+func shardItems(c *call) (lua.LValue, error) {
+	var n int
+	if c.arg(1).Type() == lua.LTTable {
+		names := c.arg(1).texts()
+		n = len(names)
+		c.host.noteListing("the list given to lab.shard", n, func(i int) string { return names[i] })
+	} else {
+		n = c.arg(1).integer()
+	}
+	items := c.NewTable()
+	for i, to := c.host.shardOf(n); i < to; i++ {
+		items.Append(lua.LNumber(i + 1))
+	}
+	return items, nil
 }
