@@ -12,7 +12,7 @@ func histogram() Extractor {
 		Summary: "the share of pixels of each colour",
 		Params: framing("64", colorSpec("true"), gridSpec("1"),
 			count("bins", "6", 2, 256, "levels of each channel; colour has bins³ bins"),
-			param.Spec{Name: "min", Type: param.Number, Help: "pixel value at the foot of the first level; 0 if only max is set"},
+			param.Spec{Name: "min", Type: param.Number, Help: "pixel value at the bottom of the first level; 0 if only max is set"},
 			param.Spec{Name: "max", Type: param.Number, Help: "pixel value at the top of the last level; with min, chosen from the pictures if unset"},
 		),
 		Need:    frameNeed,

@@ -47,7 +47,7 @@ func extractLBP(_ context.Context, img *Image, p param.Values) ([]float64, error
 func binaryPatterns(img *Image, points, radius int) []int32 {
 	pix, width, height := img.Planes[0], img.Width-2*radius, img.Height-2*radius
 	patterns := make([]int32, width*height)
-	tie := float32(plane.Rounding * plane.Peak(pix))
+	tolerance := float32(plane.Rounding * plane.Peak(pix))
 	for k := range points {
 		sine, cosine := math.Sincos(2 * math.Pi * float64(k) / float64(points))
 		left, right, across := between(float64(radius) * cosine)
@@ -59,7 +59,7 @@ func binaryPatterns(img *Image, points, radius int) []int32 {
 			for x, middle := range row(0, 0) {
 				upper, lower := a[x]+across*(b[x]-a[x]), c[x]+across*(d[x]-c[x])
 				// The sign bit spares a branch that cannot be predicted.
-				darker := math.Float32bits(upper+along*(lower-upper)-middle+tie) >> 31
+				darker := math.Float32bits(upper+along*(lower-upper)-middle+tolerance) >> 31
 				found[x] |= int32(darker^1) << (k & 31)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 func patches() Extractor {
 	return Extractor{
 		Name:    "patches",
-		Summary: "square patches of the picture, each freed of its own brightness and contrast",
+		Summary: "square patches of the picture, each normalised for brightness and contrast",
 		Params: framing("32", colorSpec("false"),
 			count("patch", "8", 2, 256, "side of a patch in pixels"),
 			count("stride", "", 1, longestSide, "distance between patches; their side if unset"),

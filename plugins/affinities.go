@@ -22,7 +22,7 @@ func (a Affinity) info() Info { return Info{Name: a.Name, Summary: a.Summary, Pa
 func builtInAffinities() []Affinity {
 	return []Affinity{{
 		Name:    "neighbours",
-		Summary: "ties each sample to its nearest by angle, weighted by the neighbours they share",
+		Summary: "joins each sample to its nearest by angle, weighted by the neighbours they share",
 		Params: param.Specs{
 			{Name: "count", Type: param.Integer, Positive: true, Max: new(200.0), Help: "neighbours per sample; unset, 20, or a third of the samples if that is fewer"},
 		},

@@ -10,32 +10,32 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// tie is a weight towards one sample.
-type tie struct {
+// edge is a weight towards one sample.
+type edge struct {
 	to     int
 	weight float64
 }
 
 // adjacency holds the non-zero weights of each sample, ascending by their target.
-type adjacency [][]tie
+type adjacency [][]edge
 
-// undirected returns W + Wᵀ for the one-way ties W.
-func undirected(directed [][]tie) adjacency {
+// undirected returns W + Wᵀ for the one-way edges W.
+func undirected(directed [][]edge) adjacency {
 	g := make(adjacency, len(directed))
-	for from, ties := range directed {
-		for _, t := range ties {
-			g[from] = append(g[from], t)
-			g[t.to] = append(g[t.to], tie{from, t.weight})
+	for from, edges := range directed {
+		for _, e := range edges {
+			g[from] = append(g[from], e)
+			g[e.to] = append(g[e.to], edge{from, e.weight})
 		}
 	}
-	for i, ties := range g {
-		slices.SortFunc(ties, byTarget)
-		merged := ties[:0]
-		for _, t := range ties {
-			if last := len(merged) - 1; last >= 0 && merged[last].to == t.to {
-				merged[last].weight += t.weight
+	for i, edges := range g {
+		slices.SortFunc(edges, byTarget)
+		merged := edges[:0]
+		for _, e := range edges {
+			if last := len(merged) - 1; last >= 0 && merged[last].to == e.to {
+				merged[last].weight += e.weight
 			} else {
-				merged = append(merged, t)
+				merged = append(merged, e)
 			}
 		}
 		g[i] = merged
@@ -50,8 +50,8 @@ func (g adjacency) Mul(dst, x *mat.Dense) {
 		for i := from; i < to; i++ {
 			sum := dst.RawRowView(i)
 			clear(sum)
-			for _, t := range g[i] {
-				kernel.AddScaled(sum, sum, t.weight, x.RawRowView(t.to))
+			for _, e := range g[i] {
+				kernel.AddScaled(sum, sum, e.weight, x.RawRowView(e.to))
 			}
 		}
 	})
@@ -59,7 +59,7 @@ func (g adjacency) Mul(dst, x *mat.Dense) {
 
 func (g adjacency) Block(rows, cols []int) *mat.Dense {
 	return tabulate(rows, cols, func(i, j int) float64 {
-		k, found := slices.BinarySearchFunc(g[i], tie{to: j}, byTarget)
+		k, found := slices.BinarySearchFunc(g[i], edge{to: j}, byTarget)
 		if !found {
 			return 0
 		}
@@ -67,7 +67,7 @@ func (g adjacency) Block(rows, cols []int) *mat.Dense {
 	})
 }
 
-// restricted returns the ties among the samples keep, renumbered.
+// restricted returns the edges among the samples keep, renumbered.
 func (g adjacency) restricted(keep []int) adjacency {
 	position := slices.Repeat([]int{-1}, len(g))
 	for i, sample := range keep {
@@ -75,9 +75,9 @@ func (g adjacency) restricted(keep []int) adjacency {
 	}
 	part := make(adjacency, len(keep))
 	for i, sample := range keep {
-		for _, t := range g[sample] {
-			if position[t.to] >= 0 {
-				part[i] = append(part[i], tie{position[t.to], t.weight})
+		for _, e := range g[sample] {
+			if position[e.to] >= 0 {
+				part[i] = append(part[i], edge{position[e.to], e.weight})
 			}
 		}
 		slices.SortFunc(part[i], byTarget)
@@ -85,4 +85,4 @@ func (g adjacency) restricted(keep []int) adjacency {
 	return part
 }
 
-func byTarget(a, b tie) int { return cmp.Compare(a.to, b.to) }
+func byTarget(a, b edge) int { return cmp.Compare(a.to, b.to) }

@@ -46,10 +46,10 @@ func Angular(ctx context.Context, z mat.Matrix) (Operator, error) {
 }
 
 func sparseMagnitudes(z *core.Sparse) adjacency {
-	directed := make([][]tie, len(z.Columns))
+	directed := make([][]edge, len(z.Columns))
 	for j, column := range z.Columns {
 		for k, i := range column.Index {
-			directed[j] = append(directed[j], tie{i, math.Abs(column.Values[k])})
+			directed[j] = append(directed[j], edge{i, math.Abs(column.Values[k])})
 		}
 	}
 	return undirected(directed)
@@ -57,7 +57,7 @@ func sparseMagnitudes(z *core.Sparse) adjacency {
 
 func allPairs(ctx context.Context, z mat.Matrix, similar similarity, weight func(float64) float64) (Operator, error) {
 	_, n := z.Dims()
-	// Dense coefficients have already paid for n × n.
+	// Dense coefficients take n × n memory already.
 	_, dense := z.(*mat.Dense)
 	cols := linalg.Span(0, n)
 	if n > exactLimit && !dense {
@@ -96,7 +96,7 @@ func landmarks(n, count int) []int {
 // landmark and on to another sample (Liu, He and Chang 2010).
 type anchored struct{ factor *mat.Dense }
 
-// throughLandmarks takes over weights, which has a column per landmark.
+// throughLandmarks overwrites weights, which has a column per landmark.
 func throughLandmarks(weights *mat.Dense) anchored {
 	n, count := weights.Dims()
 	scale := make([]float64, count)
@@ -116,22 +116,12 @@ func throughLandmarks(weights *mat.Dense) anchored {
 
 func (a anchored) Size() int { return a.factor.RawMatrix().Rows }
 
+func (a anchored) Info() Info { return Info{Landmarks: a.factor.RawMatrix().Cols} }
+
 func (a anchored) Mul(dst, x *mat.Dense) {
 	linalg.SetProduct(dst, a.factor, linalg.Product(a.factor.T(), x))
 }
 
 func (a anchored) Block(rows, cols []int) *mat.Dense {
 	return linalg.Product(linalg.SelectRows(a.factor, rows), linalg.SelectRows(a.factor, cols).T())
-}
-
-// LandmarkCount returns through how many landmarks w ties its samples, or 0 if
-// it weighed every pair.
-func LandmarkCount(w Operator) int {
-	switch w := w.(type) {
-	case *Graph:
-		return len(w.Landmarks)
-	case anchored:
-		return landmarkCount
-	}
-	return 0
 }

@@ -139,19 +139,19 @@ func TestIndependentSubspacesStayApartThroughLandmarks(t *testing.T) {
 	}
 	for name := range builders {
 		w := build(t, name, z)
-		if affinity.LandmarkCount(w) == 0 {
+		if affinity.Describe(w).Landmarks == 0 {
 			t.Errorf("%s weighs all pairs of %d samples", name, n)
 		}
 		w.Mul(reached, members)
 		for i := range n {
 			if row := reached.RawRowView(i); row[(i+1)%3]+row[(i+2)%3] >= 1e-6*row[i%3] {
-				t.Fatalf("%s ties sample %d to the subspaces by %v", name, i, row)
+				t.Fatalf("%s joins sample %d to the subspaces by %v", name, i, row)
 			}
 		}
 	}
 }
 
-func TestNeighboursDiscountVariationWithinGroups(t *testing.T) {
+func TestNeighboursAreWhitenedByVariationWithinGroups(t *testing.T) {
 	// Four groups differ a little in the first four features, and all vary much in the last eight.
 	const n = 120
 	x := linalg.Gaussian(n, 13, 6)

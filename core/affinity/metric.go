@@ -11,20 +11,20 @@ import (
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
-// discountVariation shrinks the directions in which neighbours differ, and
-// returns the points at unit length again. Light and pose vary between close
+// whiten whitens the points by the covariance of neighbour differences, and
+// scales them to unit length. Light and pose vary between close
 // samples of one group, and what tells groups apart does not. This is
 // within-class covariance normalisation (Hatch, Kajarekar and Stolcke 2006),
-// with the count nearest among the samples known standing in for the class.
-func discountVariation(ctx context.Context, points *mat.Dense, known []int, count int) (*mat.Dense, error) {
-	// Every direction is credited with this share of the mean variance, so
-	// that none is blown up for want of examples.
+// with the count nearest among the samples known in place of the class.
+func whiten(ctx context.Context, points *mat.Dense, known []int, count int) (*mat.Dense, error) {
+	// This share of the mean variance is added to every direction, so that
+	// one with few examples is not magnified.
 	const ridge = 0.25
 	examples, all := linalg.SelectRows(points, known), linalg.Span(0, len(known))
-	chosen := make([][]tie, len(known))
-	err := eachRoughRow(ctx, examples, all, func(i int, cosines []float32) {
+	chosen := make([][]edge, len(known))
+	err := eachCosineRow(ctx, examples, all, func(i int, cosines []float32) {
 		cosines[i] = 0
-		chosen[i] = nearestTies(examples, i, cosines, all, count)
+		chosen[i] = nearestEdges(examples, i, cosines, all, count)
 	})
 	if err != nil {
 		return nil, err
@@ -40,23 +40,23 @@ func discountVariation(ctx context.Context, points *mat.Dense, known []int, coun
 	for k, variance := range variation.Values {
 		variation.Values[k] = 1 / math.Sqrt(variance+ridge*mean)
 	}
-	evened := linalg.Product(points, linalg.ScaledColumns(variation.Vectors, variation.Values))
-	toUnitRows(evened, 0)
-	return evened, nil
+	whitened := linalg.Product(points, linalg.ScaledColumns(variation.Vectors, variation.Values))
+	toUnitRows(whitened, 0)
+	return whitened, nil
 }
 
-// scatter sums weight·(a − b)(a − b)ᵀ over the ties between rows a and b of
+// scatter sums weight·(a − b)(a − b)ᵀ over the edges between rows a and b of
 // points. A subspace holds −b too, so b takes the sign that is nearer to a.
 func (g adjacency) scatter(points *mat.Dense) *mat.Dense {
 	n, width := points.Dims()
-	pulls := mat.NewDense(n, width, nil)
-	linalg.EachRow(pulls, func(i int, pull []float64) {
+	sums := mat.NewDense(n, width, nil)
+	linalg.EachRow(sums, func(i int, sum []float64) {
 		a := points.RawRowView(i)
-		for _, t := range g[i] {
-			b := points.RawRowView(t.to)
-			kernel.AddScaled(pull, pull, t.weight, a)
-			kernel.AddScaled(pull, pull, -math.Copysign(t.weight, kernel.Dot(a, b)), b)
+		for _, e := range g[i] {
+			b := points.RawRowView(e.to)
+			kernel.AddScaled(sum, sum, e.weight, a)
+			kernel.AddScaled(sum, sum, -math.Copysign(e.weight, kernel.Dot(a, b)), b)
 		}
 	})
-	return linalg.Product(points.T(), pulls)
+	return linalg.Product(points.T(), sums)
 }

@@ -21,34 +21,38 @@ const (
 
 	usualCount = 20
 
-	// Each sample spends farShare of its weight on farCount ties beyond its
+	// Each sample spends farShare of its weight on farCount edges beyond its
 	// neighbours. They hold a dense subspace together, where neighbours alone
 	// form a chain, and decide which pieces of a broken graph belong together.
 	farCount = 4
 	farShare = 0.002
 )
 
-// Graph is the sparse [Operator] that [Neighbours] returns.
-type Graph struct {
+// graph is the sparse [Operator] that [Neighbours] returns.
+type graph struct {
 	adjacency
-	// Neighbours is the number that each sample chose.
-	Neighbours int
-	// Landmarks, unless nil, lists the only samples that could be chosen.
-	Landmarks []int
-	// Closeness is the cosine between each sample and its nearest neighbour.
-	// It is 1 for sparse coefficients, which have no angles.
-	Closeness []float64
+	info Info
 }
 
-// Neighbours ties each sample to the count others that are closest by the
-// angles of [Angular], once the ways in which neighbours differ are discounted.
+func (g graph) Info() Info { return g.info }
+
+func (g graph) Subset(keep []int) Operator {
+	info := Info{Neighbours: g.info.Neighbours}
+	for _, sample := range keep {
+		info.Closeness = append(info.Closeness, g.info.Closeness[sample])
+	}
+	return graph{g.restricted(keep), info}
+}
+
+// Neighbours joins each sample to the count others that are closest by the
+// angles of [Angular], after whitening by the covariance of neighbour differences.
 // A count of 0 takes 20, and at most n/3.
 //
-// A tie weighs by how far it beats the first sample left out (Nie, Wang and
+// An edge's weight is its cosine less that of the first sample left out (Nie, Wang and
 // Huang 2014), so that small groups lose little to a count that is too high,
-// and by how many neighbours its two ends share, so that stray ties fade.
+// times the overlap of its ends' neighbourhoods, which weakens wrong edges.
 // Sparse coefficients have chosen neighbours already, and keep their strongest.
-func Neighbours(ctx context.Context, z mat.Matrix, count int) (*Graph, error) {
+func Neighbours(ctx context.Context, z mat.Matrix, count int) (Operator, error) {
 	rows, n := z.Dims()
 	if count < 0 {
 		return nil, fmt.Errorf("the number of neighbours is %d: it must be at least 1, or 0 to have it chosen", count)
@@ -58,56 +62,57 @@ func Neighbours(ctx context.Context, z mat.Matrix, count int) (*Graph, error) {
 	}
 	count = min(count, n-1)
 	if sparse, ok := z.(*core.Sparse); ok && rows == n {
-		ties := strongest(sparseMagnitudes(sparse), count)
-		return &Graph{adjacency: ties, Neighbours: count, Closeness: slices.Repeat([]float64{1}, n)}, nil
+		// Sparse coefficients have no angles, so all samples count as close.
+		info := Info{Neighbours: count, Closeness: slices.Repeat([]float64{1}, n)}
+		return graph{strongest(sparseMagnitudes(sparse), count), info}, nil
 	}
 	points, err := directions(z)
 	if err != nil {
 		return nil, err
 	}
 	candidates := landmarks(n, CandidateLimit)
-	evened, err := discountVariation(ctx, points, candidates, (2*count+4)/5)
+	whitened, err := whiten(ctx, points, candidates, (2*count+4)/5)
 	if err != nil {
 		return nil, err
 	}
-	among, outside, far := make([][]tie, n), make([][]tie, n), make([][]tie, n)
+	among, outside, far := make([][]edge, n), make([][]edge, n), make([][]edge, n)
 	closeness := make([]float64, n)
-	err = eachRoughRow(ctx, evened, candidates, func(i int, cosines []float32) {
-		ties := &outside[i]
+	err = eachCosineRow(ctx, whitened, candidates, func(i int, cosines []float32) {
+		edges := &outside[i]
 		if self, isCandidate := slices.BinarySearch(candidates, i); isCandidate {
-			ties, cosines[self] = &among[i], 0
-			far[i] = farTies(cosines, candidates, work.Rand(0, "far ties", i).Float64())
+			edges, cosines[self] = &among[i], 0
+			far[i] = farEdges(cosines, candidates, work.Rand(0, "far ties", i).Float64())
 		}
-		*ties = nearestTies(evened, i, cosines, candidates, count)
-		// Discounting draws even unrelated neighbours together, so it has no say here.
-		for _, t := range *ties {
-			closeness[i] = max(closeness[i], absCosine(points, i, t.to))
+		*edges = nearestEdges(whitened, i, cosines, candidates, count)
+		// Closeness is measured before whitening, which raises the cosines of unrelated neighbours.
+		for _, e := range *edges {
+			closeness[i] = max(closeness[i], absCosine(points, i, e.to))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
 	shared := undirected(among).byOverlap()
-	for i, ties := range shared {
+	for i, edges := range shared {
 		var degree float64
-		for _, t := range ties {
-			degree += t.weight
+		for _, e := range edges {
+			degree += e.weight
 		}
-		for _, t := range far[i] {
-			outside[i] = append(outside[i], tie{t.to, t.weight * degree})
+		for _, e := range far[i] {
+			outside[i] = append(outside[i], edge{e.to, e.weight * degree})
 		}
-		outside[i] = append(outside[i], ties...)
+		outside[i] = append(outside[i], edges...)
 	}
-	graph := &Graph{adjacency: undirected(outside), Neighbours: count, Closeness: closeness}
+	info := Info{Neighbours: count, Closeness: closeness}
 	if len(candidates) < n {
-		graph.Landmarks = candidates
+		info.Landmarks, info.Anchors = len(candidates), candidates
 	}
-	return graph, nil
+	return graph{undirected(outside), info}, nil
 }
 
-// eachRoughRow hands visit the cosines of each point to the candidates. Single
+// eachCosineRow calls visit with the cosines of each point to the candidates. Single
 // precision is twice as fast, and enough to choose neighbours by.
-func eachRoughRow(ctx context.Context, points *mat.Dense, candidates []int, visit func(i int, cosines []float32)) error {
+func eachCosineRow(ctx context.Context, points *mat.Dense, candidates []int, visit func(i int, cosines []float32)) error {
 	const rows = 256
 	n, _ := points.Dims()
 	targets := kernel.Clone[float32](linalg.View(linalg.SelectRows(points, candidates)).T())
@@ -122,86 +127,86 @@ func eachRoughRow(ctx context.Context, points *mat.Dense, candidates []int, visi
 }
 
 // nearest returns the count candidates whose cosines are largest in size.
-func nearest(cosines []float32, candidates []int, count int) []tie {
-	ties := make([]tie, 0, count+1)
+func nearest(cosines []float32, candidates []int, count int) []edge {
+	edges := make([]edge, 0, count+1)
 	var floor float32
 	for k, cosine := range cosines {
 		if square := cosine * cosine; square > floor {
-			if ties = keepStrongest(ties, tie{candidates[k], float64(square)}, count); len(ties) == count {
-				floor = float32(ties[count-1].weight)
+			if edges = keepStrongest(edges, edge{candidates[k], float64(square)}, count); len(edges) == count {
+				floor = float32(edges[count-1].weight)
 			}
 		}
 	}
-	return ties
+	return edges
 }
 
-// nearestTies ties point i to the count candidates nearest by their rough
-// cosines, each by how far it beats the first one left out.
-func nearestTies(points *mat.Dense, i int, cosines []float32, candidates []int, count int) []tie {
+// nearestEdges joins point i to the count candidates nearest by their approximate
+// cosines, weighted by their excess over the first one left out.
+func nearestEdges(points *mat.Dense, i int, cosines []float32, candidates []int, count int) []edge {
 	const rounding = 1e-9 // Makes equal cosines weigh equally instead of 0/0.
-	var ties []tie
-	for _, t := range nearest(cosines, candidates, count+1) {
-		ties = keepStrongest(ties, tie{t.to, absCosine(points, i, t.to)}, count+1)
+	var edges []edge
+	for _, e := range nearest(cosines, candidates, count+1) {
+		edges = keepStrongest(edges, edge{e.to, absCosine(points, i, e.to)}, count+1)
 	}
-	if len(ties) == 0 {
+	if len(edges) == 0 {
 		return nil
 	}
-	closest, floor := ties[0].weight, 0.0
-	if len(ties) > count {
-		ties, floor = ties[:count], ties[count].weight
+	closest, floor := edges[0].weight, 0.0
+	if len(edges) > count {
+		edges, floor = edges[:count], edges[count].weight
 	}
-	for k := range ties {
-		ties[k].weight = (ties[k].weight - floor + rounding) / (closest - floor + rounding)
+	for k := range edges {
+		edges[k].weight = (edges[k].weight - floor + rounding) / (closest - floor + rounding)
 	}
-	return ties
+	return edges
 }
 
 func absCosine(points *mat.Dense, i, j int) float64 {
 	return math.Abs(kernel.Dot(points.RawRowView(i), points.RawRowView(j)))
 }
 
-// farTies draws candidates in proportion to their [Angular] weight, at even
+// farEdges draws candidates in proportion to their [Angular] weight, at even
 // steps from a start between 0 and 1.
-func farTies(row []float32, candidates []int, start float64) []tie {
+func farEdges(row []float32, candidates []int, start float64) []edge {
 	var total, passed float64
 	for _, cosine := range row {
 		total += fourthPower(float64(cosine))
 	}
-	var ties []tie
+	var edges []edge
 	for k, cosine := range row {
 		passed += fourthPower(float64(cosine))
-		for len(ties) < farCount && passed > total*(start+float64(len(ties)))/farCount {
-			ties = append(ties, tie{candidates[k], farShare / farCount})
+		for len(edges) < farCount && passed > total*(start+float64(len(edges)))/farCount {
+			edges = append(edges, edge{candidates[k], farShare / farCount})
 		}
 	}
-	return ties
+	return edges
 }
 
 // byOverlap multiplies each weight by the root of the cosine between the
-// neighbourhoods of its ends; the cosine itself would cut small cliques loose.
-// A sample belongs to its own neighbourhood as much as its best tie.
+// neighbourhoods of its ends; the cosine itself would disconnect small cliques.
+// A sample is in its own neighbourhood, with the weight of its strongest edge.
 func (g adjacency) byOverlap() adjacency {
 	own, length := make([]float64, len(g)), make([]float64, len(g))
-	for i, ties := range g {
-		for _, t := range ties {
-			own[i], length[i] = max(own[i], t.weight), length[i]+t.weight*t.weight
+	for i, edges := range g {
+		for _, e := range edges {
+			own[i], length[i] = max(own[i], e.weight), length[i]+e.weight*e.weight
 		}
 		length[i] = math.Sqrt(length[i] + own[i]*own[i])
 	}
 	weighed := make(adjacency, len(g))
 	work.Chunks(len(g), 256, func(from, to int) {
 		for i := from; i < to; i++ {
-			for _, t := range g[i] {
-				overlap := dot(g[i], g[t.to]) + t.weight*(own[i]+own[t.to])
-				weighed[i] = append(weighed[i], tie{t.to, t.weight * math.Sqrt(overlap/(length[i]*length[t.to]))})
+			for _, e := range g[i] {
+				overlap := dot(g[i], g[e.to]) + e.weight*(own[i]+own[e.to])
+				weighed[i] = append(weighed[i], edge{e.to, e.weight * math.Sqrt(overlap/(length[i]*length[e.to]))})
 			}
 		}
 	})
 	return weighed
 }
 
-// dot multiplies two lists of ties that ascend by target.
-func dot(a, b []tie) (sum float64) {
+// dot multiplies two lists of edges that ascend by target.
+func dot(a, b []edge) (sum float64) {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0].to < b[0].to:
@@ -217,23 +222,23 @@ func dot(a, b []tie) (sum float64) {
 }
 
 func strongest(g adjacency, count int) adjacency {
-	kept := make([][]tie, len(g))
-	for i, ties := range g {
-		for _, t := range ties {
-			if t.to != i {
-				kept[i] = keepStrongest(kept[i], t, count)
+	kept := make([][]edge, len(g))
+	for i, edges := range g {
+		for _, e := range edges {
+			if e.to != i {
+				kept[i] = keepStrongest(kept[i], e, count)
 			}
 		}
 	}
 	return undirected(kept)
 }
 
-// keepStrongest adds t to ties, which descend by weight, and keeps up to count.
-func keepStrongest(ties []tie, t tie, count int) []tie {
-	at := len(ties)
-	for at > 0 && ties[at-1].weight < t.weight {
+// keepStrongest adds e to edges, which descend by weight, and keeps up to count.
+func keepStrongest(edges []edge, e edge, count int) []edge {
+	at := len(edges)
+	for at > 0 && edges[at-1].weight < e.weight {
 		at--
 	}
-	ties = slices.Insert(ties, at, t)
-	return ties[:min(len(ties), count)]
+	edges = slices.Insert(edges, at, e)
+	return edges[:min(len(edges), count)]
 }

@@ -1,6 +1,6 @@
 // Package affinity turns a fit's coefficients into the weights that join its
 // samples: the published [Abs], the sharper [Angular], and [Neighbours], which
-// keeps only each sample's strongest ties.
+// keeps only each sample's strongest edges.
 //
 // An affinity is an [Operator], not an n × n matrix, so that its time and
 // memory can grow linearly with the number of samples.
@@ -24,6 +24,29 @@ type Operator interface {
 	Mul(dst, x *mat.Dense)
 	// Block returns the weights between two non-empty lists of samples.
 	Block(rows, cols []int) *mat.Dense
+}
+
+// Info tells how an affinity was built. The zero value stands for one that
+// weighs every pair of samples.
+type Info struct {
+	// Neighbours is the number that each sample chose, if the affinity is a
+	// sparse graph.
+	Neighbours int
+	// Closeness, unless nil, is each sample's cosine with its nearest neighbour.
+	Closeness []float64
+	// Landmarks, unless 0, is the number of samples that all were compared with.
+	Landmarks int
+	// Anchors, unless nil, lists in ascending order samples that include an
+	// end of every edge.
+	Anchors []int
+}
+
+// Describe returns the result of w's optional method Info, or the zero Info.
+func Describe(w Operator) Info {
+	if described, ok := w.(interface{ Info() Info }); ok {
+		return described.Info()
+	}
+	return Info{}
 }
 
 // Degrees returns the total weight of each sample.
@@ -65,14 +88,11 @@ func (f full) Mul(dst, x *mat.Dense) { linalg.SetProduct(dst, f.weights, x) }
 func (f full) Block(rows, cols []int) *mat.Dense { return tabulate(rows, cols, f.weights.At) }
 
 // Subset restricts an affinity to the samples keep, a non-empty list without
-// repeats: sample i of the result is sample keep[i] of w.
+// repeats: sample i of the result is sample keep[i] of w. It uses w's own
+// method Subset, if there is one.
 func Subset(w Operator, keep []int) Operator {
-	if g, ok := w.(*Graph); ok {
-		part := &Graph{adjacency: g.restricted(keep), Neighbours: g.Neighbours}
-		for _, sample := range keep {
-			part.Closeness = append(part.Closeness, g.Closeness[sample])
-		}
-		return part
+	if own, ok := w.(interface{ Subset(keep []int) Operator }); ok {
+		return own.Subset(keep)
 	}
 	return subset{w, keep}
 }

@@ -17,7 +17,7 @@ import (
 // several goroutines at once.
 type similarity func(cols []int) func(rows []int) *mat.Dense
 
-var errZero = errors.New("the coefficients Z are all zero, so no sample is tied to another: raise lambda")
+var errZero = errors.New("the coefficients Z are all zero, so no sample is linked to another: raise lambda")
 
 // magnitudes compares samples by |Z| + |Zᵀ|.
 func magnitudes(z mat.Matrix) (similarity, error) {

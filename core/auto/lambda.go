@@ -20,7 +20,7 @@ import (
 type Lambdas struct {
 	// Groups keeps every direction of the data that stands above its noise.
 	Groups float64
-	// Outliers is also too low for a sample to pay for a direction of its own.
+	// Outliers is also too low for a single sample to get a direction of its own in Z.
 	Outliers float64
 }
 
@@ -52,10 +52,10 @@ func chooseLambdas(x *mat.Dense) (Lambdas, error) {
 	floats.Scale(float64(n)/floats.Sum(energies), energies)
 	lambda := forUnitSamples(energies, n)
 
-	// A lone sample of unit length enters Z once λ reaches 1. Unrelated ones lend
-	// one another up to this much energy (Marchenko and Pastur 1967).
-	crowd := math.Pow(1+math.Sqrt(float64(n)/float64(d)), 2)
-	forOutliers := min(lambda, max(0.4, min(0.7, 1.5/crowd)))
+	// A lone sample of unit length enters Z once λ reaches 1. Among unrelated
+	// samples, chance gives a direction up to this much energy (Marchenko and Pastur 1967).
+	chance := math.Pow(1+math.Sqrt(float64(n)/float64(d)), 2)
+	forOutliers := min(lambda, max(0.4, min(0.7, 1.5/chance)))
 	return Lambdas{Groups: lambda / length / scale, Outliers: forOutliers / length / scale}, nil
 }
 
@@ -83,7 +83,7 @@ func forUnitSamples(energies []float64, n int) float64 {
 		// Data that fills its space has no noise floor; it keeps its
 		// directions because the errors may not be longer than this.
 		longestError = 0.4
-		// Past this, even a sample's own quirks are worth a direction.
+		// Above this, the noise of single samples enters Z.
 		highest = 2
 	)
 	rank := linalg.CountAbove(energies, 1e-12*energies[0])
@@ -111,15 +111,15 @@ func forUnitSamples(energies []float64, n int) float64 {
 
 // noiseMedian returns the position of the noise's median among the descending
 // energies, of which rank are not zero. It is the middle of those, unless a
-// level signal runs past the middle and ends at a cliff: the noise, if any, then
+// flat signal runs past the middle and ends at a drop: the noise, if any, then
 // lies beyond. Zeros after a steep decay only show that features are redundant.
 func noiseMedian(energies []float64, rank int) int {
-	const cliff, level = 8, 4
+	const drop, flat = 8, 4
 	count := len(energies)
-	// Centring alone leaves one energy at zero, so a cliff needs more beyond it.
+	// Centring alone leaves one energy at zero, so a drop needs more beyond it.
 	last := min(rank, count-max(min(2, 1+count/8), count/10))
 	for i := max(1, rank/2); i <= last; i++ {
-		if energies[i-1] > cliff*energies[i] && level*energies[i/2] > floats.Sum(energies[:i])/float64(i) {
+		if energies[i-1] > drop*energies[i] && flat*energies[i/2] > floats.Sum(energies[:i])/float64(i) {
 			return (i + count) / 2
 		}
 	}

@@ -71,7 +71,7 @@ func gaussian(ctx context.Context, x *mat.Dense, s GaussianSettings) (*core.Fit,
 
 // squaredDistances compares every sample with each landmark, in the unit returned.
 func squaredDistances(x *mat.Dense, landmarks []int) (*mat.Dense, float64) {
-	scaled, unit := standardised(x)
+	scaled, unit := rescaled(x)
 	// A large common offset would cancel the distances away.
 	linalg.EachRow(scaled, func(_ int, row []float64) {
 		origin := row[0]

@@ -12,7 +12,7 @@ import (
 // PCA fits one subspace through the origin. The coefficients are VVᵀ for the
 // first rank right singular vectors, and a sample's score is its distance from
 // the subspace. Rank 0 keeps the components that stand above the noise, but
-// stops before any is spent on one sample, which would hide an outlier.
+// stops before any that describes a single sample, which would hide an outlier.
 func PCA(ctx context.Context, x *mat.Dense, rank int) (*core.Fit, error) {
 	if err := checkOptional("rank", rank); err != nil {
 		return nil, err

@@ -1,8 +1,8 @@
-// Package rivals holds the methods that the LRR papers compare against: [PCA],
+// Package rivals holds the baselines of the LRR papers: [PCA],
 // robust PCA ([RPCA1], [RPCA21]), sparse subspace clustering ([SSC]), and the
 // [Gaussian] and [Linear] kernels of plain spectral clustering.
 //
-// Each returns a [core.Fit], so that any can stand in for LRR. A setting left
+// Each returns a [core.Fit], so that any can replace LRR. A setting left
 // at zero is chosen from the data, in a way that ignores the data's scale.
 package rivals
 
@@ -49,9 +49,9 @@ func checkOptional[T int | float64](name string, value T) error {
 	return nil
 }
 
-// standardised returns x/unit, whose entries square without overflow or
+// rescaled returns x/unit, whose entries square without overflow or
 // underflow. The unit is a power of two, so nothing is rounded.
-func standardised(x *mat.Dense) (scaled *mat.Dense, unit float64) {
+func rescaled(x *mat.Dense) (scaled *mat.Dense, unit float64) {
 	unit = linalg.PowerOfTwoNear(linalg.MaxAbs(x))
 	scaled = &mat.Dense{}
 	scaled.Scale(1/unit, x)

@@ -55,7 +55,7 @@ func RPCA21(ctx context.Context, x *mat.Dense, settings RPCASettings) (*core.Fit
 	})
 }
 
-// errorModel is what sets one robust PCA apart from the other.
+// errorModel holds what differs between the two robust PCAs.
 type errorModel struct {
 	method string
 	shrink func(a *mat.Dense, tau float64) *mat.Dense
@@ -72,7 +72,7 @@ func robustPCA(ctx context.Context, x *mat.Dense, s RPCASettings, model errorMod
 }
 
 func pursue(ctx context.Context, x *mat.Dense, s RPCASettings, model errorModel) (*core.Fit, error) {
-	scaled, unit := standardised(x)
+	scaled, unit := rescaled(x)
 	svd, err := linalg.SVD(scaled)
 	if err != nil {
 		return nil, err

@@ -38,17 +38,17 @@ func SSC(ctx context.Context, x *mat.Dense, s SSCSettings) (*core.Fit, error) {
 }
 
 func ssc(ctx context.Context, x *mat.Dense, s SSCSettings) (*core.Fit, error) {
-	scaled, unit := standardised(x)
+	scaled, unit := rescaled(x)
 	samples, err := shortestRows(scaled)
 	if err != nil {
 		return nil, err
 	}
 	coder := &sparseCoder{samples: samples, limit: 1 / s.Lambda / unit / unit}
 	if s.Lambda == 0 {
-		coder.limit = weakestTie(samples) / cmp.Or(s.Alpha, 20)
+		coder.limit = weakestCorrelation(samples) / cmp.Or(s.Alpha, 20)
 	}
 	if coder.limit < 1e-100 || coder.limit > 1e100 {
-		return nil, core.Invalidf("lambda is out of all proportion to the data: leave it out to have it chosen")
+		return nil, core.Invalidf("lambda is far too large or small for the data: leave it out to have it chosen")
 	}
 	codes, err := coder.encode(ctx)
 	if err != nil {
@@ -84,8 +84,8 @@ func shortestRows(x *mat.Dense) (*mat.Dense, error) {
 	return linalg.ScaledColumns(svd.Right, svd.Values), nil
 }
 
-// weakestTie estimates the fifth percentile of maxⱼ|xᵢᵀxⱼ| over the samples i.
-func weakestTie(samples *mat.Dense) float64 {
+// weakestCorrelation estimates the fifth percentile of maxⱼ|xᵢᵀxⱼ| over the samples i.
+func weakestCorrelation(samples *mat.Dense) float64 {
 	probes := spread(samples.RawMatrix().Rows, 4*samplesPerBlock)
 	strongest := make([]float64, len(probes))
 	work.Chunks(len(probes), samplesPerBlock, func(from, to int) {
@@ -95,9 +95,9 @@ func weakestTie(samples *mat.Dense) float64 {
 			strongest[from+k] = floats.Norm(products.RawRowView(k), math.Inf(1))
 		}
 	})
-	// Orthogonal and blank samples have ties of nothing but rounding error.
+	// Orthogonal and blank samples have correlations that are only rounding error.
 	floor := 1e-12 * slices.Max(squares(linalg.RowNorms(samples), 1))
-	return positiveQuantile(slices.DeleteFunc(strongest, func(tie float64) bool { return tie < floor }), 0.05)
+	return positiveQuantile(slices.DeleteFunc(strongest, func(v float64) bool { return v < floor }), 0.05)
 }
 
 func unexplained(x *mat.Dense, z *core.Sparse) *mat.Dense {

@@ -10,45 +10,45 @@ import (
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
-// landmarksOf narrows samples to the landmarks of graph, if it has any. Their
-// eigenvectors decide those of the rest, which are tied to nothing else.
-func landmarksOf(graph *affinity.Graph, samples []int) []int {
-	if graph == nil || graph.Landmarks == nil {
+// within returns those of samples that the ascending list holds, or all of
+// them if it is nil.
+func within(list, samples []int) []int {
+	if list == nil {
 		return samples
 	}
 	return slices.DeleteFunc(slices.Clone(samples), func(i int) bool {
-		_, found := slices.BinarySearch(graph.Landmarks, i)
+		_, found := slices.BinarySearch(list, i)
 		return !found
 	})
 }
 
-// tiedAmong lists those of samples that have some weight towards the others.
-func tiedAmong(w affinity.Operator, samples []int) []int {
+// connected lists those of samples that have some weight towards the others.
+func connected(w affinity.Operator, samples []int) []int {
 	if len(samples) == 0 {
 		return nil
 	}
 	degrees := affinity.Degrees(affinity.Subset(w, samples))
 	negligible := linalg.Epsilon * floats.Max(degrees)
-	var tied []int
+	var linked []int
 	for i, degree := range degrees {
 		if degree > negligible {
-			tied = append(tied, samples[i])
+			linked = append(linked, samples[i])
 		}
 	}
-	return tied
+	return linked
 }
 
 // embedding places each included sample that can be placed. An anchor takes its
 // row of the first k vectors; any other sample takes the weighted mean of the
-// anchors that it is tied to.
+// anchors that it is linked to.
 //
 // In a neighbour graph an anchor weighs by the squared length of its row. Those
-// of a true group add up to 1 whatever its size, while samples that hang between
-// groups have short rows, and so cannot claim a centre of their own.
+// of a true group add up to 1 whatever its size, while samples that lie between
+// groups have short rows, and so form no group of their own.
 func embedding(w affinity.Operator, vectors *mat.Dense, k int, anchors, included []int) cloud {
 	known, spread := mat.NewDense(w.Size(), k, nil), mat.NewDense(w.Size(), k, nil)
 	weights := slices.Repeat([]float64{float64(k) / float64(len(anchors))}, w.Size())
-	_, isGraph := w.(*affinity.Graph)
+	isGraph := affinity.Describe(w).Neighbours > 0
 	for i, sample := range anchors {
 		row := known.RawRowView(sample)
 		copy(row, vectors.RawRowView(i))

@@ -18,7 +18,7 @@ const maxEstimate = 255
 type Candidate struct {
 	K int
 	// Evidence runs from 0 to 1: the relative gap after the K-th eigenvalue,
-	// times the modularity that the first K promise.
+	// times the modularity that the first K imply.
 	Evidence float64
 }
 
@@ -31,7 +31,7 @@ const (
 // spectrum returns enough of the Laplacian's lowest eigenpairs to make k groups
 // and to judge them, or to estimate k if it is 0.
 func spectrum(ctx context.Context, w affinity.Operator, k int) (linalg.Eigen, error) {
-	if _, isJudged := w.(*affinity.Graph); k > 0 && !isJudged {
+	if k > 0 && affinity.Describe(w).Closeness == nil {
 		return laplacianPairs(ctx, w, k+1)
 	}
 	if k > 0 {
@@ -54,11 +54,11 @@ func spectrum(ctx context.Context, w affinity.Operator, k int) (linalg.Eigen, er
 // spare is how many groups beyond a given k are looked for.
 func spare(k int) int { return 2 + k/6 }
 
-// candidates ranks the numbers of groups that the lowest eigenpairs of w's
-// Laplacian can speak for.
+// candidates ranks the numbers of groups by the lowest eigenpairs of w's
+// Laplacian.
 func candidates(w affinity.Operator, top linalg.Eigen) []Candidate {
 	const (
-		// Gaps between eigenvalues below this size come from single ties.
+		// Gaps between eigenvalues below this size come from single edges.
 		resolution = 0.003
 		cliff      = 8
 		listed     = 5

@@ -16,7 +16,7 @@ import (
 const (
 	restarts  = 10
 	maxRounds = 100
-	// trialLimit bounds the points on which the restarts compete.
+	// trialLimit bounds the points on which the restarts are compared.
 	trialLimit = 8192
 )
 
@@ -93,7 +93,7 @@ func spreadCentres(c cloud, k int, random *rand.Rand) *mat.Dense {
 	return centres
 }
 
-// refine runs Lloyd's iteration from centres, which it takes over.
+// refine runs Lloyd's iteration from centres, which it overwrites.
 func refine(ctx context.Context, c cloud, centres *mat.Dense) (*partition, error) {
 	n := len(c.samples)
 	p := &partition{c, centres, slices.Repeat([]int{-1}, n), make([]float64, n)}
@@ -127,7 +127,7 @@ func (p *partition) assign(dots *mat.Dense) (moved bool) {
 }
 
 // recentre moves each centre to the mean of its points. A centre with none
-// takes the point that is served worst.
+// takes the point farthest from its centre.
 func (p *partition) recentre() {
 	k, _ := p.centres.Dims()
 	sizes := make([]float64, k)

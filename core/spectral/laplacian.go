@@ -34,7 +34,7 @@ func laplacianPairs(ctx context.Context, w affinity.Operator, count int) (linalg
 
 // Products with a graph cost far less than the eigensolver's own work. So it is
 // given a Chebyshev polynomial of A, which keeps the eigenvalues below damped
-// within ±1 and spreads out the crowd near 1.
+// within ±1 and separates those near 1.
 const (
 	degree = 8
 	damped = 0.3
@@ -44,12 +44,12 @@ const (
 // mix of nearly equal eigenvectors, which embeds as well.
 func (a normalised) topPairs(ctx context.Context, count int) (linalg.Eigen, error) {
 	n, settings := len(a.scale), linalg.TopSettings{Tol: 1e-4}
-	if _, isGraph := a.weights.(*affinity.Graph); isGraph && n > 8*count {
+	if affinity.Describe(a.weights).Neighbours > 0 && n > 8*count {
 		top, _, err := linalg.TopEigen(ctx, n, count, a.mulPolynomial, settings)
 		if err != nil {
 			return top, err
 		}
-		// The tolerance is relative to the largest, so the others must be within sight.
+		// The tolerance is relative to the largest, so the others must not be far smaller.
 		if top.Values[count-1] > 0.01*top.Values[0] {
 			for i, value := range top.Values {
 				top.Values[i] = (math.Cosh(math.Acosh(value)/degree)+1)*(1+damped)/2 - 1

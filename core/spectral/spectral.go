@@ -27,10 +27,10 @@ type Grouping struct {
 	// K is the number of groups asked for or estimated.
 	K int
 	// Groups numbers each sample's group from 1, in order of first appearance.
-	// It is 0 for a sample that was excluded or is tied to no other.
+	// It is 0 for a sample that was excluded or is linked to no other.
 	Groups []int
-	// Confidence is 1 for a sample tied only to its own group, and 0 for one
-	// tied as strongly to another. In a graph it also falls for a sample whose
+	// Confidence is 1 for a sample linked only to its own group, and 0 for one
+	// linked as strongly to another. In a graph it also falls for a sample whose
 	// neighbours are far. It ranks samples; it is not a probability.
 	Confidence []float64
 	// Spectrum holds the smallest eigenvalues of the normalised Laplacian,
@@ -38,10 +38,10 @@ type Grouping struct {
 	Spectrum []float64
 	// Candidates are the numbers of groups that Spectrum supports, best first.
 	Candidates []Candidate
-	// Doubtful tells that the best candidate has little evidence, or a close rival.
+	// Doubtful tells that the best candidate has little evidence, or a close runner-up.
 	Doubtful bool
 	// Unclear tells that the samples show no groups, whatever their number.
-	// Only an [affinity.Graph] is judged.
+	// Only an affinity whose [affinity.Info] has Closeness is judged.
 	Unclear bool
 }
 
@@ -51,13 +51,14 @@ func Cluster(ctx context.Context, w affinity.Operator, k int, settings Settings)
 	if err != nil {
 		return nil, err
 	}
-	graph, _ := w.(*affinity.Graph)
-	anchors := tiedAmong(w, landmarksOf(graph, included))
+	info := affinity.Describe(w)
+	// The anchors' eigenvectors decide those of the other samples.
+	anchors := connected(w, within(info.Anchors, included))
 	switch {
 	case len(anchors) == 0:
-		return nil, errors.New("no sample is tied to another, so there are no groups: raise lambda, or exclude fewer samples")
+		return nil, errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
 	case k > len(anchors):
-		return nil, core.Invalidf("cannot make %d groups of the %d samples that are tied to others: lower k", k, len(anchors))
+		return nil, core.Invalidf("cannot make %d groups of the %d samples that are linked to others: lower k", k, len(anchors))
 	}
 	anchored := affinity.Subset(w, anchors)
 	top, err := spectrum(ctx, anchored, k)
@@ -74,8 +75,8 @@ func Cluster(ctx context.Context, w affinity.Operator, k int, settings Settings)
 		return kMeans(ctx, embedding(w, top.Vectors, k, anchors, included), k, settings.Seed)
 	}
 	var found *partition
-	if graph != nil && k > 0 {
-		found, err = withoutMisfits(k, grouping.Candidates, graph.Closeness, split)
+	if info.Closeness != nil && k > 0 {
+		found, err = withoutMisfits(k, grouping.Candidates, info.Closeness, split)
 	}
 	if found == nil && err == nil {
 		found, err = split(grouping.K)
@@ -93,13 +94,13 @@ func Cluster(ctx context.Context, w affinity.Operator, k int, settings Settings)
 		grouping.Groups[found.samples[i]] = numbers[centre]
 	}
 	grouping.Confidence = confidence(w, grouping.Groups, grouping.K)
-	if graph != nil {
-		grouping.judgeBy(graph.Closeness, found.samples)
+	if info.Closeness != nil {
+		grouping.judgeBy(info.Closeness, found.samples)
 	}
 	return grouping, nil
 }
 
-// judgeBy heeds how close the grouped samples are to their neighbours, which the
+// judgeBy takes into account how close the grouped samples are to their neighbours, which the
 // weights of a graph hide: they are relative to each sample's best.
 func (g *Grouping) judgeBy(closeness []float64, samples []int) {
 	usual := linalg.Median(pick(closeness, samples))
@@ -155,16 +156,16 @@ func confidence(w affinity.Operator, groups []int, k int) []float64 {
 	}
 	margins := make([]float64, n)
 	for i, group := range groups {
-		var own, rival float64
+		var own, other float64
 		for g, chance := range ends.RawRowView(i) {
 			if g == group-1 {
 				own = chance
 			} else {
-				rival = max(rival, chance)
+				other = max(other, chance)
 			}
 		}
-		if own > rival {
-			margins[i] = 1 - rival/own
+		if own > other {
+			margins[i] = 1 - other/own
 		}
 	}
 	return margins

@@ -35,7 +35,7 @@ func graphOf(t testing.TB, settings synth.Settings) (affinity.Operator, []int) {
 	return must(affinity.Neighbours(t.Context(), fit.Coefficients, 0)), data.Labels
 }
 
-// cliques ties the samples that share a positive label.
+// cliques joins the samples that share a positive label.
 func cliques(labels ...int) *mat.Dense {
 	w := mat.NewDense(len(labels), len(labels), nil)
 	w.Apply(func(i, j int, _ float64) float64 {

@@ -45,20 +45,14 @@ func groupSubject() subject {
 			help:    "How many neighbours each sample chose, or nil if this is not a neighbour graph.",
 			returns: []slot{{"count?", "integer", ""}},
 			run: func(c *call) (lua.LValue, error) {
-				if graph, ok := self[*weights](c).operator.(*affinity.Graph); ok {
-					return lua.LNumber(graph.Neighbours), nil
-				}
-				return lua.LNil, nil
+				return countOrNil(affinity.Describe(self[*weights](c).operator).Neighbours), nil
 			},
 		}, {
 			name:    "Affinity.landmarks",
-			help:    "Through how many landmarks the samples are tied, or nil if every pair was weighed.",
+			help:    "Through how many landmarks the samples are linked, or nil if every pair was weighed.",
 			returns: []slot{{"count?", "integer", ""}},
 			run: func(c *call) (lua.LValue, error) {
-				if count := affinity.LandmarkCount(self[*weights](c).operator); count > 0 {
-					return lua.LNumber(count), nil
-				}
-				return lua.LNil, nil
+				return countOrNil(affinity.Describe(self[*weights](c).operator).Landmarks), nil
 			},
 		}, {
 			name:    "Affinity:matrix",
@@ -75,9 +69,9 @@ func groupSubject() subject {
 			options:       param.Specs{{Name: "seed", Type: param.Integer, Min: new(0.0), Help: "seeds k-means; unset, the run's seed"}},
 			objectOptions: []slot{{"exclude?", "boolean[]", "true for the samples to leave out"}},
 			returns: []slot{
-				{"groups", "integer[]", "from 1 in order of first appearance; 0 where excluded or tied to no other sample"},
+				{"groups", "integer[]", "from 1 in order of first appearance; 0 where excluded or linked to no other sample"},
 				{"details", "{ k: integer, confidence: number[], spectrum: number[], candidates: { k: integer, evidence: number }[], doubtful: boolean, unclear: boolean }",
-					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; doubtful tells that the first has weak evidence or a close rival, and unclear that there are no groups"},
+					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; doubtful tells that the first has weak evidence or a close runner-up, and unclear that there are no groups"},
 			},
 			run: clusterSpectrally,
 		}, {
@@ -95,6 +89,13 @@ func groupSubject() subject {
 			run: applyThreshold,
 		}},
 	}
+}
+
+func countOrNil(count int) lua.LValue {
+	if count == 0 {
+		return lua.LNil
+	}
+	return lua.LNumber(count)
 }
 
 // affinity takes an Affinity, or a matrix of weights.
