@@ -99,7 +99,7 @@ func TestRefusals(t *testing.T) {
 	for want, err := range map[string]error{
 		"rank must be above 0":   cause(PCA(t.Context(), ripples(), -1)),
 		"lambda must be above 0": cause(RPCA1(t.Context(), ripples(), RPCASettings{Lambda: math.NaN()})),
-		"far too large or small":  cause(SSC(t.Context(), ripples(), SSCSettings{Lambda: 1e300})),
+		"far too large or small": cause(SSC(t.Context(), ripples(), SSCSettings{Lambda: 1e300})),
 		"landmarks=200":          cause(Gaussian(t.Context(), many, GaussianSettings{Landmarks: 1 << 20})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
