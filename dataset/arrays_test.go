@@ -116,8 +116,8 @@ func inMemory(content []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
 }
 
-// readAnyhow reads damaged arrays in every way. That may fail, but not panic.
-func readAnyhow(t *testing.T, name string, content []byte) {
+// readEveryWay reads damaged arrays in every way. That may fail, but not panic.
+func readEveryWay(t *testing.T, name string, content []byte) {
 	vs, err := readVariables(name, inMemory(content))
 	if err != nil || slices.ContainsFunc(vs, func(a *array.Array) bool { return a.Len() > 1<<16 }) {
 		return // a sparse matrix can be huge and valid, and would only be slow
@@ -154,9 +154,9 @@ func TestDamageToAnyByteIsSurvived(t *testing.T) {
 	}
 	for name, content := range seeds {
 		for i, original := range content {
-			readAnyhow(t, name, content[:i])
+			readEveryWay(t, name, content[:i])
 			for _, content[i] = range []byte{0, 1, 2, 4, 5, 14, 0x7f, 0xff, original + 1} {
-				readAnyhow(t, name, content)
+				readEveryWay(t, name, content)
 			}
 			content[i] = original
 		}
@@ -169,7 +169,7 @@ func FuzzArrays(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		for _, name := range []string{"a.npy", "a.npz", "a.mat"} {
-			readAnyhow(t, name, content)
+			readEveryWay(t, name, content)
 		}
 	})
 }

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -20,15 +19,7 @@ func ReadTable(path string) (table *result.Table, err error) {
 		if err != nil {
 			return err
 		}
-		var names []string
-		for _, c := range l.columns {
-			name := c.name
-			if name == "" || slices.Contains(names, name) {
-				name = fmt.Sprint("column", c.index+1)
-			}
-			names = append(names, name)
-		}
-		table = result.NewTable(names...)
+		table = result.NewTable(keysOf(l.columns)...)
 		for range rows {
 			table.Add()
 		}
@@ -56,7 +47,7 @@ func readBody(file *io.SectionReader) (*layout, []sheet.Row, error) {
 		return nil, nil, err
 	}
 	l.features = filter(l.columns, (*column).isNumeric)
-	l.learnNotation(reader)
+	l.detectNotation(reader)
 	rows, err := reader.All()
 	rows = slices.DeleteFunc(rows, l.skips)
 	for _, row := range rows {
@@ -89,7 +80,7 @@ func (l *layout) fill(table *result.Table, rows []sheet.Row, c *column) (err err
 		return result.Number(v), err
 	}
 	boolean := func(row sheet.Row) (result.Cell, error) {
-		if text := cell(row, c.index); among(text, "true TRUE True false FALSE False") {
+		if text := cell(row, c.index); isOneOf(text, "true TRUE True false FALSE False") {
 			return result.Bool(len(text) == len("true")), nil
 		}
 		return result.Cell{}, errNotBool

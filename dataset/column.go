@@ -7,14 +7,18 @@ import (
 	"strings"
 
 	"github.com/lrrlab/lrrlab/internal/sheet"
-	"github.com/lrrlab/lrrlab/param"
 )
 
 // column holds the first cells of a column of a text table.
 type column struct {
 	index int
-	name  string
-	cells []string
+	// name is the heading, and key is the name made unique.
+	name, key string
+	cells     []string
+	// ofMatrix marks a feature that is not a column of a text table. It has no cells.
+	ofMatrix bool
+	// dropped and kept say that the options leave it out, or make it a feature.
+	dropped, kept bool
 }
 
 func cell(row sheet.Row, index int) string {
@@ -57,33 +61,15 @@ func filter(columns []*column, keep func(*column) bool) []*column {
 	return slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return !keep(c) })
 }
 
-// findColumn finds a column by its name, or else by its number from 1.
-func findColumn(columns []*column, choice string) (*column, error) {
-	if named := filter(columns, func(c *column) bool { return strings.EqualFold(c.name, choice) }); len(named) == 1 {
-		return named[0], nil
-	} else if len(named) > 1 {
-		return nil, param.Usagef("%d columns are named %q: give the number of one", len(named), choice)
-	}
-	if number, err := strconv.Atoi(choice); err == nil && number >= 1 && number <= len(columns) {
-		return columns[number-1], nil
-	}
-	var names []string
-	for _, c := range columns {
-		if c.name != "" {
-			names = append(names, c.name)
-		}
-	}
-	if names == nil {
-		return nil, param.Usagef("there is no header to name a column %q: give a column's number, from 1 to %d, or a file", choice, len(columns))
-	}
-	return nil, param.Unknown("column", choice, names)
-}
-
 func (c *column) String() string {
-	if c.name == "" {
-		return fmt.Sprintf("column %d", c.index+1)
+	noun := "column"
+	if c.ofMatrix {
+		noun = "feature"
 	}
-	return fmt.Sprintf("column %d (%.40q)", c.index+1, c.name)
+	if c.name == "" {
+		return fmt.Sprintf("%s %d", noun, c.index+1)
+	}
+	return fmt.Sprintf("%s %d (%.40q)", noun, c.index+1, c.name)
 }
 
 func describeColumns(columns []*column) string {
@@ -91,7 +77,7 @@ func describeColumns(columns []*column) string {
 	for i, c := range columns {
 		descriptions[i] = c.String()
 	}
-	return few(descriptions)
+	return listSome(descriptions)
 }
 
 func count(cells []string, is func(string) bool) (n int) {
@@ -107,8 +93,8 @@ func (c *column) isEmpty() bool {
 	return !slices.ContainsFunc(c.cells, func(text string) bool { return text != "" })
 }
 
-// isNumeric errs towards numbers: a faulty cell of a feature is then reported,
-// where a column of text would be left out.
+// isNumeric needs only a tenth of the cells to be numbers, so that a feature's
+// faulty cells are reported. A column of text would be left out without an error.
 func (c *column) isNumeric() bool {
 	numbers := 0
 	for _, text := range c.cells {
@@ -127,41 +113,41 @@ func (c *column) isWhole() bool { return areWhole(c.cells) }
 
 func areWhole(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(text string) bool {
-		return !sheet.IsMissing(text) && !isDigits(strings.TrimPrefix(tidyLabel(text), "-"))
+		return !sheet.IsMissing(text) && !isDigits(strings.TrimPrefix(normalizeLabel(text), "-"))
 	})
 }
 
 func (c *column) isUnique() bool { return distinct(c.cells) == len(c.cells) }
 
-func (c *column) isCounter() bool { return counts(c.cells) }
+func (c *column) isCounter() bool { return countsUp(c.cells) }
 
-// counts tells whether cells count up by one from 0 or 1.
-func counts(cells []string) bool {
+// countsUp tells whether cells count up by one from 0 or 1.
+func countsUp(cells []string) bool {
 	const enough = 3
 	if len(cells) < enough {
 		return false
 	}
-	start := slices.Index([]string{"0", "1"}, tidyLabel(cells[0]))
+	start := slices.Index([]string{"0", "1"}, normalizeLabel(cells[0]))
 	for i, text := range cells {
-		if start < 0 || tidyLabel(text) != strconv.Itoa(start+i) {
+		if start < 0 || normalizeLabel(text) != strconv.Itoa(start+i) {
 			return false
 		}
 	}
 	return true
 }
 
-// isComment tells whether a row is a remark that starts with #, and neither a
+// isComment tells whether a row is a comment that starts with #, and neither a
 // header nor a sample with such a name.
 func isComment(row sheet.Row) bool {
 	first := row.Cells[0]
 	return (first == "#" || strings.HasPrefix(first, "# ")) && len(trimEmpty(row.Cells)) == 1
 }
 
-// isTotal tells whether a row is headed as a spreadsheet's summary is.
+// isTotal tells whether a row starts with a word such as Total or Mean.
 func isTotal(row sheet.Row) bool {
 	first := row.Cells[0]
 	return len(first) >= 3 && len(first) <= 12 && first[0] > '9' &&
-		among(strings.ToLower(strings.NewReplacer(" ", "", ":", "").Replace(first)), "total totals subtotal grandtotal sum mean average")
+		isOneOf(strings.ToLower(strings.NewReplacer(" ", "", ":", "").Replace(first)), "total totals subtotal grandtotal sum mean average")
 }
 
 func checkWidth(row sheet.Row, width int) error {

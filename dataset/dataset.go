@@ -1,9 +1,9 @@
 // Package dataset reads matrices, labels and feature tracks from the files
 // that labs keep them in: CSV and TSV, NumPy's .npy and .npz, and MATLAB's .mat.
 //
-// In a text table a sample is a row. In the other formats both habits are
-// common, so the samples lie on the one side that matches the labels, or on the
-// side that the caller names. The side is never guessed.
+// In a text table a sample is a row. In the other formats rows and columns
+// are both common, so the samples lie along the one axis whose length matches
+// the labels, or along the axis that the caller names. The axis is never guessed.
 package dataset
 
 import (
@@ -43,25 +43,33 @@ type Options struct {
 	Labels string
 	// Samples is Rows or Columns: the first or the last axis.
 	Samples string
+	// Drop lists columns to leave out, and Keep columns to use as features
+	// whatever they look like: names or numbers from 1, separated by commas.
+	Drop, Keep string
+	// Columns are the Set.Features of an earlier read. Exactly these are read, by
+	// name and in this order. A file without headings is read by position.
+	Columns []string
 }
 
 // Set holds samples and what is known of them.
 type Set struct {
 	// X is d × n, a sample a column.
 	X *mat.Dense
+	// Features name the rows of X, each differently. They are nil if the file has no headings.
+	Features []string
 	// Names are the samples' IDs, or their numbers from 1.
 	Names []string
 	// Labels are nil if there are none, and "" for a sample that lacks one.
 	Labels []string
 	// LabelFile is the file that gave the labels, if it is not the input.
 	LabelFile string
-	// Notes say what was read, and Warnings what deserves a second look.
+	// Notes say what was read, and Warnings what the user should check.
 	Notes, Warnings []string
 }
 
 const readingTask = "reading samples"
 
-// source is an opened input whose layout is known.
+// source is an open input whose layout is known.
 type source interface {
 	all(ctx context.Context) (*Set, error)
 	each(ctx context.Context, do func(*Set) error) error
@@ -80,7 +88,7 @@ func Read(ctx context.Context, path string, options Options) (set *Set, err erro
 		unlabelled := count(set.Labels, func(label string) bool { return label == "" })
 		set.Warnings = append(set.Warnings, fmt.Sprintf("samples without a label are not scored: %d, the first being %q", unlabelled, set.Names[i]))
 	}
-	set.Warnings = append(set.Warnings, doubtLabels(set.Labels)...)
+	set.Warnings = append(set.Warnings, labelWarnings(set.Labels)...)
 	return set, nil
 }
 
@@ -102,7 +110,7 @@ func Each(ctx context.Context, path string, options Options, do func(batch *Set)
 }
 
 // ReadMatrix reads a matrix shaped as it is stored; a vector becomes a column.
-// The variable may be empty where the file leaves no doubt.
+// The variable may be empty if the file has only one candidate.
 func ReadMatrix(ctx context.Context, path, variable string) (m *mat.Dense, err error) {
 	err = withFile(path, func(file *io.SectionReader) error {
 		if isArrayFile(path) {
@@ -121,8 +129,8 @@ func IsMatrixFile(path string) bool {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return false
 	}
-	_, foreign := foreignFormats[extension(path)]
-	return foreign || isArrayFile(path) || sheet.HasExtension(path) && !isPictureList(path)
+	_, unsupported := unsupportedFormats[extension(path)]
+	return unsupported || isArrayFile(path) || sheet.HasExtension(path) && !isPictureList(path)
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
@@ -131,7 +139,7 @@ func isArrayFile(path string) bool {
 	return slices.Contains([]string{".npy", ".npz", ".mat"}, extension(path))
 }
 
-var foreignFormats = map[string]string{
+var unsupportedFormats = map[string]string{
 	".xlsx": "a workbook", ".xls": "a workbook", ".ods": "a workbook",
 	".h5": "an HDF5 file", ".hdf5": "an HDF5 file", ".parquet": "a Parquet file", ".pkl": "a pickle", ".gz": "a gzip archive",
 }
@@ -164,14 +172,14 @@ func withSource(path string, options Options, do func(source) error) error {
 // withFile keeps a file open for do, and names it in any error.
 func withFile(path string, do func(*io.SectionReader) error) error {
 	info, err := os.Stat(path)
-	switch kind, foreign := foreignFormats[extension(path)]; {
+	switch kind, unsupported := unsupportedFormats[extension(path)]; {
 	case errors.Is(err, fs.ErrNotExist):
 		return param.Usagef("%s does not exist: check the path", path)
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular():
 		return param.Usagef("%s is not a plain file: name a .csv, .npy, .npz or .mat file", path)
-	case foreign:
+	case unsupported:
 		return fmt.Errorf("%s is %s, which lrrlab does not read: save the data as .csv, .npy or .mat", path, kind)
 	case info.Size() == 0:
 		return fmt.Errorf("%s is empty: copy or save it again", path)
@@ -203,8 +211,8 @@ func numbered(from, to int) []string {
 	return names
 }
 
-// few joins the first of a list of names.
-func few(names []string) string {
+// listSome joins the first few names, and counts the rest.
+func listSome(names []string) string {
 	const listed = 8
 	if len(names) > listed {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)

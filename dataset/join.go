@@ -9,7 +9,7 @@ import (
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// matching is one way for a listed path to mean a sample: they share a key.
+// matching gives keys to listed paths and to sample names. Those that share a key match.
 type matching struct {
 	listed, sample func(name string) []string
 }
@@ -17,19 +17,19 @@ type matching struct {
 // matchings go from the strictest to the loosest.
 var matchings = []matching{
 	{exactly, exactly},
-	{endings, folded},
-	{folded, endings},
-	{endings, func(name string) []string { return folded(withoutPage(name)) }},
-	{folded, func(name string) []string { return endings(withoutPage(name)) }},
-	{folded, func(name string) []string { return endings(strings.TrimSuffix(name, path.Ext(name))) }},
+	{suffixes, lowerCase},
+	{lowerCase, suffixes},
+	{suffixes, func(name string) []string { return lowerCase(withoutPage(name)) }},
+	{lowerCase, func(name string) []string { return suffixes(withoutPage(name)) }},
+	{lowerCase, func(name string) []string { return suffixes(strings.TrimSuffix(name, path.Ext(name))) }},
 }
 
 func exactly(name string) []string { return []string{name} }
 
-func folded(name string) []string { return []string{strings.ToLower(name)} }
+func lowerCase(name string) []string { return []string{strings.ToLower(name)} }
 
-// endings returns a/b/c, b/c and c.
-func endings(name string) (keys []string) {
+// suffixes returns a/b/c, b/c and c.
+func suffixes(name string) (keys []string) {
 	for name, more := strings.ToLower(name), true; more; _, name, more = strings.Cut(name, "/") {
 		keys = append(keys, name)
 	}
@@ -62,10 +62,10 @@ func (l *labelList) join(names []string) (labels, warnings []string, err error) 
 		return nil, nil, param.Usagef("%s names none of the samples: it has %q where they have names such as %q", l.origin, l.ids[0], names[0])
 	}
 	if len(unlisted) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s has no label for %d of the %d samples: %s", l.origin, len(unlisted), len(names), few(unlisted)))
+		warnings = append(warnings, fmt.Sprintf("%s has no label for %d of the %d samples: %s", l.origin, len(unlisted), len(names), listSome(unlisted)))
 	}
 	if len(unused) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of the rows of %s name no sample: %s", len(unused), l.origin, few(unused)))
+		warnings = append(warnings, fmt.Sprintf("%d of the rows of %s name no sample: %s", len(unused), l.origin, listSome(unused)))
 	}
 	return j.labels, warnings, nil
 }
@@ -74,7 +74,7 @@ type joining struct {
 	list          *labelList
 	names, labels []string
 	found         []bool
-	// owner is the file that each row of the list has labelled.
+	// owner is the file that each row of the list matched.
 	owner []string
 }
 

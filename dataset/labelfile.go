@@ -59,13 +59,13 @@ func readLabelText(file *io.SectionReader, sides []int) (*labelList, error) {
 	}
 	first, rest := cells[0], cells[1:]
 	lone := !slices.Contains(rest, first) && !sheet.LooksNumeric(first)
-	named := isPlainLabelName(first) || !slices.ContainsFunc(rest, isText)
+	named := isStrictLabelName(first) || !slices.ContainsFunc(rest, isText)
 	if lone && (named || !slices.Contains(sides, len(cells)) && slices.Contains(sides, len(rest))) {
 		cells = rest // the first was a header
 	}
 	list := &labelList{}
 	for _, cell := range cells {
-		list.labels = append(list.labels, tidyLabel(cell))
+		list.labels = append(list.labels, normalizeLabel(cell))
 	}
 	return list, nil
 }
@@ -92,8 +92,8 @@ func attachLabelFile(set *Set, path string, n int) error {
 // fromOneHotRows numbers the classes of one-hot rows from 1, or returns nil. The first may be a header.
 func fromOneHotRows(rows []sheet.Row) (labels []string) {
 	for i, row := range rows {
-		hot := slices.IndexFunc(row.Cells, func(text string) bool { return tidyLabel(text) == "1" })
-		zeros := count(row.Cells, func(text string) bool { return tidyLabel(text) == "0" })
+		hot := slices.IndexFunc(row.Cells, func(text string) bool { return normalizeLabel(text) == "1" })
+		zeros := count(row.Cells, func(text string) bool { return normalizeLabel(text) == "0" })
 		switch {
 		case hot >= 0 && zeros > 0 && zeros == len(row.Cells)-1 && len(rows) > 3:
 			labels = append(labels, strconv.Itoa(hot+1))

@@ -108,9 +108,9 @@ func fromOneHot(a *array.Array, sides []int) []string {
 	return nil
 }
 
-// tidyLabel makes one class of 1, 1.0 and 1.000e+00, or of texts that look the
+// normalizeLabel makes one class of 1, 1.0 and 1.000e+00, or of texts that look the
 // same, and none of NA.
-func tidyLabel(cell string) string {
+func normalizeLabel(cell string) string {
 	if cell == "NA" || strings.EqualFold(cell, "nan") || cell == "#N/A" {
 		return ""
 	}
@@ -123,10 +123,10 @@ func tidyLabel(cell string) string {
 	return strings.Clone(norm.NFC.String(strings.Join(strings.Fields(cell), " ")))
 }
 
-// doubtLabels returns a warning if some labels look mistyped.
-func doubtLabels(labels []string) []string {
+// labelWarnings returns a warning if some labels look mistyped.
+func labelWarnings(labels []string) []string {
 	classes := slices.Compact(slices.Sorted(slices.Values(labels)))
-	if len(labels) >= manyCells && len(classes) == len(labels) {
+	if len(labels) >= minEvidence && len(classes) == len(labels) {
 		return []string{fmt.Sprintf("no two samples share a label, such as %q, so the labels cannot score groups: check that they are classes, not IDs", labels[0])}
 	}
 	spellings := map[string]string{}
@@ -152,7 +152,7 @@ func (l *labelList) attach(set *Set, n int) error {
 			names = numbered(-1, n-1)
 		}
 	}
-	if len(l.ids) == n && counts(l.ids) && counts(names) { // row numbers, though one may start at 0 and one at 1
+	if len(l.ids) == n && countsUp(l.ids) && countsUp(names) { // row numbers, though one may start at 0 and one at 1
 		names = l.ids
 	}
 	if names != nil && l.ids != nil {

@@ -52,7 +52,7 @@ func newLayout(reader *sheet.Reader, numbered bool) (*layout, error) {
 			l.notes = append(l.notes, fmt.Sprintf("the numbers in row %d are the header", first.Line))
 		}
 	}
-	if len(l.columns[0].cells) == 0 {
+	if setKeys(l.columns); len(l.columns[0].cells) == 0 {
 		return nil, errNoRows
 	}
 	return l, nil
@@ -79,7 +79,7 @@ func isHeadedByText(columns []*column) bool {
 	numbers := len(filter(numeric, func(c *column) bool { return sheet.LooksNumeric(c.cells[0]) }))
 	return texts > numbers || slices.ContainsFunc(columns, func(c *column) bool {
 		top := c.cells[0]
-		return (isIDName(top) || isLabelName(top)) && !isPath(top) && !slices.Contains(c.cells[1:], top) && spelled(top) != "outlier"
+		return (isIDName(top) || isLabelName(top)) && !isPath(top) && !slices.Contains(c.cells[1:], top) && baseName(top) != "outlier"
 	})
 }
 
@@ -102,8 +102,8 @@ func isHeadedByNumbers(columns []*column) bool {
 	if corner := columns[0]; corner.cells[0] == "" && corner.body().isUnique() {
 		return true
 	}
-	if counts(top) && top[0] == "0" {
-		return !counts(row(1))
+	if countsUp(top) && top[0] == "0" {
+		return !countsUp(row(1))
 	}
 	alone := func(is func(cells []string) bool) bool {
 		for i := 1; i < rows; i++ {
@@ -113,7 +113,7 @@ func isHeadedByNumbers(columns []*column) bool {
 		}
 		return is(top)
 	}
-	return len(top) >= manyCells && alone(isMonotonic) || len(top) >= 4 && rows >= manyCells && alone(areWhole)
+	return len(top) >= minEvidence && alone(isMonotonic) || len(top) >= 4 && rows >= minEvidence && alone(areWhole)
 }
 
 func isMonotonic(cells []string) bool {
@@ -130,7 +130,7 @@ func isMonotonic(cells []string) bool {
 	return rises || falls
 }
 
-func (l *layout) learnNotation(reader *sheet.Reader) {
+func (l *layout) detectNotation(reader *sheet.Reader) {
 	indices := make([]int, len(l.features))
 	for i, c := range l.features {
 		indices[i] = c.index

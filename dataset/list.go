@@ -57,7 +57,7 @@ func JoinLabels(file string, names []string) (labels, warnings []string, err err
 		return nil, nil, param.Usagef("%s has no pair of columns for paths and labels, and a picture's label joins by path: give a CSV of path,label", file)
 	}
 	labels, warnings, err = list.join(names)
-	return labels, append(warnings, doubtLabels(labels)...), err
+	return labels, append(warnings, labelWarnings(labels)...), err
 }
 
 func readList(name, labelColumn string) (list *labelList, err error) {
@@ -136,7 +136,7 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 			if err := checkText(row, label.index); err != nil {
 				return nil, err
 			}
-			list.labels = append(list.labels, tidyLabel(cell(row, label.index)))
+			list.labels = append(list.labels, normalizeLabel(cell(row, label.index)))
 		}
 	}
 	if len(list.ids) == 0 {
@@ -170,12 +170,12 @@ func listLabelColumn(columns []*column, id int, choice string) (*column, error) 
 	return nil, param.Usagef("any of %s could hold the labels: head the right one \"label\"", describeColumns(others))
 }
 
-// isPath tells whether a cell ends as a file's name does, or a page's (a.tif#3).
+// isPath tells whether a cell ends in a file extension, with or without a page (a.tif#3).
 func isPath(cell string) bool {
 	ext := path.Ext(withoutPage(cell))
 	return len(ext) >= 4 && len(ext) <= 5 && unicode.IsLetter(rune(ext[1])) && !sheet.LooksNumeric(cell) &&
 		!strings.ContainsFunc(ext[1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) &&
-		!among(strings.ToLower(ext[1:]), "name path file")
+		!isOneOf(strings.ToLower(ext[1:]), "name path file")
 }
 
 func withoutPage(name string) string {

@@ -27,21 +27,21 @@ func words(name string) []string {
 	return parts
 }
 
-// among tells whether a list with spaces between its words has the word.
-func among(word, list string) bool {
+// isOneOf tells whether a space-separated list has the word.
+func isOneOf(word, list string) bool {
 	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
 }
 
-// spelled returns a name's words without those that only qualify another, as
+// baseName returns a name's words without those that only qualify another, as
 // in true_label or class_id. A numbered name is one of a series of features,
 // such as class_3, and has none.
-func spelled(name string) string {
+func baseName(name string) string {
 	if strings.ContainsFunc(name, unicode.IsDigit) {
 		return ""
 	}
 	parts := words(name)
 	kept := slices.DeleteFunc(slices.Clone(parts), func(word string) bool {
-		return among(word, "true ground is id idx index name no nr num number code train test all")
+		return isOneOf(word, "true ground is id idx index name no nr num number code train test all")
 	})
 	if len(kept) == 0 {
 		kept = parts
@@ -52,24 +52,26 @@ func spelled(name string) string {
 // isLabelName tells whether a column or variable is named as labels are.
 func isLabelName(name string) bool {
 	parts := words(name)
-	return among(spelled(name), "label lbl class target truth groundtruth gnd gt cid category group cluster species person subject identity digit outlier anomaly motion") ||
-		len(parts) > 1 && among(parts[len(parts)-1], "label class")
+	return isOneOf(baseName(name), "label lbl class target truth groundtruth gnd gt cid category group cluster species person subject identity digit outlier anomaly motion") ||
+		len(parts) > 1 && isOneOf(parts[len(parts)-1], "label class")
 }
 
-// isPlainLabelName knows only the names that can mean nothing else.
-func isPlainLabelName(name string) bool { return among(spelled(name), "label class target gnd") }
+// isStrictLabelName accepts only the names that can mean nothing else.
+func isStrictLabelName(name string) bool { return isOneOf(baseName(name), "label class target gnd") }
 
-// isLabelVariable also knows the single letters of code: y, and the s of Hopkins 155.
-func isLabelVariable(name string) bool { return isLabelName(name) || among(spelled(name), "y s lab") }
+// isLabelVariable also accepts the short names of variables: y, and the s of Hopkins 155.
+func isLabelVariable(name string) bool {
+	return isLabelName(name) || isOneOf(baseName(name), "y s lab")
+}
 
 func isIDName(name string) bool {
 	parts := words(name)
-	return among(spelled(name), "id name sample file filename filepath path image imagepath imagefile img picture photo index idx no nr number row rowname key track point") ||
+	return isOneOf(baseName(name), "id name sample file filename filepath path image imagepath imagefile img picture photo index idx no nr number row rowname key track point") ||
 		len(parts) > 1 && parts[len(parts)-1] == "id" || strings.HasPrefix(name, "Unnamed: 0")
 }
 
 func isDataName(name string) bool {
-	return among(strings.ToLower(name), "x data dat fea feat features images")
+	return isOneOf(strings.ToLower(name), "x data dat fea feat features images")
 }
 
 func distinct(texts []string) int {

@@ -116,7 +116,7 @@ func agrees(t *testing.T, a *array.Array, want expected) bool {
 		got, err := a.Text()
 		return err == nil && strings.Join(got, "|") == strings.Join(want.Text, "|")
 	case want.Numbers == nil:
-		return a.Unusable != ""
+		return a.Unsupported != ""
 	case !slices.Equal(a.Shape, want.Shape):
 		return false
 	case a.Len() == 0:

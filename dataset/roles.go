@@ -1,11 +1,11 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/sheet"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -20,13 +20,21 @@ func (l *layout) chooseLabels(choice string) (file string, err error) {
 	return "", err
 }
 
-// assign sorts the columns into ID, labels and features. Columns named like
-// labels stay out of the features even if it is not to find the labels.
-func (l *layout) assign(findLabel bool) error {
+// assign divides the columns into names, labels and features. A column named
+// like labels is no feature even under NoLabels.
+func (l *layout) assign(options Options) error {
+	fixed, err := l.fixedFeatures(options)
+	if err != nil {
+		return err
+	}
 	var named, repeated, ids, rest, spare []*column
 	for _, c := range l.columns {
 		switch {
 		case c == l.label:
+		case c.kept:
+			l.features = append(l.features, c)
+		case c.dropped:
+			spare = append(spare, c)
 		case c.isEmpty():
 			l.blank = append(l.blank, c)
 		case c.isOneHotPart():
@@ -35,7 +43,7 @@ func (l *layout) assign(findLabel bool) error {
 			ids = append(ids, c)
 		case l.isNamedLabel(c):
 			named = append(named, c)
-		case l.isID(c), c.index == len(ids) && c.neverRepeats() && c.isCounter(): // each saving may add a row number
+		case l.isID(c), c.index == len(ids) && c.neverRepeats() && c.isCounter(): // saving again may add another row number
 			ids = append(ids, c)
 		case c.isNumeric():
 			l.features = append(l.features, c)
@@ -45,29 +53,33 @@ func (l *layout) assign(findLabel bool) error {
 			repeated = append(repeated, c)
 		}
 	}
-	if len(l.features) == 0 {
-		return fmt.Errorf("no column holds numbers to use as features (row %d is %.60q): check the file", max(1, l.header.Line), strings.Join(l.top(), " | "))
+	if len(l.features) == 0 && fixed == nil {
+		return l.errNoNumbers()
 	}
-	if first := l.features[0]; first.index == 0 && first.isSerial() && slices.Contains(l.oddlyWhole(), first) {
+	if first := l.columns[0]; !first.kept && first.isSerial() && slices.Contains(l.wholeAmongFractions(), first) {
 		ids, l.features = append(ids, first), l.features[1:]
-		l.warnings = append(l.warnings, fmt.Sprintf("%v holds whole numbers that never repeat, so it is taken for IDs: to use it as a feature, move it behind another", first))
+		l.warnings = append(l.warnings, fmt.Sprintf("%v holds whole numbers that never repeat, so it is taken for IDs: to use it as a feature, give --keep %s", first, first.argument()))
 	}
-	if names := slices.Concat(ids, rest); len(names) > 0 {
-		// Text names a sample better than a row number does.
+	if fixed != nil {
+		spare = append(spare, filter(l.features, func(c *column) bool { return !c.kept })...)
+		l.features, l.blank = fixed, nil
+	}
+	if names := slices.Concat(ids, rest, filter(spare, func(c *column) bool { return c.isWhole() && c.isSerial() })); len(names) > 0 {
+		// Text is a better name than a row number.
 		l.id = names[max(0, slices.IndexFunc(names, func(c *column) bool { return c.isUnique() && !c.isNumeric() && isIDName(c.name) }))]
 		l.notes = append(l.notes, fmt.Sprintf("names from %v", l.id))
 	}
-	if findLabel {
-		if err := l.findLabel(named, repeated); err != nil {
+	if options.Labels == "" {
+		if err := l.findLabel(named, repeated); err != nil && options.Columns == nil {
 			return err
 		}
 	}
 	if l.label != nil {
 		l.notes = append(l.notes, fmt.Sprintf("labels from %v", l.label))
 	}
-	for _, c := range l.oddlyWhole() {
+	for _, c := range l.wholeAmongFractions() {
 		isCopy := func(other *column) bool { return other != nil && c.hasClassesOf(other) }
-		if slices.ContainsFunc(slices.Concat(named, repeated, []*column{l.label}), isCopy) {
+		if !c.kept && slices.ContainsFunc(slices.Concat(named, repeated, []*column{l.label}), isCopy) {
 			spare, l.features = append(spare, c), filter(l.features, func(other *column) bool { return other != c })
 		}
 	}
@@ -76,7 +88,33 @@ func (l *layout) assign(findLabel bool) error {
 	if len(unused) > 0 {
 		l.notes = append(l.notes, "not used as features: "+describeColumns(unused))
 	}
-	return nil
+	if fixed != nil {
+		return nil
+	}
+	return cmp.Or(l.suspectLabels(options.Labels == ""), checkCount(len(l.features), options))
+}
+
+func (l *layout) errNoNumbers() error {
+	return fmt.Errorf("no column holds numbers to use as features (row %d is %.60q): check the file", max(1, l.header.Line), strings.Join(l.top(), " | "))
+}
+
+// fixedFeatures marks the columns that the options drop or keep, and returns
+// the features if options.Columns determines them.
+func (l *layout) fixedFeatures(options Options) ([]*column, error) {
+	if err := markColumns(l.columns, options); err != nil || options.Columns == nil {
+		return nil, err
+	}
+	if l.header.Cells != nil {
+		return joinColumns(l.columns, options.Columns)
+	}
+	numeric := filter(l.columns, func(c *column) bool { return c != l.label && !c.dropped && c.isNumeric() })
+	if len(numeric) != len(options.Columns) {
+		return nil, nil // some may be names or labels
+	}
+	for _, c := range numeric {
+		c.kept = true
+	}
+	return numeric, nil
 }
 
 func (l *layout) top() (cells []string) {
@@ -116,12 +154,4 @@ func (l *layout) findLabel(named, repeated []*column) error {
 		}
 	}
 	return nil
-}
-
-// turn makes the samples the columns of numbers, and finds a row of labels.
-func (l *layout) turn(head []sheet.Row) {
-	l.features = filter(l.columns, func(c *column) bool { return c.isNumeric() && !l.isID(c) })
-	if i := slices.IndexFunc(head, func(row sheet.Row) bool { return !l.skips(row) && isPlainLabelName(row.Cells[0]) }); i >= 0 {
-		l.labelRow = head[i]
-	}
 }

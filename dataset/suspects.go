@@ -8,12 +8,12 @@ import (
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// manyCells is enough for a column that never repeats, or never falls, to do so by design.
-const manyCells = 12
+// minEvidence is how many cells it takes for a pattern, such as no repeats, not to be chance.
+const minEvidence = 12
 
-// oddlyWhole returns the features of whole numbers if they are at most two,
+// wholeAmongFractions returns the features of whole numbers if they are at most two,
 // among many more of fractions.
-func (l *layout) oddlyWhole() []*column {
+func (l *layout) wholeAmongFractions() []*column {
 	whole := filter(l.features, (*column).isWhole)
 	if len(whole) > 2 || 4*len(whole) > len(l.features) {
 		return nil
@@ -23,7 +23,7 @@ func (l *layout) oddlyWhole() []*column {
 
 // likeLabels returns a feature that stands out from the others as labels would.
 func (l *layout) likeLabels() *column {
-	if odd := filter(l.oddlyWhole(), (*column).varies); len(odd) == 1 && odd[0].hasClasses() {
+	if odd := filter(l.wholeAmongFractions(), (*column).varies); len(odd) == 1 && odd[0].hasClasses() {
 		return odd[0]
 	}
 	mostValues := 0
@@ -33,12 +33,12 @@ func (l *layout) likeLabels() *column {
 	for _, c := range []*column{l.features[len(l.features)-1], l.features[0]} {
 		values, rows := distinct(c.cells), len(c.cells)
 		// In a file sorted by class, the rows studied may all be of the first.
-		if values == 1 && l.partial && slices.Contains(l.oddlyWhole(), c) {
+		if values == 1 && l.partial && slices.Contains(l.wholeAmongFractions(), c) {
 			return c
 		}
 		// Unlike a border pixel, labels are not nearly all zero.
 		spread := c.varies() && 4*count(c.cells, func(text string) bool { return text == "0" }) <= 3*rows
-		if l.header.Cells == nil && c.isWhole() && spread && values*values <= rows && 3*values < 2*mostValues && rows >= manyCells {
+		if l.header.Cells == nil && c.isWhole() && spread && values*values <= rows && 3*values < 2*mostValues && rows >= minEvidence {
 			return c
 		}
 	}
@@ -51,7 +51,7 @@ func (l *layout) suspectLabels(wanted bool) error {
 	if len(l.features) < 3 {
 		return nil
 	}
-	if c := l.likeLabels(); wanted && l.label == nil && c != nil {
+	if c := l.likeLabels(); wanted && l.label == nil && c != nil && !c.kept {
 		return param.Usagef("%v holds a few whole numbers, as labels do: give --labels %d if it is the labels, or --labels none to use it as a feature", c, c.index+1)
 	}
 	inner := l.features[1 : len(l.features)-1]
@@ -61,17 +61,17 @@ func (l *layout) suspectLabels(wanted bool) error {
 		// A file sorted by class may start with a long run of one label.
 		fewValues := 3*values <= len(c.cells) && (unnamed || values*values <= len(c.cells)) && (values > 1 || c.cells[0] != "0" || innerWhole == 0)
 		switch {
-		case !c.isWhole():
+		case !c.isWhole() || c.kept:
 		case l.label == nil && fewValues && (unnamed || 2*innerWhole < len(inner)):
 			l.warnings = append(l.warnings, fmt.Sprintf("%v is used as a feature but holds a few whole numbers, as labels do: if it is the labels, give --labels %d", c, c.index+1))
-		case unnamed && innerWhole == 0, len(c.cells) >= manyCells && isMonotonic(c.cells), c.index == 0 && c.neverRepeats() && (innerWhole == 0 || !inner[0].isUnique()):
+		case unnamed && innerWhole == 0, len(c.cells) >= minEvidence && isMonotonic(c.cells), c.index == 0 && c.neverRepeats() && (innerWhole == 0 || !inner[0].isUnique()):
 			l.warnings = append(l.warnings, fmt.Sprintf("%v is used as a feature but holds whole numbers, as IDs or labels do: if it is either, head it \"id\" or \"label\"", c))
 		}
 	}
 	return nil
 }
 
-func (c *column) neverRepeats() bool { return len(c.cells) >= manyCells && c.isUnique() }
+func (c *column) neverRepeats() bool { return len(c.cells) >= minEvidence && c.isUnique() }
 
 // isSerial tells IDs from measured counts, which have a heading, no order and
 // any number of digits.
@@ -96,6 +96,6 @@ func (c *column) hasClassesOf(other *column) bool {
 // isOneHotPart knows columns such as label_cat and class_2, of zeros and ones.
 func (c *column) isOneHotPart() bool {
 	prefix, _, found := strings.Cut(c.name, "_")
-	return found && isPlainLabelName(prefix) && !isLabelName(c.name) &&
-		!slices.ContainsFunc(c.cells, func(text string) bool { return !among(tidyLabel(text), "0 1 True False") })
+	return found && isStrictLabelName(prefix) && !isLabelName(c.name) &&
+		!slices.ContainsFunc(c.cells, func(text string) bool { return !isOneOf(normalizeLabel(text), "0 1 True False") })
 }

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -18,18 +19,18 @@ import (
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/sheet"
 	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/param"
 )
 
-// tableSource is a text table with a sample in each row, unless it is turned.
+// tableSource is a text table with a sample in each row or, if transposed, in each column.
 type tableSource struct {
 	*layout
-	file      *io.SectionReader
-	reader    *sheet.Reader
-	turned    bool
-	labelFile string
-	// findsLabels is set unless the caller named the labels or declined them.
-	findsLabels bool
+	file       *io.SectionReader
+	reader     *sheet.Reader
+	options    Options
+	transposed bool
+	labelFile  string
+	// headings become Set.Features.
+	headings []string
 }
 
 func (t *tableSource) rewound() *sheet.Reader {
@@ -46,23 +47,19 @@ func openTable(file *io.SectionReader, options Options) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tableSource{file: file, reader: reader, turned: options.Samples == Columns, findsLabels: options.Labels == ""}
+	t := &tableSource{file: file, reader: reader, options: options, transposed: options.Samples == Columns}
 	if t.layout, err = newLayout(reader, true); err != nil {
 		return nil, err
 	}
 	if t.labelFile, err = t.chooseLabels(options.Labels); err != nil {
 		return nil, err
 	}
-	if t.turned && t.label != nil {
-		return nil, param.Usagef("with --samples columns, a column cannot hold the labels: give them as a file")
+	if t.transposed {
+		err = t.assignTransposed()
+	} else if err = t.assign(options); t.header.Cells != nil {
+		t.headings = keysOf(t.features)
 	}
-	if t.turned {
-		t.turn(reader.Head)
-	}
-	if len(t.features) == 0 {
-		err = cmp.Or(t.assign(t.findsLabels), t.suspectLabels(t.findsLabels))
-	}
-	t.learnNotation(reader)
+	t.detectNotation(reader)
 	return t, err
 }
 
@@ -79,7 +76,7 @@ func storedTable(ctx context.Context, file *io.SectionReader) (*mat.Dense, error
 		return nil, errNoRows
 	}
 	t.blank = filter(t.columns, func(c *column) bool { return c.isEmpty() && c.name == "" })
-	t.learnNotation(reader)
+	t.detectNotation(reader)
 	set, err := t.rows(ctx)
 	if err != nil {
 		return nil, err
@@ -87,7 +84,7 @@ func storedTable(ctx context.Context, file *io.SectionReader) (*mat.Dense, error
 	return linalg.Transposed(set.X), nil
 }
 
-// chunk holds the parsed rows of a block, a sample after a sample.
+// chunk holds the parsed rows of a block, one sample after another.
 type chunk struct {
 	values        []float64
 	names, labels []string
@@ -113,7 +110,7 @@ func (t *tableSource) parse(block *sheet.Block, into *chunk) error {
 			into.names = append(into.names, strings.Clone(cell(row, t.id.index)))
 		}
 		if t.label != nil {
-			into.labels = append(into.labels, tidyLabel(cell(row, t.label.index)))
+			into.labels = append(into.labels, normalizeLabel(cell(row, t.label.index)))
 		}
 		return nil
 	})
@@ -129,7 +126,7 @@ func (t *tableSource) checkRow(row sheet.Row) error {
 		}
 	}
 	for _, c := range []*column{t.id, t.label} {
-		if c == nil {
+		if c == nil || t.transposed {
 			continue
 		}
 		if err := checkText(row, c.index); err != nil {
@@ -139,14 +136,14 @@ func (t *tableSource) checkRow(row sheet.Row) error {
 	return checkWidth(row, len(t.columns))
 }
 
-// eachRound parses the file some blocks at a time, in parallel. The chunks are
-// reused between rounds.
-func (t *tableSource) eachRound(ctx context.Context, do func(chunks []chunk, samples int) error) error {
-	const round = 16
-	reader, chunks, total := t.rewound(), make([]chunk, round), 0
+// eachBatch parses the file some blocks at a time, in parallel. The chunks are
+// reused between batches.
+func (t *tableSource) eachBatch(ctx context.Context, do func(chunks []chunk, samples int) error) error {
+	const size = 16
+	reader, chunks, total := t.rewound(), make([]chunk, size), 0
 	for more := true; more; {
 		var blocks []*sheet.Block
-		for more && len(blocks) < round {
+		for more && len(blocks) < size {
 			block, err := reader.Next()
 			if more = err == nil; more {
 				blocks = append(blocks, block)
@@ -194,43 +191,44 @@ func place(set *Set, chunks []chunk, first int) {
 	})
 }
 
-// mostRows bounds the samples by counting lines, so that the matrix is
+// maxRows bounds the samples by counting lines, so that the matrix is
 // allocated once and filled in place.
-func (t *tableSource) mostRows(ctx context.Context) (int, error) {
-	var err error
-	reader, lines := t.rewound(), 0
-	for err == nil {
-		var block *sheet.Block
-		if block, err = reader.Next(); err == nil {
-			lines += block.Lines()
-			err = ctx.Err()
+func (t *tableSource) maxRows(ctx context.Context) (int, error) {
+	file, buffer := io.NewSectionReader(t.file.Outer()), make([]byte, 1<<16)
+	var feeds, returns int
+	for {
+		n, err := file.Read(buffer)
+		feeds, returns = feeds+bytes.Count(buffer[:n], []byte("\n")), returns+bytes.Count(buffer[:n], []byte("\r"))
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return 0, err
 		}
 	}
-	if !errors.Is(err, io.EOF) {
-		return 0, err
-	}
+	lines := max(feeds, returns) + 1
 	// A value takes a digit and a separator.
 	return max(1, min(lines, int(t.file.Size()+1)/(2*len(t.features)))), nil
 }
 
 // rows reads the whole table; the set's Names are nil if it has no IDs.
 func (t *tableSource) rows(ctx context.Context) (*Set, error) {
-	room, err := t.mostRows(ctx)
+	capacity, err := t.maxRows(ctx)
 	if err != nil {
 		return nil, err
 	}
 	d, n := len(t.features), 0
-	what := fmt.Sprintf("reading %d rows of %d numbers", room, d)
-	if err := checkSamples(room); err != nil {
+	what := fmt.Sprintf("reading %d rows of %d numbers", capacity, d)
+	if err := checkSamples(capacity); err != nil {
 		return nil, err
 	}
-	if err := memory.Check(float64(room)*float64(8*d+64), what, "fit a part of them, then use lrrlab apply"); err != nil {
+	if err := memory.Check(float64(capacity)*float64(8*d+64), what, "fit a part of them, then use lrrlab apply"); err != nil {
 		return nil, err
 	}
-	values := make([]float64, d*room)
-	set := t.newSet(mat.NewDense(d, room, values))
-	err = t.eachRound(ctx, func(chunks []chunk, samples int) error {
-		if n+samples > room {
+	values := make([]float64, d*capacity)
+	set := t.newSet(mat.NewDense(d, capacity, values))
+	err = t.eachBatch(ctx, func(chunks []chunk, samples int) error {
+		if n+samples > capacity {
 			return errors.New("the file grew while it was read: run again when it is complete")
 		}
 		place(set, chunks, n)
@@ -240,15 +238,15 @@ func (t *tableSource) rows(ctx context.Context) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := 1; i < d && n < room; i++ {
-		copy(values[i*n:], values[i*room:][:n])
+	for i := 1; i < d && n < capacity; i++ {
+		copy(values[i*n:], values[i*capacity:][:n])
 	}
 	set.X = mat.NewDense(d, n, values[:d*n])
 	return set, nil
 }
 
 func (t *tableSource) newSet(x *mat.Dense) *Set {
-	return &Set{X: x, Notes: slices.Clone(t.notes), Warnings: slices.Clone(t.warnings)}
+	return &Set{X: x, Features: t.headings, Notes: slices.Clone(t.notes), Warnings: slices.Clone(t.warnings)}
 }
 
 func (t *tableSource) all(ctx context.Context) (*Set, error) {
@@ -256,10 +254,13 @@ func (t *tableSource) all(ctx context.Context) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.turned {
-		set = t.turnedSet(set.X)
+	if t.transposed {
+		set, err = t.transposedSet(set)
 	} else if endsInTotal(set.X) {
-		return nil, errors.New("the last row is the sum of the others and is no sample: remove it")
+		err = errors.New("the last row is the sum of the others and is no sample: remove it")
+	}
+	if err != nil {
+		return nil, err
 	}
 	_, n := set.X.Dims()
 	if err := attachLabelFile(set, t.labelFile, n); err != nil {
@@ -269,25 +270,7 @@ func (t *tableSource) all(ctx context.Context) (*Set, error) {
 	return set, nil
 }
 
-func (t *tableSource) turnedSet(x *mat.Dense) *Set {
-	set := t.newSet(linalg.Transposed(x))
-	set.Notes = append(set.Notes, "a sample is a column")
-	labelled := t.findsLabels && t.labelRow.Cells != nil
-	if labelled {
-		set.Notes = append(set.Notes, fmt.Sprintf("labels from row %d", t.labelRow.Line))
-	}
-	for _, c := range t.features {
-		if t.header.Cells != nil {
-			set.Names = append(set.Names, c.name)
-		}
-		if labelled {
-			set.Labels = append(set.Labels, tidyLabel(cell(t.labelRow, c.index)))
-		}
-	}
-	return set
-}
-
-// endsInTotal knows a row of totals by its numbers, whatever it is called.
+// endsInTotal tells whether the last sample is the sum of the others.
 func endsInTotal(x *mat.Dense) bool {
 	const rounding = 1e-3
 	d, n := x.Dims()
@@ -296,10 +279,10 @@ func endsInTotal(x *mat.Dense) bool {
 		row := x.RawRowView(i)
 		size, miss = size+math.Abs(row[n-1]), miss+math.Abs(row[n-1]-floats.Sum(row[:n-1]))
 	}
-	return d > 2 && n >= manyCells && miss < rounding*size
+	return d > 2 && n >= minEvidence && miss < rounding*size
 }
 
-// fillNames numbers the samples that have no ID; before come ahead of the set.
+// fillNames numbers the samples that have no ID, from before+1.
 func fillNames(set *Set, before int) {
 	_, n := set.X.Dims()
 	if set.Names == nil {
@@ -313,7 +296,7 @@ func fillNames(set *Set, before int) {
 }
 
 func (t *tableSource) each(ctx context.Context, do func(*Set) error) error {
-	if t.turned { // every row has a part of every sample
+	if t.transposed { // every row has a part of every sample
 		set, err := t.all(ctx)
 		if err != nil {
 			return err
@@ -325,7 +308,7 @@ func (t *tableSource) each(ctx context.Context, do func(*Set) error) error {
 		return err
 	}
 	before := 0
-	return t.eachRound(ctx, func(chunks []chunk, n int) error {
+	return t.eachBatch(ctx, func(chunks []chunk, n int) error {
 		batch := *whole
 		batch.X, batch.Names, batch.Labels = mat.NewDense(len(t.features), n, nil), nil, nil
 		place(&batch, chunks, 0)
@@ -341,14 +324,14 @@ func (t *tableSource) each(ctx context.Context, do func(*Set) error) error {
 	})
 }
 
-// fileLabels returns a set without a matrix. A file of labels costs a first
-// pass, to count and name the samples that it must match.
+// fileLabels returns a set without a matrix. A label file needs an extra pass
+// over the table, to count and name the samples.
 func (t *tableSource) fileLabels(ctx context.Context) (*Set, error) {
 	set, n := t.newSet(nil), 0
 	if t.labelFile == "" {
 		return set, nil
 	}
-	err := t.eachRound(ctx, func(chunks []chunk, samples int) error {
+	err := t.eachBatch(ctx, func(chunks []chunk, samples int) error {
 		for _, c := range chunks {
 			set.Names = append(set.Names, c.names...)
 		}

@@ -53,7 +53,7 @@ func FindTracks(folder string) ([]string, error) {
 		case entry.IsDir() || hidden:
 		case strings.HasSuffix(name, "_truth.mat"):
 			truths = append(truths, path)
-		case isArrayFile(name) || among(extension(name), ".csv .tsv"):
+		case isArrayFile(name) || isOneOf(extension(name), ".csv .tsv"):
 			all = append(all, path)
 		}
 		return nil
@@ -105,7 +105,7 @@ func arrayTracks(ctx context.Context, path string, file *io.SectionReader, optio
 }
 
 // trackHeadings are the names that trackers give to track, frame, x and y,
-// from the most to the least telling.
+// in order of preference.
 var trackHeadings = [4][]string{
 	{"track", "trajectory", "particle", "point", "feature", "id"},
 	{"frame", "t", "time", "positiont"},
@@ -122,7 +122,7 @@ func (l *layout) trackColumns() ([]*column, error) {
 	for _, headings := range trackHeadings {
 		at := -1
 		for i := 0; i < len(headings) && at < 0; i++ {
-			at = slices.IndexFunc(l.columns, func(c *column) bool { return spelled(c.name) == headings[i] })
+			at = slices.IndexFunc(l.columns, func(c *column) bool { return baseName(c.name) == headings[i] })
 		}
 		if at < 0 {
 			return nil, fmt.Errorf("no column is headed %s (the first row is %.60q): tracks need the columns track,frame,x,y", headings[0], strings.Join(l.top(), ","))
@@ -138,12 +138,12 @@ func (l *layout) trackLabels(used []*column, choice string) (file string, err er
 		return l.chooseLabels(choice)
 	}
 	return "", l.findLabel(filter(l.columns, func(c *column) bool {
-		return !slices.Contains(used, c) && !c.isEmpty() && (isLabelName(c.name) || among(spelled(c.name), "object body") || l.header.Cells == nil)
+		return !slices.Contains(used, c) && !c.isEmpty() && (isLabelName(c.name) || isOneOf(baseName(c.name), "object body") || l.header.Cells == nil)
 	}), nil)
 }
 
-// sighting is a track's point in a frame.
-type sighting struct {
+// observation is a track's position in a frame.
+type observation struct {
 	line, track int
 	frame, x, y float64
 }
@@ -165,29 +165,29 @@ func tableTracks(file *io.SectionReader, labels string) (*Set, error) {
 	if l.label != nil {
 		set.Notes = append(set.Notes, fmt.Sprintf("labels from %v", l.label))
 	}
-	sightings := make([]sighting, len(rows))
+	observations := make([]observation, len(rows))
 	for i, row := range rows {
-		if sightings[i], err = l.sighting(row, columns); err != nil {
+		if observations[i], err = l.observation(row, columns); err != nil {
 			return nil, err
 		}
-		name := tidyLabel(cell(row, columns[0].index))
+		name := normalizeLabel(cell(row, columns[0].index))
 		if _, known := tracks[name]; !known {
 			tracks[name], set.Names = len(tracks), append(set.Names, name)
 		}
-		sightings[i].track = tracks[name]
+		observations[i].track = tracks[name]
 		if err := l.labelTrack(set, tracks[name], row); err != nil {
 			return nil, err
 		}
 	}
-	if set.X, err = trackMatrix(sightings, set.Names); err != nil {
+	if set.X, err = trackMatrix(observations, set.Names); err != nil {
 		return nil, err
 	}
 	return set, attachLabelFile(set, labelFile, len(tracks))
 }
 
-func (l *layout) sighting(row sheet.Row, columns []*column) (s sighting, err error) {
-	s = sighting{line: row.Line, x: math.NaN(), y: math.NaN()}
-	if tidyLabel(cell(row, columns[0].index)) == "" {
+func (l *layout) observation(row sheet.Row, columns []*column) (s observation, err error) {
+	s = observation{line: row.Line, x: math.NaN(), y: math.NaN()}
+	if normalizeLabel(cell(row, columns[0].index)) == "" {
 		return s, fmt.Errorf("row %d, %v names no track: fill it in or remove the row", row.Line, columns[0])
 	}
 	if err := checkText(row, columns[0].index); err != nil {
@@ -210,7 +210,7 @@ func (l *layout) labelTrack(set *Set, track int, row sheet.Row) error {
 	if l.label == nil {
 		return nil
 	}
-	switch label := tidyLabel(cell(row, l.label.index)); {
+	switch label := normalizeLabel(cell(row, l.label.index)); {
 	case track == len(set.Labels):
 		set.Labels = append(set.Labels, label)
 	case set.Labels[track] == "":
@@ -222,9 +222,9 @@ func (l *layout) labelTrack(set *Set, track int, row sheet.Row) error {
 	return checkText(row, l.label.index)
 }
 
-func trackMatrix(sightings []sighting, names []string) (*mat.Dense, error) {
+func trackMatrix(observations []observation, names []string) (*mat.Dense, error) {
 	frames := map[float64]int{}
-	for _, s := range sightings {
+	for _, s := range observations {
 		frames[s.frame] = 0
 	}
 	for f, frame := range slices.Sorted(maps.Keys(frames)) {
@@ -238,7 +238,7 @@ func trackMatrix(sightings []sighting, names []string) (*mat.Dense, error) {
 		return nil, err
 	}
 	x := mat.NewDense(2*len(frames), len(names), slices.Repeat([]float64{math.NaN()}, 2*len(frames)*len(names)))
-	for _, s := range sightings {
+	for _, s := range observations {
 		i := 2 * frames[s.frame]
 		if earlier := x.At(i, s.track); !math.IsNaN(earlier) && (earlier != s.x || x.At(i+1, s.track) != s.y) {
 			return nil, fmt.Errorf("row %d gives track %q a second point in frame %v: keep one", s.line, names[s.track], s.frame)

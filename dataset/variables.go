@@ -54,7 +54,7 @@ func (vs variables) String() string {
 	for i, a := range vs {
 		descriptions[i] = fmt.Sprintf("%s (%s)", a.Name, array.Describe(a.Shape))
 	}
-	return few(descriptions)
+	return listSome(descriptions)
 }
 
 // unknown reports a name that is not an array, such as that of a struct.
@@ -77,7 +77,7 @@ func (vs variables) unknown(what, name string) error {
 func field(a *array.Array) string { return a.Name[strings.LastIndex(a.Name, ".")+1:] }
 
 // matrix returns the named array. With no name it returns the only matrix, or
-// the only one with a customary name, or else the only numbers.
+// the only one with a conventional name, or else the only numbers.
 func (vs variables) matrix(name string) (*array.Array, error) {
 	if len(vs) == 1 && vs[0].Name == "" {
 		if err := refuseVariable(name); err != nil {
@@ -90,12 +90,12 @@ func (vs variables) matrix(name string) (*array.Array, error) {
 		}
 		return nil, vs.unknown("variable", name)
 	}
-	// What cannot be read still counts, lest a lesser array be taken for the data.
+	// Unsupported arrays count too, so that another array is not taken for the data instead.
 	numbers := vs.where(func(a *array.Array) bool { return a.Text == nil && a.Len() > 0 })
 	matrices := numbers.where(func(a *array.Array) bool { return !a.IsVector() })
-	customary := matrices.where(func(a *array.Array) bool { return isDataName(field(a)) })
+	conventional := matrices.where(func(a *array.Array) bool { return isDataName(field(a)) })
 	unlabelled := matrices.where(func(a *array.Array) bool { return !isLabelVariable(field(a)) })
-	for _, choice := range []variables{matrices, customary, unlabelled, numbers, vs} {
+	for _, choice := range []variables{matrices, conventional, unlabelled, numbers, vs} {
 		if len(choice) == 1 {
 			return choice[0], choice[0].CheckNumbers()
 		}

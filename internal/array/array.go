@@ -18,12 +18,12 @@ import (
 
 // Limits on what a header may declare.
 const (
-	MaxValues = 1 << 36
-	MaxAxes   = 32
+	maxValues = 1 << 36
+	maxAxes   = 32
 )
 
-// ErrCut says that a file holds less than its headers declare.
-var ErrCut = errors.New("the file is cut short or damaged: copy or save it again")
+// ErrDamaged says that a file does not hold what its headers declare.
+var ErrDamaged = errors.New("the file is cut short or damaged: copy or save it again")
 
 // Source yields numbers in the order in which they are stored. It is safe for
 // concurrent use.
@@ -32,7 +32,7 @@ type Source interface {
 	ReadAt(dst []float64, at int) error
 }
 
-// Array is one variable of a file. It has one of Numbers, Text and Unusable.
+// Array is one variable of a file. It has one of Numbers, Text and Unsupported.
 type Array struct {
 	// Name is the path to the variable, such as obj.X or folds{2}.
 	Name  string
@@ -42,8 +42,8 @@ type Array struct {
 	Numbers     Source
 	// Text returns the strings in the order in which they are stored.
 	Text func() ([]string, error)
-	// Unusable completes "it holds ..." with the kind of value and the cure.
-	Unusable string
+	// Unsupported completes "it holds ..." with the kind of value and how to convert it.
+	Unsupported string
 }
 
 // Count returns the number of values in a declared shape, if it is within the limits.
@@ -51,16 +51,16 @@ func Count(shape []int) (int, error) {
 	count, bound := 1, 1.0
 	for _, n := range shape {
 		if n < 0 {
-			return 0, ErrCut
+			return 0, ErrDamaged
 		}
 		count *= n
 		bound *= float64(max(n, 1))
 	}
-	if len(shape) > MaxAxes {
-		return 0, fmt.Errorf("an array declares %d axes and the limit is %d: reshape it", len(shape), MaxAxes)
+	if len(shape) > maxAxes {
+		return 0, fmt.Errorf("an array declares %d axes and the limit is %d: reshape it", len(shape), maxAxes)
 	}
-	if bound > MaxValues {
-		return 0, fmt.Errorf("an array is declared as %s and the limit is %d values: split it", Describe(shape), MaxValues)
+	if bound > maxValues {
+		return 0, fmt.Errorf("an array is declared as %s and the limit is %d values: split it", Describe(shape), maxValues)
 	}
 	return count, nil
 }
@@ -104,8 +104,8 @@ func (a *Array) CheckNumbers() error {
 		name = a.Name
 	}
 	switch {
-	case a.Unusable != "":
-		return fmt.Errorf("%s holds %s", name, a.Unusable)
+	case a.Unsupported != "":
+		return fmt.Errorf("%s holds %s", name, a.Unsupported)
 	case a.Numbers == nil:
 		return fmt.Errorf("%s holds text where numbers are needed: choose or save a numeric array", name)
 	case a.Len() == 0:
@@ -163,7 +163,7 @@ func (a *Array) Columns(ctx context.Context, axis, from, to int) (*mat.Dense, er
 	})
 }
 
-// rowOf maps a value's stored place within a slice to its row-major place, so
+// rowOf maps a value's stored index within a slice to its row-major index, so
 // that the order of storage never changes a result.
 func (a *Array) rowOf(axis int) func(int) int {
 	if !a.ColumnMajor || len(a.Shape) <= 2 {

@@ -23,7 +23,7 @@ type inflated struct {
 func Inflated(open func() (io.Reader, error), packed, size int64) (*io.SectionReader, error) {
 	const headers = 1024
 	if size < 0 || size/maxRatio > packed {
-		return nil, ErrCut
+		return nil, ErrDamaged
 	}
 	expand := func(n int64) ([]byte, error) {
 		if err := memory.Check(float64(n), "expanding a compressed variable", "save only the variables that are needed, or save as .npy"); err != nil {
@@ -31,15 +31,15 @@ func Inflated(open func() (io.Reader, error), packed, size int64) (*io.SectionRe
 		}
 		stream, err := open()
 		if err != nil {
-			return nil, ErrCut
+			return nil, ErrDamaged
 		}
 		data := make([]byte, n)
 		if _, err := io.ReadFull(stream, data); err != nil {
-			return nil, ErrCut
+			return nil, ErrDamaged
 		}
 		if n == size { // reading on verifies the checksum
 			if _, err := io.CopyN(io.Discard, stream, 8); !errors.Is(err, io.EOF) {
-				return nil, ErrCut
+				return nil, ErrDamaged
 			}
 		}
 		return data, nil

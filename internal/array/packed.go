@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-// Type is a type of number in NumPy's spelling: its kind, then its size in bytes.
+// Type is a type of number in NumPy's notation: its kind, then its size in bytes.
 type Type string
 
 // Valid tells whether Packed can decode the type.
@@ -20,7 +20,7 @@ func (t Type) Valid() bool {
 // Size returns the bytes in a number of a valid type.
 func (t Type) Size() int { return int(t[1] - '0') }
 
-// Packed is a Source of numbers that lie side by side.
+// Packed is a Source of contiguous numbers.
 type Packed struct {
 	Bytes     io.ReaderAt
 	Type      Type
@@ -98,14 +98,14 @@ func half(bits int) float64 {
 	return math.NaN()
 }
 
-// Fill reads all of dst from an offset; too few bytes are ErrCut.
+// Fill reads all of dst from an offset; too few bytes are ErrDamaged.
 func Fill(dst []byte, r io.ReaderAt, offset int64) error {
 	n, err := r.ReadAt(dst, offset)
 	switch {
 	case n == len(dst):
 		return nil
 	case errors.Is(err, io.EOF):
-		return ErrCut
+		return ErrDamaged
 	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 // The types of data elements.
 const (
 	miInt8       = 1
+	miUint8      = 2
 	miInt32      = 5
 	miUint32     = 6
 	miDouble     = 9
@@ -27,7 +28,7 @@ const (
 )
 
 var numberTypes = [...]array.Type{
-	miInt8: "i1", 2: "u1", 3: "i2", 4: "u2", miInt32: "i4", miUint32: "u4", 7: "f4", miDouble: "f8", 12: "i8", 13: "u8",
+	miInt8: "i1", miUint8: "u1", 3: "i2", 4: "u2", miInt32: "i4", miUint32: "u4", 7: "f4", miDouble: "f8", 12: "i8", 13: "u8",
 	miUTF8: "u1", miUTF16: "u2", miUTF32: "u4",
 }
 
@@ -79,7 +80,7 @@ func Read(file *io.SectionReader) ([]*array.Array, error) {
 // reader walks the tagged elements of a version 5 file.
 type reader struct {
 	order binary.ByteOrder
-	// visited counts the arrays met, towards maxArrays.
+	// visited counts the arrays, which maxArrays limits.
 	visited int
 }
 
@@ -105,12 +106,12 @@ func (r *reader) next(rest **io.SectionReader) (element, error) {
 		return element{}, err
 	}
 	kind, start, size := r.order.Uint32(tag[:]), int64(8), int64(r.order.Uint32(tag[4:]))
-	if small := kind >> 16; small != 0 { // up to four bytes ride in the tag
+	if small := kind >> 16; small != 0 { // up to four bytes are stored in the tag
 		kind, start, size = kind&0xffff, 4, int64(small)
 	}
 	end := start + size
 	if end > (*rest).Size() {
-		return element{}, array.ErrCut
+		return element{}, array.ErrDamaged
 	}
 	if kind != miCompressed {
 		end = (end + 7) &^ 7
@@ -125,11 +126,11 @@ func (r *reader) inflate(packed *io.SectionReader) (element, error) {
 	open := func() (io.Reader, error) { return zlib.NewReader(tail(packed, 0)) }
 	stream, err := open()
 	if err != nil {
-		return element{}, array.ErrCut
+		return element{}, array.ErrDamaged
 	}
 	var tag [2]uint32
 	if binary.Read(stream, r.order, &tag) != nil {
-		return element{}, array.ErrCut
+		return element{}, array.ErrDamaged
 	}
 	content, err := array.Inflated(open, packed.Size(), 8+int64(tag[1]))
 	if err != nil {
@@ -149,7 +150,7 @@ func (r *reader) numbers(rest **io.SectionReader) (*array.Array, error) {
 
 func (r *reader) vector(e element) (*array.Array, error) {
 	if int(e.kind) >= len(numberTypes) || numberTypes[e.kind] == "" {
-		return nil, array.ErrCut
+		return nil, array.ErrDamaged
 	}
 	packed := array.Packed{Bytes: e.data, Type: numberTypes[e.kind], BigEndian: r.order == binary.BigEndian}
 	return &array.Array{Shape: []int{int(e.data.Size()) / packed.Type.Size()}, Numbers: packed}, nil
@@ -162,7 +163,7 @@ func (r *reader) integers(rest **io.SectionReader, least, most int) ([]int, erro
 		return nil, err
 	}
 	if vector.Len() < least || vector.Len() > most {
-		return nil, array.ErrCut
+		return nil, array.ErrDamaged
 	}
 	values, err := vector.Floats()
 	integers := make([]int, len(values))
@@ -180,7 +181,7 @@ func (r *reader) names(rest **io.SectionReader) (string, error) {
 		return "", err
 	}
 	if e.data.Size() > longest {
-		return "", array.ErrCut
+		return "", array.ErrDamaged
 	}
 	text := make([]byte, e.data.Size())
 	err = array.Fill(text, e.data, 0)

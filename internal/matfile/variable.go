@@ -43,10 +43,10 @@ func (r *reader) variable(e element, path string, depth int) ([]*array.Array, er
 		return nil, fmt.Errorf("structs and cells are limited to %d arrays and %d levels: save the matrix and its labels alone", maxArrays, maxDepth)
 	}
 	if e.kind != miMatrix {
-		return nil, array.ErrCut
+		return nil, array.ErrDamaged
 	}
 	if e.data.Size() == 0 {
-		return []*array.Array{{Name: path, Shape: []int{0, 0}, Numbers: floats{}}}, nil
+		return []*array.Array{{Name: path, Shape: []int{0, 0}, Numbers: scalars{}}}, nil
 	}
 	rest := e.data
 	a, flags, err := r.header(&rest)
@@ -60,7 +60,7 @@ func (r *reader) variable(e element, path string, depth int) ([]*array.Array, er
 	}
 	switch class := flags & 0xff; {
 	case flags&flagComplex != 0:
-		a.Unusable = holdsComplex
+		a.Unsupported = holdsComplex
 	case class == mxCell:
 		return r.cell(a, rest, depth)
 	case class == mxStruct:
@@ -72,7 +72,7 @@ func (r *reader) variable(e element, path string, depth int) ([]*array.Array, er
 	case class >= mxDouble && class <= mxUint64:
 		err = r.dense(a, rest)
 	default:
-		a.Unusable = holdsObject
+		a.Unsupported = holdsObject
 	}
 	return []*array.Array{a}, err
 }
@@ -92,7 +92,7 @@ func (r *reader) header(rest **io.SectionReader) (a *array.Array, flags int, err
 		return nil, 0, err
 	}
 	if a.Name, err = r.names(rest); err == nil && len(a.Name) > maxName {
-		err = array.ErrCut
+		err = array.ErrDamaged
 	}
 	return a, flags, err
 }
@@ -103,7 +103,7 @@ func (r *reader) dense(a *array.Array, rest *io.SectionReader) error {
 		return err
 	}
 	if values.Len() != a.Len() {
-		return array.ErrCut
+		return array.ErrDamaged
 	}
 	a.Numbers = values.Numbers
 	return nil
@@ -136,7 +136,7 @@ func (r *reader) structure(a *array.Array, rest *io.SectionReader, depth int) ([
 		return nil, err
 	}
 	if width[0] <= 0 || width[0] > maxName {
-		return nil, array.ErrCut
+		return nil, array.ErrDamaged
 	}
 	fields := len(packed) / width[0]
 	return r.children(rest, a.Len()*fields, depth, func(i int) string {
@@ -219,7 +219,7 @@ func asText(a, codes *array.Array, utf8 bool) {
 		}
 		characters := decode(values, utf8)
 		if rows == 0 || len(characters) < rows {
-			return nil, array.ErrCut
+			return nil, array.ErrDamaged
 		}
 		texts := make([]string, rows)
 		for i := range texts {
@@ -246,14 +246,6 @@ func decode(codes []float64, utf8 bool) []rune {
 		return []rune(string(octets))
 	}
 	return runes
-}
-
-// floats is a Source in memory.
-type floats []float64
-
-func (f floats) ReadAt(dst []float64, at int) error {
-	copy(dst, f[at:])
-	return nil
 }
 
 // scalars is a Source over the items of a cell.

@@ -4,14 +4,13 @@ import (
 	"encoding/binary"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/lrrlab/lrrlab/internal/array"
 )
 
 var version4Types = [...]array.Type{"f8", "f4", "i4", "i2", "u2", "u1"}
 
-// readVersion4 reads a file of bare matrices, each behind five integers.
+// readVersion4 reads a sequence of matrices, each after a header of five integers.
 func readVersion4(rest *io.SectionReader) ([]*array.Array, error) {
 	var arrays []*array.Array
 	for rest.Size() > 0 && len(arrays) < maxArrays {
@@ -51,7 +50,7 @@ func nextVersion4(rest **io.SectionReader) (*array.Array, error) {
 	start, size := int64(len(raw)+len(name)), int64(count*version4Types[precision].Size())
 	end := start + size*int64(1+header.Imaginary)
 	if end > (*rest).Size() || array.Fill(name, *rest, int64(len(raw))) != nil {
-		return nil, array.ErrCut
+		return nil, array.ErrDamaged
 	}
 	stored := &array.Array{
 		Name: strings.TrimRight(string(name), "\x00"), Shape: shape, ColumnMajor: true,
@@ -62,7 +61,7 @@ func nextVersion4(rest **io.SectionReader) (*array.Array, error) {
 	a := &array.Array{Name: stored.Name, Shape: shape, ColumnMajor: true}
 	switch {
 	case header.Imaginary == 1 || class == 2 && header.Cols == 4:
-		a.Unusable = holdsComplex
+		a.Unsupported = holdsComplex
 	case class == 0:
 		a = stored
 	case class == 1:
@@ -78,7 +77,7 @@ func nextVersion4(rest **io.SectionReader) (*array.Array, error) {
 func fromTriples(a, triples *array.Array) error {
 	n := triples.Shape[0]
 	if n == 0 || triples.Shape[1] != 3 {
-		return array.ErrCut
+		return array.ErrDamaged
 	}
 	t, err := triples.Floats()
 	if err != nil {
@@ -88,11 +87,11 @@ func fromTriples(a, triples *array.Array) error {
 	if _, err := array.Count(a.Shape); err != nil {
 		return err
 	}
-	a.Numbers = sparse(sync.OnceValues(func() (e entries, err error) {
+	a.Numbers = newSparse(func() (e entries, err error) {
 		for k := 0; k < n-1 && err == nil; k++ {
 			err = e.add(a.Shape, t[k]-1, t[n+k]-1, t[2*n+k])
 		}
 		return e, err
-	}))
+	})
 	return nil
 }

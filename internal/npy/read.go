@@ -37,7 +37,7 @@ func Read(file *io.SectionReader) (*array.Array, error) {
 		fields[match[1]] = match[2]
 	}
 	if fields["descr"] == "[" {
-		return &array.Array{Unusable: "records with named fields: save a plain array (numpy.lib.recfunctions.structured_to_unstructured)"}, nil
+		return &array.Array{Unsupported: "records with named fields: save a plain array (numpy.lib.recfunctions.structured_to_unstructured)"}, nil
 	}
 	if len(fields) != 3 || !strings.HasPrefix(fields["shape"], "(") {
 		return nil, errHeader
@@ -87,7 +87,7 @@ func split(file *io.SectionReader) (header string, data *io.SectionReader, err e
 	return string(text), io.NewSectionReader(file, start+length, file.Size()-start-length), nil
 }
 
-// attach gives the array its values, of the type that descr spells.
+// attach gives the array its values, of the type that descr names.
 func attach(a *array.Array, descr string, data *io.SectionReader) error {
 	kind, big := strings.TrimLeft(descr, "<>|="), strings.HasPrefix(descr, ">")
 	if kind == "" {
@@ -104,14 +104,14 @@ func attach(a *array.Array, descr string, data *io.SectionReader) error {
 		}
 		a.Text = func() ([]string, error) { return readText(data, a.Len(), size, wide, big) }
 	case kind[0] == 'c':
-		a.Unusable = "complex numbers: save abs(a) or a.real"
+		a.Unsupported = "complex numbers: save abs(a) or a.real"
 	case kind[0] == 'O':
-		a.Unusable = "pickled Python objects: save a.astype(float), or a.astype(str) for labels"
+		a.Unsupported = "pickled Python objects: save a.astype(float), or a.astype(str) for labels"
 	default:
-		a.Unusable = fmt.Sprintf("values of type %q: save a.astype(float)", descr)
+		a.Unsupported = fmt.Sprintf("values of type %q: save a.astype(float)", descr)
 	}
-	if a.Unusable == "" && int64(a.Len())*int64(size) > data.Size() {
-		return array.ErrCut
+	if a.Unsupported == "" && int64(a.Len())*int64(size) > data.Size() {
+		return array.ErrDamaged
 	}
 	return nil
 }
@@ -170,7 +170,7 @@ func ReadArchive(file *io.SectionReader) ([]*array.Array, error) {
 func readMember(file *io.SectionReader, member *zip.File) (*array.Array, error) {
 	offset, err := member.DataOffset()
 	if err != nil || member.CompressedSize64 > uint64(file.Size()) {
-		return nil, array.ErrCut
+		return nil, array.ErrDamaged
 	}
 	packed := int64(member.CompressedSize64)
 	if member.Method == zip.Store {

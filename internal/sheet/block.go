@@ -11,13 +11,8 @@ type Block struct {
 	text      string
 	line      int
 	delimiter rune
-	// from is the first line that counts: titles lie above it.
+	// from is the first line below any titles.
 	from int
-}
-
-// Lines returns a bound on the number of rows.
-func (b *Block) Lines() int {
-	return strings.Count(strings.TrimSuffix(b.text, "\n"), "\n") + 1
 }
 
 // Each calls do with every row. The slice of cells is reused between calls.
@@ -37,16 +32,28 @@ func (b *Block) Each(do func(Row) error) error {
 			}
 			next += max(0, strings.Count(text[:len(text)-len(rest)], "\n")-1)
 		default:
-			cells = slices.AppendSeq(cells[:0], strings.SplitSeq(line, string(b.delimiter)))
+			cells = split(cells[:0], line, byte(b.delimiter))
 		}
 		text, next = rest, next+1
-		if row.Cells = tidy(cells); row.Cells != nil && row.Line >= b.from {
+		if row.Cells = trim(cells); row.Cells != nil && row.Line >= b.from {
 			if err := do(row); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// split appends the cells of a line without quotes. On cells as short as numbers
+// it is faster than strings.Split.
+func split(cells []string, line string, delimiter byte) []string {
+	start := 0
+	for i := range len(line) {
+		if line[i] == delimiter {
+			cells, start = append(cells, line[start:i]), i+1
+		}
+	}
+	return append(cells, line[start:])
 }
 
 // words appends the cells between blanks. Quotes keep a cell together, as in
@@ -95,12 +102,12 @@ func quoted(cells []string, text string, delimiter byte) (_ []string, rest strin
 	}
 }
 
-// tidy trims the cells, and returns nil for a blank row.
-func tidy(cells []string) []string {
+// trim trims the cells, and returns nil for a blank row.
+func trim(cells []string) []string {
 	blank := true
 	for i, cell := range cells {
 		if cell != "" && (cell[0] <= '\'' || cell[0] > '~' || cell[len(cell)-1] <= ' ' || cell[len(cell)-1] > '~') {
-			cell = unguard(strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")))
+			cell = unescape(strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")))
 			cells[i] = cell
 		}
 		blank = blank && cell == ""

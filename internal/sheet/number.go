@@ -13,37 +13,13 @@ import (
 
 // parsePlain reads a finite decimal number as programs write it.
 func parsePlain(cell string) (float64, bool) {
-	if v, ok := parseShort(cell, '.'); ok {
-		return v, true
-	}
 	v, err := strconv.ParseFloat(cell, 64)
-	goSyntax := strings.IndexByte(cell, '_') >= 0 || len(cell) > 4 && (cell[1]|0x20 == 'x' || cell[2]|0x20 == 'x')
-	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0) && !goSyntax
+	return v, err == nil && math.Abs(v) <= math.MaxFloat64 && !isGoLiteral(cell)
 }
 
-// parseShort reads the commonest cells, of at most 15 digits and no exponent.
-// The digits and the power of ten are then exact, so one division rounds right.
-func parseShort(cell string, mark byte) (float64, bool) {
-	digits, negative := strings.CutPrefix(cell, "-")
-	if len(digits) > 15 || len(digits) == 0 || len(digits) == 1 && digits[0] == mark {
-		return 0, false
-	}
-	whole, decimals := int64(0), -1
-	for i := range len(digits) {
-		switch c := digits[i]; {
-		case c-'0' <= 9:
-			whole = 10*whole + int64(c-'0')
-		case c == mark && decimals < 0:
-			decimals = len(digits) - 1 - i
-		default:
-			return 0, false
-		}
-	}
-	v := float64(whole) / math.Pow10(max(decimals, 0))
-	if negative {
-		v = -v
-	}
-	return v, true
+// isGoLiteral finds what ParseFloat accepts beyond decimal numbers: 1_000 and 0x1p4.
+func isGoLiteral(cell string) bool {
+	return strings.IndexByte(cell, '_') >= 0 || len(cell) > 4 && (cell[1]|0x20 == 'x' || cell[2]|0x20 == 'x')
 }
 
 var numeric = sync.OnceValue(func() *regexp.Regexp {
@@ -66,19 +42,30 @@ func IsMissing(cell string) bool {
 // Notation is a table's decimal mark, or 0 where its cells leave that open.
 type Notation byte
 
-// grouped is for a table whose only marks seem to set off thousands.
+// grouped is the notation of a table whose only marks seem to be thousands separators.
 const grouped Notation = '?'
 
-// Notation learns the decimal mark from the cells of the given columns of the
-// head. It is doubtful if, between semicolons, every point could set off thousands.
+// Notation finds the decimal mark from the given columns of the first rows. It
+// is doubtful if, between semicolons, every point could be a thousands separator.
 func (r *Reader) Notation(columns []int) (n Notation, doubtful bool) {
+	const enough = 200
 	votes := map[Notation]int{}
-	for _, row := range r.Head[:min(len(r.Head), 1+headCells/max(1, len(columns)))] {
-		for _, column := range columns {
-			if column < len(row.Cells) && votes['.']+votes[','] < enoughVotes {
-				votes[markIn(row.Cells[column])]++
+	var point, comma, mixed bool
+	for _, column := range columns {
+		var marked, bare bool
+		for _, row := range r.Head {
+			if column >= len(row.Cells) || votes['.']+votes[','] >= enough {
+				continue
+			}
+			switch cell := row.Cells[column]; {
+			case !strings.ContainsAny(cell, ".,"):
+				bare = bare || row.Line > r.Head[0].Line && cell != "0" && LooksNumeric(cell)
+			case LooksNumeric(cell):
+				votes[markIn(cell)]++
+				marked, point, comma = true, point || strings.Contains(cell, "."), comma || strings.Contains(cell, ",")
 			}
 		}
+		mixed = mixed || marked && bare // no format with three decimals writes both 345 and 1.234
 	}
 	switch {
 	case votes[','] > votes['.']:
@@ -87,44 +74,16 @@ func (r *Reader) Notation(columns []int) (n Notation, doubtful bool) {
 		return '.', false
 	case r.Delimiter != ';':
 		return 0, false
-	case slices.ContainsFunc(columns, r.marksOnlyThousands):
+	case mixed:
 		return grouped, false
-	case r.headHas(columns, "."):
-		return 0, true
-	case r.headHas(columns, ","):
-		return ',', false // the reason that spreadsheets use semicolons
+	case comma && !point: // spreadsheets use semicolons where the comma is the decimal mark
+		return ',', false
 	}
-	return 0, false
-}
-
-const headCells, enoughVotes = 20_000, 200
-
-// marksOnlyThousands tells whether a column mixes 345 with 1.234, which no
-// format with three decimals would.
-func (r *Reader) marksOnlyThousands(column int) bool {
-	var marked, bare bool
-	for _, row := range r.Head[1:] {
-		if column < len(row.Cells) && LooksNumeric(row.Cells[column]) {
-			hasMark := strings.ContainsAny(row.Cells[column], ".,")
-			marked, bare = marked || hasMark, bare || !hasMark && row.Cells[column] != "0"
-		}
-	}
-	return marked && bare
-}
-
-func (r *Reader) headHas(columns []int, mark string) bool {
-	return slices.ContainsFunc(r.Head, func(row Row) bool {
-		return slices.ContainsFunc(columns, func(c int) bool {
-			return c < len(row.Cells) && strings.Contains(row.Cells[c], mark) && LooksNumeric(row.Cells[c])
-		})
-	})
+	return 0, point
 }
 
 // markIn returns the decimal mark if only one makes a number of the cell.
 func markIn(cell string) Notation {
-	if !strings.ContainsAny(cell, ".,") {
-		return 0
-	}
 	_, withPoint := parseWith(cell, '.', ',')
 	switch _, withComma := parseWith(cell, ',', '.'); {
 	case withPoint == withComma:
@@ -137,23 +96,13 @@ func markIn(cell string) Notation {
 
 // Parse reads a number. Its error completes a sentence that names the cell.
 func (n Notation) Parse(cell string) (float64, error) {
-	switch n {
-	case ',':
-		if v, ok := parseShort(cell, ','); ok {
-			return v, nil
-		}
-		if v, ok := parseWith(cell, ',', '.'); ok {
-			return v, nil
-		}
-	case 0, '.':
-		if v, ok := parsePlain(cell); ok {
-			return v, nil
-		}
+	if v, ok := n.parseUngrouped(cell); ok {
+		return v, nil
 	}
 	point, isPoint := parseWith(cell, '.', ',')
 	comma, isComma := parseWith(cell, ',', '.')
 	switch {
-	case isComma && !isPoint:
+	case isComma && (n == ',' || !isPoint):
 		return comma, nil
 	case isPoint && (n == '.' || !isComma || point == comma):
 		return point, nil
@@ -165,8 +114,25 @@ func (n Notation) Parse(cell string) (float64, error) {
 	return 0, fmt.Errorf("is %.40q, not a finite number: correct it or remove the row", cell)
 }
 
-// parseWith reads a number with a decimal mark, and with thousands set apart
-// by the other mark, by spaces or by apostrophes.
+// parseUngrouped is the fast path, for numbers without thousands separators.
+func (n Notation) parseUngrouped(cell string) (float64, bool) {
+	switch {
+	case n == 0 && strings.IndexByte(cell, '.') < 0:
+		if whole, err := strconv.Atoi(cell); err == nil {
+			return float64(whole), true
+		}
+	case n == ',' || n == grouped:
+		if i := strings.IndexByte(cell, ','); i >= 0 && n == ',' {
+			return parsePlain(cell[:i] + "." + cell[i+1:])
+		} else if strings.Contains(cell, ".") {
+			return 0, false
+		}
+	}
+	return parsePlain(cell)
+}
+
+// parseWith reads a number with a decimal mark, and with the other mark, spaces
+// or apostrophes as thousands separators.
 func parseWith(cell string, mark, other rune) (float64, bool) {
 	cell = strings.ReplaceAll(cell, "−", "-")
 	whole, fraction, hasMark := strings.Cut(cell, string(mark))

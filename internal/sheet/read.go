@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +30,11 @@ type Row struct {
 	Cells []string
 }
 
+// HasExtension tells whether a file has the extension of a text table.
+func HasExtension(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".tab", ".txt", ".dat", ".data"}, strings.ToLower(filepath.Ext(path)))
+}
+
 // Read returns all the rows, without the titles above them.
 func Read(r io.Reader) ([]Row, error) {
 	reader, err := NewReader(r)
@@ -47,10 +53,7 @@ func (r *Reader) All() ([]Row, error) {
 			return rows, nil
 		}
 		if err == nil {
-			err = block.Each(func(row Row) error {
-				rows = append(rows, Row{row.Line, slices.Clone(row.Cells)})
-				return nil
-			})
+			rows, err = block.appendRows(rows, -1)
 		}
 		if err != nil {
 			return nil, err
@@ -69,7 +72,7 @@ type Reader struct {
 
 	text    *bufio.Scanner
 	pending *Block
-	// line is the next to be read, and from the first below any titles.
+	// line is the next line to read, and from is the first line below any titles.
 	line, from int
 }
 
@@ -94,22 +97,22 @@ func NewReader(r io.Reader) (*Reader, error) {
 		}
 	}
 	reader.pending = first
-	return reader, reader.learn(first)
+	return reader, reader.detect(first)
 }
 
 // Restart reads the same table again from the start of text, with what was learned.
 func (r *Reader) Restart(text io.Reader) {
 	decoded := transform.NewReader(bufio.NewReaderSize(text, 1<<16), unicode.BOMOverride(transform.Nop))
-	r.text, r.pending, r.line = bufio.NewScanner(filling{decoded}), nil, 1
+	r.text, r.pending, r.line = bufio.NewScanner(fullReader{decoded}), nil, 1
 	r.text.Buffer(nil, maxRow)
 	r.text.Split(splitBlocks)
 }
 
-// filling reads as much as fits, or a long row would be scanned again for each
-// small piece that the decoder gives.
-type filling struct{ io.Reader }
+// fullReader fills the whole buffer. Otherwise a long row would be scanned
+// again for each small piece that the decoder returns.
+type fullReader struct{ io.Reader }
 
-func (f filling) Read(buffer []byte) (int, error) {
+func (f fullReader) Read(buffer []byte) (int, error) {
 	n, err := io.ReadFull(f.Reader, buffer)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = io.EOF

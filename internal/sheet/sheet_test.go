@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -22,7 +21,7 @@ func TestTextStaysTextAndNumbersStayNumbers(t *testing.T) {
 	}
 }
 
-func TestTheGuardCanBeUndone(t *testing.T) {
+func TestEscapingCanBeUndone(t *testing.T) {
 	cells := rapid.StringOfN(rapid.RuneFrom([]rune("=+-@' \t\n\",1aé")), 0, 5, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		cell := cells.Draw(t, "cell")
@@ -30,7 +29,7 @@ func TestTheGuardCanBeUndone(t *testing.T) {
 		if err := Write(&out, [][]string{{cell, "end"}}); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := csv.NewReader(&out).Read(); err != nil || unguard(got[0]) != cell {
+		if got, err := csv.NewReader(&out).Read(); err != nil || unescape(got[0]) != cell {
 			t.Errorf("got %q, %v", got, err)
 		}
 	})
@@ -48,16 +47,6 @@ func TestLinesAreCountedAcrossBlocksAndQuotes(t *testing.T) {
 			t.Fatalf("row %d is %v", i, row)
 		}
 	}
-}
-
-func TestShortNumbersRoundAsStrconvDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		cell := rapid.StringMatching(`-?[0-9]{0,9}\.?[0-9]{0,9}`).Draw(t, "cell")
-		want, err := strconv.ParseFloat(cell, 64)
-		if got, ok := parsePlain(cell); got != want || ok != (err == nil) {
-			t.Errorf("got %v, %v", got, ok)
-		}
-	})
 }
 
 func TestQuotedRowsSplitAsInEncodingCSV(t *testing.T) {

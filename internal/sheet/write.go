@@ -55,8 +55,8 @@ func isFormula(cell string) bool {
 	return !isNumber
 }
 
-func unguard(cell string) string {
-	if text, guarded := strings.CutPrefix(cell, "'"); guarded && isFormula(text) {
+func unescape(cell string) string {
+	if text, escaped := strings.CutPrefix(cell, "'"); escaped && isFormula(text) {
 		return text
 	}
 	return cell

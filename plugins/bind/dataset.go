@@ -24,6 +24,8 @@ var datasetOptions = param.Specs{
 	{Name: "var", Type: param.String, Help: "the matrix in a .mat or .npz file, as obj.X"},
 	{Name: "labels", Type: param.String, Help: "a variable, a column, a file, or none"},
 	{Name: "samples", Type: param.String, Choices: []string{dataset.Rows, dataset.Columns}, Help: "the side that holds the samples"},
+	{Name: "drop", Type: param.String, Help: "columns to leave out: names or numbers, separated by commas"},
+	{Name: "keep", Type: param.String, Help: "columns to use as features whatever they look like"},
 }
 
 func datasetSubject() subject {
@@ -85,12 +87,12 @@ func (v value) inputPath() string {
 	return path
 }
 
-// readInput tells the host of a file only once it is read. The host hashes the
-// whole of it, which must not delay a refusal that its header settles.
+// readInput reports a file to the host only after reading it. The host hashes
+// the whole file, which would delay an error about its header.
 func readInput[T any](name value, read func(path string) (T, error)) (T, error) {
-	unheard := name.call.host.Access
-	unheard.OnRead = nil
-	path, err := unheard.ReadPath(name.text())
+	unreported := name.call.host.Access
+	unreported.OnRead = nil
+	path, err := unreported.ReadPath(name.text())
 	name.call.check(err)
 	content, err := read(path)
 	if err == nil {
@@ -100,7 +102,10 @@ func readInput[T any](name value, read func(path string) (T, error)) (T, error) 
 }
 
 func (c *call) datasetOptions() dataset.Options {
-	return dataset.Options{Var: c.options["var"], Labels: c.options["labels"], Samples: c.options["samples"]}
+	return dataset.Options{
+		Var: c.options["var"], Labels: c.options["labels"], Samples: c.options["samples"],
+		Drop: c.options["drop"], Keep: c.options["keep"],
+	}
 }
 
 // readSet binds a reader of samples.
@@ -123,7 +128,7 @@ func readSet(c *call, read func(context.Context, string, dataset.Options) (*data
 	}), nil
 }
 
-// acknowledge tells the host of a set's warnings and of its file of labels.
+// acknowledge reports a set's warnings and its label file to the host.
 func (c *call) acknowledge(set *dataset.Set) {
 	for _, warning := range set.Warnings {
 		c.host.Warn(warning)

@@ -8,15 +8,15 @@ import (
 
 const (
 	delimiterRows = 40
-	// HeadRows bounds the rows that are studied.
+	// HeadRows is the most rows from which the layout is detected.
 	HeadRows = 1000
 )
 
 var errEnough = errors.New("enough rows")
 
-// head returns up to n rows, and those before a fault along with the fault.
-func (b *Block) head(n int) ([]Row, error) {
-	var rows []Row
+// appendRows appends the block's rows until there are n, or all of them if n is
+// negative. With an error it returns the rows before it.
+func (b *Block) appendRows(rows []Row, n int) ([]Row, error) {
 	err := b.Each(func(row Row) error {
 		if rows = append(rows, Row{row.Line, slices.Clone(row.Cells)}); len(rows) == n {
 			return errEnough
@@ -29,15 +29,15 @@ func (b *Block) head(n int) ([]Row, error) {
 	return rows, err
 }
 
-// learn sets the delimiter and finds where the table starts.
-func (r *Reader) learn(first *Block) (err error) {
+// detect sets the delimiter and finds where the table starts.
+func (r *Reader) detect(first *Block) (err error) {
 	if len(first.text) > 5 && strings.EqualFold(first.text[:4], "sep=") && strings.ContainsRune(",;|\t", rune(first.text[4])) {
-		r.Delimiter, first.from = rune(first.text[4]), 2 // Excel's own declaration
+		r.Delimiter, first.from = rune(first.text[4]), 2 // Excel's line that names the separator
 	} else {
 		r.Delimiter = findDelimiter(*first)
 	}
 	first.delimiter = r.Delimiter
-	if r.Head, err = first.head(HeadRows); err != nil {
+	if r.Head, err = first.appendRows(nil, HeadRows); err != nil {
 		return err
 	}
 	width, _ := usualWidth(r.Head, filled)
@@ -57,7 +57,7 @@ func findDelimiter(b Block) rune {
 		if !strings.ContainsRune(b.text, b.delimiter) {
 			continue
 		}
-		rows, _ := b.head(delimiterRows)
+		rows, _ := b.appendRows(nil, delimiterRows)
 		width, count := usualWidth(rows, func(cells []string) int { return len(cells) })
 		if width < 2 || count <= most {
 			continue
@@ -69,7 +69,7 @@ func findDelimiter(b Block) rune {
 	return best
 }
 
-// isMostlyNumbers tells a row with a name and a label from a phrase such as "class 1".
+// isMostlyNumbers accepts numbers with a name and a label, but not a phrase such as "class 1".
 func isMostlyNumbers(cells []string) bool {
 	texts := len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return !isText(cell) }))
 	return texts <= min(2, len(cells)/4)
@@ -97,8 +97,8 @@ func filled(cells []string) (count int) {
 	return count
 }
 
-// isTitle tells whether a leading row opens with text and is too sparse to be
-// the header of a table of that width. It may share the body's left margin.
+// isTitle tells whether a leading row starts with text and has too few cells to be
+// the header of a table of that width. Empty columns on the left are ignored.
 func isTitle(cells, body []string, width int) bool {
 	for cells[0] == "" && body[0] == "" {
 		cells, body = cells[1:], body[1:]
