@@ -32,10 +32,10 @@ type FindOptions struct {
 	Channel int
 	// Strict makes an unreadable picture an error instead of a skipped entry.
 	Strict bool
-	// Warn, if set, is told once of each skipped picture, and of labels that
+	// Warn, if set, is called once for each skipped picture, and for labels that
 	// match no picture.
 	Warn func(message string)
-	// OnRead, if set, hears of a file whenever it is read, from any goroutine.
+	// OnRead, if set, is called whenever a file is read, from any goroutine.
 	OnRead func(path string)
 }
 

@@ -22,17 +22,17 @@ type walker struct {
 	// pattern, if set, must match a file's name or that of a folder above it.
 	pattern string
 	files   []Entry
-	// entered holds the real paths of the folders seen, which ends loops of links.
+	// entered holds the real paths of the folders seen, so that a loop of links ends.
 	entered map[string]bool
-	// links wait until the real folders are done, so that those keep their names.
+	// links are entered after the real folders, so that those keep their names.
 	links []folder
 	// results holds the names of what earlier runs wrote.
 	results map[string]bool
 }
 
 type folder struct {
-	name, real string
-	matched    bool
+	name, realPath string
+	matched        bool
 }
 
 func walk(ctx context.Context, root, pattern string) ([]Entry, error) {
@@ -48,7 +48,7 @@ func walk(ctx context.Context, root, pattern string) ([]Entry, error) {
 	for above := filepath.Dir(top); above != top && !w.entered[above]; above = filepath.Dir(above) {
 		w.entered[above] = true
 	}
-	w.links = []folder{{real: top, matched: pattern == ""}}
+	w.links = []folder{{realPath: top, matched: pattern == ""}}
 	for i := 0; i < len(w.links) && err == nil; i++ {
 		err = w.enter(ctx, w.links[i])
 	}
@@ -64,18 +64,18 @@ func realPath(name string) (string, error) {
 }
 
 func (w *walker) enter(ctx context.Context, dir folder) error {
-	if w.entered[dir.real] || ctx.Err() != nil {
+	if w.entered[dir.realPath] || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	w.entered[dir.real] = true
-	children, err := os.ReadDir(dir.real)
+	w.entered[dir.realPath] = true
+	children, err := os.ReadDir(dir.realPath)
 	if err != nil && dir.name == "" {
 		return err
 	}
 	if err != nil {
 		w.add(dir.name, "the folder cannot be read: "+errors.Unwrap(err).Error())
 	}
-	w.noteResults(dir)
+	w.readResults(dir)
 	for _, child := range children {
 		if err := w.visit(ctx, dir, child); err != nil {
 			return err
@@ -86,16 +86,16 @@ func (w *walker) enter(ctx context.Context, dir folder) error {
 
 func (w *walker) visit(ctx context.Context, dir folder, child fs.DirEntry) error {
 	name := path.Join(dir.name, child.Name())
-	if isClutter(child.Name()) || w.results[name] {
+	if isHidden(child.Name()) || w.results[name] {
 		return nil
 	}
-	next := folder{name: name, real: filepath.Join(dir.real, child.Name())}
+	next := folder{name: name, realPath: filepath.Join(dir.realPath, child.Name())}
 	next.matched = dir.matched || doublestar.MatchUnvalidated(w.pattern, name)
 	kind := child.Type()
 	// Windows reports a junction as irregular.
 	isLink := kind&(fs.ModeSymlink|fs.ModeIrregular) != 0
 	if isLink {
-		target, err := os.Stat(next.real)
+		target, err := os.Stat(next.realPath)
 		if err != nil {
 			if next.matched {
 				w.add(name, "it is a link that leads nowhere")
@@ -112,7 +112,7 @@ func (w *walker) visit(ctx context.Context, dir folder, child fs.DirEntry) error
 	case !next.matched && !strings.Contains(w.pattern, "**") && strings.Count(name, "/") >= strings.Count(w.pattern, "/"):
 	case isLink:
 		var err error
-		if next.real, err = filepath.EvalSymlinks(next.real); err != nil {
+		if next.realPath, err = filepath.EvalSymlinks(next.realPath); err != nil {
 			return err
 		}
 		w.links = append(w.links, next)
@@ -129,10 +129,10 @@ func (w *walker) add(name, skipped string) {
 	w.files = append(w.files, Entry{Name: name, Path: filepath.Join(w.root, name), Skipped: skipped})
 }
 
-// noteResults reads what a run's record lists, and so spares a user's own
-// pictures beside those files and another program's run.json.
-func (w *walker) noteResults(dir folder) {
-	name := filepath.Join(dir.real, "run.json")
+// readResults adds the outputs that a run.json of lrrlab lists to w.results.
+// Other pictures in the same folder are still found.
+func (w *walker) readResults(dir folder) {
+	name := filepath.Join(dir.realPath, "run.json")
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return
 	}
@@ -149,9 +149,9 @@ func (w *walker) noteResults(dir folder) {
 	}
 }
 
-// isClutter tells the hidden files, and the folders in which archivers, file
+// isHidden matches dot files, and the folders in which archivers, file
 // servers and Windows keep previews and deleted files.
-func isClutter(name string) bool {
+func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") ||
 		slices.Contains([]string{"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}, name)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // listedEntries reads a list whose relative paths start from its own folder. It
-// uses up options.Labels if that names a column.
+// clears options.Labels if that names a column.
 func listedEntries(ctx context.Context, list string, options *FindOptions) ([]Entry, error) {
 	column := ""
 	if !sheet.HasExtension(options.Labels) {
@@ -31,7 +31,7 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 	if len(entries) > 0 && !slices.ContainsFunc(entries, func(e Entry) bool { return disk.Exists(e.Path) }) {
 		return nil, param.Usagef("none of the files in %s exists, such as %s: paths start from the list's own folder", list, entries[0].Path)
 	}
-	if err := nameFromWithin(entries); err != nil {
+	if err := nameFromSharedFolder(entries); err != nil {
 		return nil, err
 	}
 	if entries, err = splitPages(ctx, entries, true); err != nil {
@@ -55,9 +55,9 @@ func listedEntry(folder, listed string) Entry {
 	return fileEntry(path.Clean(listed), file)
 }
 
-// nameFromWithin renames the entries from the folder that holds them all if
-// any name leads out of the list's folder, since names become output paths.
-func nameFromWithin(entries []Entry) error {
+// nameFromSharedFolder renames the entries from the folder that holds them all
+// if any name leads out of the list's folder, since names become output paths.
+func nameFromSharedFolder(entries []Entry) error {
 	if !slices.ContainsFunc(entries, func(e Entry) bool { return !filepath.IsLocal(e.Name) }) {
 		return nil
 	}

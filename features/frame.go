@@ -72,7 +72,7 @@ func centered(width, height, outerWidth, outerHeight int) image.Rectangle {
 
 func scaled(side int, scale float64) int { return max(1, int(math.Round(float64(side)*scale))) }
 
-// pad fits the whole picture on a black ground.
+// pad fits the whole picture on a black background.
 func pad(img *Image, width, height int) *Image {
 	place := centered(img.Width, img.Height, width, height)
 	padded := NewImage(width, height, len(img.Planes))
@@ -84,7 +84,7 @@ func pad(img *Image, width, height int) *Image {
 	return padded
 }
 
-// holds refuses a framed picture that is smaller than what is laid over it.
+// holds refuses a resized picture that is smaller than an extractor's window.
 func holds(img *Image, side int, what string) error {
 	if min(img.Width, img.Height) < side {
 		return param.Usagef("%d × %d pixels are too few for this %s: set size to at least %d", img.Width, img.Height, what, side)

@@ -25,9 +25,8 @@ type Image struct {
 
 	// stack marks planes that are not colours, even if there are three.
 	stack bool
-	// margin and full relate an image that a decoder shrank to its file.
-	margin picture.Margin
-	full   image.Point
+	// full is the size in the file, if the image was shrunk as it was read.
+	full image.Point
 }
 
 // NewImage returns a black image.
@@ -55,7 +54,7 @@ func ReadImage(path string) (*Image, error) {
 
 // ImageFromStd converts an image of the standard library, laying it over white.
 func ImageFromStd(img image.Image) *Image {
-	return fromPlanes(picture.FromStd(img, picture.Want{}).Planes()...)
+	return fromPlanes(picture.FromStd(img).Planes()...)
 }
 
 // ImageFromMatrix makes an image of one grey matrix, or of a red, a green and a
@@ -87,7 +86,7 @@ func ImageFromMatrix(channels ...mat.Matrix) (*Image, error) {
 }
 
 func fromPlanes(planes ...picture.Plane) *Image {
-	img := &Image{Width: planes[0].Width, Height: planes[0].Height, margin: planes[0].Margin}
+	img := &Image{Width: planes[0].Width, Height: planes[0].Height}
 	for _, plane := range planes {
 		img.Planes = append(img.Planes, plane.Pix)
 	}
@@ -97,7 +96,7 @@ func fromPlanes(planes ...picture.Plane) *Image {
 func (img *Image) planes() []picture.Plane {
 	planes := make([]picture.Plane, len(img.Planes))
 	for c, pix := range img.Planes {
-		planes[c] = picture.Plane{Width: img.Width, Height: img.Height, Pix: pix, Margin: img.margin}
+		planes[c] = picture.Plane{Width: img.Width, Height: img.Height, Pix: pix}
 	}
 	return planes
 }
@@ -121,7 +120,7 @@ func (img *Image) Gray() *Image {
 }
 
 // RGB returns the image with three planes, which are equal for a grey one. A
-// stack's channels are dealt to the three in turn, and averaged there.
+// stack's channels are assigned to the three in turn, and averaged there.
 func (img *Image) RGB() *Image {
 	if len(img.Planes) == 3 {
 		return img
@@ -141,7 +140,7 @@ func (img *Image) Resize(width, height int) *Image {
 // ResizeWith is Resize with another filter. Overshoot past 0 or 1 is clipped,
 // unless the plane itself has values there.
 func (img *Image) ResizeWith(width, height int, filter imaging.ResampleFilter) *Image {
-	if width == img.Width && height == img.Height && img.margin == (picture.Margin{}) {
+	if width == img.Width && height == img.Height {
 		return img
 	}
 	planes := img.planes()

@@ -30,10 +30,14 @@ type Entry struct {
 
 	part      picture.Part
 	decoded   bool
-	thumbnail *picture.Thumbnail
+	pixels    Pixels
+	thumbnail image.Image
 }
 
-// Set lists pictures, and holds none of their pixels. Several goroutines may
+// Pixels is a picture's stored type, such as "16-bit", and its range of values.
+type Pixels = picture.Pixels
+
+// Set lists pictures, and decodes them when they are used. Several goroutines may
 // call its methods at once.
 type Set struct {
 	// Entries are in input order. Unreadable pictures keep their place.
@@ -54,14 +58,14 @@ type Set struct {
 // ThumbnailSize is the longer side of the thumbnails that a set keeps.
 const ThumbnailSize = 64
 
-// maxKeptThumbnails holds the memory for thumbnails below 100 MB.
+// maxKeptThumbnails keeps the memory for thumbnails below 100 MB.
 const maxKeptThumbnails = 6000
 
 // Need says what a reader will do with a picture, so that decoders can leave
 // out the rest. The zero Need is a grey picture at its full size.
 type Need struct {
 	// Width and Height are the size that the picture will be resized to. It
-	// arrives with its own proportions, at its full size or at 2.5 times
+	// arrives with its own proportions, at its full size or at 3 times
 	// this size or more. With both zero it keeps its size.
 	Width, Height int
 	// Color keeps all of a picture's channels. A grey picture has one plane
@@ -85,9 +89,10 @@ func (s *Set) Check(ctx context.Context) error {
 	return s.stream(ctx, pending, thumbnailNeed(ThumbnailSize), func(int, *Image) error { return nil })
 }
 
-// thumbnailNeed counts on the decoders' oversampling.
+// thumbnailNeed asks for a picture that is at least side pixels wide and high.
 func thumbnailNeed(side int) Need {
-	return Need{Width: side * 2 / 5, Height: side * 2 / 5, Color: side > ThumbnailSize}
+	size := side/picture.Oversampling + 1
+	return Need{Width: size, Height: size, Color: side > ThumbnailSize}
 }
 
 func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int, *Image) error) error {
@@ -98,8 +103,8 @@ func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int
 		i := indices[k]
 		decoded, err := s.decode(i, need)
 		if err != nil {
-			// Skipping a picture that has been counted would shift all after it,
-			// and skipping one for want of memory would tie results to the machine.
+			// Skipping a picture that was read before would shift the later columns,
+			// and skipping for lack of memory would make results depend on the machine.
 			if s.options.Strict || s.entry(i).decoded || errors.Is(err, picture.ErrNoRoom) {
 				return fmt.Errorf("%s: %w", s.Entries[i].Name, err)
 			}
@@ -140,14 +145,14 @@ func (s *Set) markSkipped(i int, cause error) (isNew bool) {
 }
 
 func (s *Set) markDecoded(i int, decoded *picture.Picture) {
-	var thumbnail *picture.Thumbnail
+	var thumbnail image.Image
 	if s.KeepThumbnails && len(s.Entries) <= maxKeptThumbnails && !s.entry(i).decoded {
 		thumbnail = decoded.Thumbnail(ThumbnailSize)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if entry := &s.Entries[i]; !entry.decoded {
-		entry.decoded, entry.thumbnail = true, thumbnail
+		entry.decoded, entry.pixels, entry.thumbnail = true, decoded.Pixels(), thumbnail
 	}
 }
 
@@ -199,20 +204,24 @@ func (s *Set) Image(i int, need Need) (*Image, error) {
 	return need.image(decoded), nil
 }
 
-// Thumbnail returns a copy of entry i to look at, with its proportions, that is
-// no longer than side or ThumbnailSize, whichever is more. Pictures of over 8
-// bits are stretched to fill the range.
+// Pixels returns the stored type and range of entry i. It is the zero value
+// until Each or Check has decoded the entry, and for a skipped entry.
+func (s *Set) Pixels(i int) Pixels { return s.entry(i).pixels }
+
+// Thumbnail returns a small copy of entry i, with its proportions, that is no
+// longer than side or ThumbnailSize, whichever is more. Pictures of over 8 bits
+// are stretched to fill the range. The image is shared and must not be changed.
 func (s *Set) Thumbnail(i, side int) (image.Image, error) {
 	entry := s.entry(i)
 	if entry.thumbnail != nil && side <= ThumbnailSize {
-		return entry.thumbnail.Image(), nil
+		return entry.thumbnail, nil
 	}
 	side = max(side, ThumbnailSize)
 	decoded, err := s.decode(i, thumbnailNeed(side))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", entry.Name, err)
 	}
-	return decoded.Thumbnail(side).Image(), nil
+	return decoded.Thumbnail(side), nil
 }
 
 // Readable returns the indices of the entries that are not skipped so far. The

@@ -69,6 +69,9 @@ func TestADamagedPictureKeepsItsPlace(t *testing.T) {
 	if !slices.Equal(warnings, []string{"skipped 2.pgm: damaged Netpbm: the file is cut short"}) {
 		t.Errorf("got the warnings %q", warnings)
 	}
+	if first, damaged := set.Pixels(0), set.Pixels(1); first.Type != "8-bit" || first.High != 255.0/4 || damaged != (Pixels{}) {
+		t.Errorf("got the pixels %v and %v", first, damaged)
+	}
 	if err := set.Subset([]int{1}).Check(context.Background()); err != nil {
 		t.Errorf("a subset with nothing readable gave %v", err)
 	}
@@ -117,7 +120,7 @@ func TestImageOperations(t *testing.T) {
 	if _, err := ImageFromMatrix(mat.NewDense(1, 2, []float64{0, math.NaN()})); !strings.Contains(fmt.Sprint(err), "column 2 is NaN") {
 		t.Errorf("NaN gave %v", err)
 	}
-	shrunk, err := mustFind(t, "../testdata/scenes/coffee.jpg", FindOptions{}).Image(0, Need{Width: 20, Height: 20})
+	shrunk, err := mustFind(t, "../testdata/scenes/coffee.jpg", FindOptions{}).Image(0, Need{Width: 16, Height: 16})
 	if width, height := shrunk.FullSize(); err != nil || shrunk.Width != 80 || width != 320 || height != 213 {
 		t.Errorf("got %d wide of %d × %d, and %v", shrunk.Width, width, height, err)
 	}

@@ -2,19 +2,17 @@
 
     python bench/pictures/compare.py ./lrrlab WORK_FOLDER [FOLDER_OF_YOUR_OWN]...
 
-The first run fills WORK_FOLDER with pictures. lrrlab is timed as a whole command,
-which also hashes the files and makes thumbnails. Pillow is timed without its
-start-up, on a process per core, both as it is usually called and with draft(),
-which decodes at a reduced size; it is asked for the same 50 pixels as lrrlab keeps.
+The first run fills WORK_FOLDER with pictures. Times are CPU seconds. lrrlab is timed
+as a whole command, which also hashes the files and makes thumbnails. Pillow is timed
+without its start-up, both as it is usually called and with draft(), which decodes at
+a reduced size; it is asked for the same 60 pixels as lrrlab keeps.
 """
 
-import functools
-import multiprocessing
+import os
 import pathlib
 import subprocess
 import sys
 import tempfile
-import time
 
 import numpy as np
 from PIL import Image
@@ -42,27 +40,27 @@ def fill(folder, count, size, quality):
 def pillow_column(path, draft):
     with Image.open(path) as image:
         if draft:
-            image.draft("L", (50, 50))
+            image.draft("L", (60, 60))
         return np.asarray(image.convert("L").resize((20, 20), Image.BICUBIC)).ravel()
 
 
 def best_of_three(job):
     seconds = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = sum(os.times()[:4])
         result = job()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(sum(os.times()[:4]) - start)
     return min(seconds), result
 
 
-def compare(lrrlab, folder, pool):
+def compare(lrrlab, folder):
     files = sorted(path for path in folder.rglob("*") if path.suffix in (".jpg", ".pgm", ".png", ".tif"))
     with tempfile.TemporaryDirectory() as out:
         command = [lrrlab, "run", HERE / "extract.lua", folder, "--out", out]
         ours, _ = best_of_three(lambda: subprocess.run(command, check=True, capture_output=True))
         features = 255 * np.load(f"{out}/X.npy").T
-    plain, columns = best_of_three(lambda: pool.map(functools.partial(pillow_column, draft=False), files))
-    draft, _ = best_of_three(lambda: pool.map(functools.partial(pillow_column, draft=True), files))
+    plain, columns = best_of_three(lambda: [pillow_column(file, draft=False) for file in files])
+    draft, _ = best_of_three(lambda: [pillow_column(file, draft=True) for file in files])
     errors = abs(features - columns)
     kilobytes = sum(path.stat().st_size for path in files) / len(files) / 1000
     print(
@@ -78,6 +76,5 @@ if __name__ == "__main__":
         fill(pathlib.Path(work, "300x200"), 5000, (300, 200), 85),
         fill(pathlib.Path(work, "4000x3000"), 50, (4000, 3000), 92),
     ]
-    with multiprocessing.Pool() as pool:
-        for folder in folders:
-            compare(lrrlab, folder, pool)
+    for folder in folders:
+        compare(lrrlab, folder)

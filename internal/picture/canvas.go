@@ -1,124 +1,140 @@
 package picture
 
-import "github.com/lrrlab/lrrlab/internal/kernel"
+import (
+	"image"
+	"math"
 
-// canvas takes a picture's rows from top to bottom and averages blocks of them
-// as they come, so a large picture never exists as floats at its full size.
+	"github.com/lrrlab/lrrlab/internal/kernel"
+)
+
+// canvas takes a picture's rows from top to bottom and box-filters them as they
+// come, so that a large picture never exists as floats at its full size.
 type canvas struct {
 	width, height int
-	block         int
-	// white is the sample value that becomes 1.
-	white float32
+	// scale is the stored value that becomes 1.
+	scale float32
 	// rows holds the next row of each channel: fill them, then call push.
-	rows   [][]float32
-	sums   [][]float32
-	planes []Plane
-	y      int
-	// values is what pushBytes adds for each byte.
-	values *[256]float32
+	rows     [][]float32
+	sums     [][]float32
+	channels []channel
+	y        int
 }
 
-func newCanvas(width, height, channels, block int, white float32) *canvas {
-	c := &canvas{width: width, height: height, block: block, white: white}
+// newCanvas returns a canvas whose planes have a size no larger than the picture's.
+func newCanvas(width, height, channels int, size image.Point, scale float32) *canvas {
+	c := &canvas{width: width, height: height, scale: scale}
 	for range channels {
-		c.planes = append(c.planes, newCoveringPlane(float64(width)/float64(block), float64(height)/float64(block)))
+		c.channels = append(c.channels, channel{newPlane(size.X, size.Y), math.MaxFloat32, -math.MaxFloat32})
 		c.rows = append(c.rows, make([]float32, width))
 		c.sums = append(c.sums, make([]float32, width))
 	}
 	return c
 }
 
+func (c *canvas) picture(pixelType string) *Picture {
+	for _, out := range c.channels {
+		if len(out.Pix) < c.width*c.height { // Rounding must not take a mean out of the range.
+			for i, v := range out.Pix {
+				out.Pix[i] = min(max(v, out.low/c.scale), out.high/c.scale)
+			}
+		}
+	}
+	return &Picture{Width: c.width, Height: c.height, channels: c.channels, color: len(c.channels) == 3, pixelType: pixelType, scale: c.scale}
+}
+
 func (c *canvas) push() {
-	for channel, row := range c.rows {
-		if sum := c.sums[channel]; c.block > 1 {
-			kernel.AddScaled(sum, sum, 1, row)
-			continue
-		}
-		dst := c.planes[channel].row(c.y)
-		for x, v := range row[:len(dst)] {
-			dst[x] = v / c.white
-		}
+	for i, row := range c.rows {
+		c.channels[i].low, c.channels[i].high = extend(c.channels[i].low, c.channels[i].high, row)
 	}
-	c.advance()
+	c.draw()
 }
 
-// pushBytes pushes a row of 8-bit pixels that lie step bytes apart. It is the
-// common case, and so does not go by way of rows.
-func (c *canvas) pushBytes(pix []byte, step int) {
-	if c.values == nil {
-		c.values = new([256]float32)
-		for i := range c.values {
-			if c.values[i] = float32(i); c.block == 1 {
-				c.values[i] /= c.white
-			}
+// extend widens a range to hold some values.
+func extend(low, high float32, values []float32) (float32, float32) {
+	for _, v := range values {
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
 		}
 	}
-	for channel, dst := range c.sums {
-		if c.block == 1 {
-			dst = c.planes[channel].row(c.y)
-		}
-		values, src := c.values, pix[channel:]
-		if step == 1 {
-			for x, v := range src[:len(dst)] {
-				dst[x] += values[v]
+	return low, high
+}
+
+// draw adds the rows to the planes. An output pixel is the mean of the area that it covers.
+func (c *canvas) draw() {
+	for i, row := range c.rows {
+		out, sum := c.channels[i].Plane, c.sums[i]
+		if out.Width == c.width && out.Height == c.height {
+			dst := out.row(c.y)
+			for x, v := range row[:len(dst)] {
+				dst[x] = v / c.scale
 			}
 			continue
 		}
-		for x := range dst {
-			dst[x] += values[src[x*step]]
+		// In these units an input row is out.Height high, and an output row c.height.
+		y := c.y * out.Height / c.height
+		left := (y+1)*c.height - c.y*out.Height
+		inside := float32(min(left, out.Height)) / float32(out.Height)
+		kernel.AddScaled(sum, sum, inside, row)
+		if left <= out.Height {
+			boxFilter(out.row(y), sum, float64(c.scale)*float64(c.height)/float64(out.Height))
+			kernel.Scale(sum, 1-inside, row)
 		}
 	}
-	c.advance()
-}
-
-// pushTranslucent pushes 8-bit red, green, blue and straight alpha, over white.
-func (c *canvas) pushTranslucent(pix []byte) {
-	opaque := byte(0xff)
-	for x := range c.width {
-		opaque &= pix[4*x+3]
-	}
-	if opaque == 0xff {
-		c.pushBytes(pix, 4)
-		return
-	}
-	for channel, row := range c.rows {
-		for x := range row {
-			row[x] = 0xff - float32(int(0xff-pix[4*x+channel])*int(pix[4*x+3]))/0xff
-		}
-	}
-	c.push()
-}
-
-// advance ends a row, and averages the row of blocks that it may complete.
-func (c *canvas) advance() {
-	y, depth := c.y/c.block, c.y%c.block+1
 	c.y++
-	if c.block == 1 || depth < c.block && c.y < c.height {
-		return
-	}
-	for channel, sum := range c.sums {
-		dst := c.planes[channel].row(y)
-		for x := range dst {
-			block := sum[x*c.block : min((x+1)*c.block, c.width)]
-			var total float32
-			for _, v := range block {
-				total += v
-			}
-			dst[x] = total / (float32(len(block)*depth) * c.white)
+}
+
+// boxFilter shrinks a row, and divides it by divisor.
+func boxFilter(dst, src []float32, divisor float64) {
+	step := float64(len(src)) / float64(len(dst))
+	gain := 1 / (step * divisor)
+	from, used := 0, 0.0 // used is the part of src[from] that earlier pixels took.
+	for x := range dst {
+		end := float64(x+1) * step
+		to := min(int(end), len(src)-1)
+		total := -used
+		for _, v := range src[from:to] {
+			total += float64(v)
 		}
-		clear(sum)
+		from, used = to, (end-float64(to))*float64(src[to])
+		dst[x] = float32((total + used) * gain)
 	}
 }
 
-// pushWords pushes a row of big-endian 16-bit pixels that lie step bytes apart.
-func (c *canvas) pushWords(pix []byte, step int) {
-	for channel, row := range c.rows {
+// setBytes fills the rows from 8-bit pixels that lie step bytes apart.
+func (c *canvas) setBytes(pix []byte, step int) {
+	for i, row := range c.rows {
+		if step == 1 {
+			for x, v := range pix[:len(row)] {
+				row[x] = byteValues[v]
+			}
+			continue
+		}
 		for x := range row {
-			at := x*step + 2*channel
+			row[x] = byteValues[pix[x*step+i]]
+		}
+	}
+}
+
+// byteValues holds each byte as a float, and unitValues that divided by 255.
+// Looking them up is faster than converting.
+var byteValues, unitValues = func() (plain, unit [256]float32) {
+	for i := range plain {
+		plain[i], unit[i] = float32(i), float32(i)/0xff
+	}
+	return plain, unit
+}()
+
+// setWords fills the rows from big-endian 16-bit pixels that lie step bytes apart.
+func (c *canvas) setWords(pix []byte, step int) {
+	for i, row := range c.rows {
+		for x := range row {
+			at := x*step + 2*i
 			row[x] = float32(uint16(pix[at])<<8 | uint16(pix[at+1]))
 		}
 	}
-	c.push()
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,10 +1,6 @@
 package picture
 
-import (
-	"slices"
-
-	"github.com/disintegration/imaging"
-)
+import "slices"
 
 // The weights of red and blue in luma, from ITU-R BT.601. Green has the rest.
 const (
@@ -40,8 +36,8 @@ func Mean(planes []Plane) Plane {
 	return mean
 }
 
-// Fold returns three planes for any number. One is repeated; more are dealt to
-// red, green and blue in turn, and averaged there.
+// Fold returns three planes for any number. One is repeated; more are assigned
+// to red, green and blue in turn, and averaged there.
 func Fold(planes []Plane) []Plane {
 	switch len(planes) {
 	case 1:
@@ -49,33 +45,9 @@ func Fold(planes []Plane) []Plane {
 	case 2:
 		return []Plane{planes[0], planes[1], planes[0].blank()}
 	}
-	var dealt [3][]Plane
+	var assigned [3][]Plane
 	for i, plane := range planes {
-		dealt[i%3] = append(dealt[i%3], plane)
+		assigned[i%3] = append(assigned[i%3], plane)
 	}
-	return []Plane{Mean(dealt[0]), Mean(dealt[1]), Mean(dealt[2])}
-}
-
-// aligned interpolates planes of one picture to the size of the largest.
-func aligned(planes []Plane) []Plane {
-	largest := slices.MaxFunc(planes, func(a, b Plane) int { return len(a.Pix) - len(b.Pix) })
-	planes = slices.Clone(planes)
-	for i, plane := range planes {
-		if plane.columns() != largest.columns() || plane.rows() != largest.rows() {
-			planes[i] = plane.resample(largest.blank(), imaging.Linear)
-		}
-	}
-	return planes
-}
-
-// toRGB converts aligned luma and chroma planes as JFIF defines.
-func toRGB(ycc []Plane) []Plane {
-	red, green, blue := ycc[0].blank(), ycc[0].blank(), ycc[0].blank()
-	cb, cr := ycc[1].Pix, ycc[2].Pix
-	for i, luma := range ycc[0].Pix {
-		moreRed, moreBlue := 2*(1-redWeight)*(cr[i]-midGray), 2*(1-blueWeight)*(cb[i]-midGray)
-		red.Pix[i], blue.Pix[i] = clamp(luma+moreRed), clamp(luma+moreBlue)
-		green.Pix[i] = clamp(luma - (redWeight*moreRed+blueWeight*moreBlue)*(1/(1-redWeight-blueWeight)))
-	}
-	return []Plane{red, green, blue}
+	return []Plane{Mean(assigned[0]), Mean(assigned[1]), Mean(assigned[2])}
 }

@@ -5,75 +5,93 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
-	"image/draw"
 	"image/gif"
-	"io"
+	"slices"
 
+	"github.com/disintegration/imaging"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // imaging registers the other formats.
 )
 
-// Libraries decode the formats of this file. What is added here is what they
-// pass over: orientation, further frames, and WebP's range of values.
+// The functions here read what imaging's decoders ignore: the orientation,
+// further frames, and WebP's range of values.
 
 func animated(format string) error {
 	return refusal("an animated " + format + " is not one picture: save its frames as files or as a multi-page TIFF")
 }
 
-// decodeChecked decodes a picture only if its header gives a size within limits.
-func decodeChecked(
-	r *bytes.Reader, want Want,
-	config func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error),
-) (image.Image, image.Rectangle, error) {
-	header, err := config(io.NewSectionReader(r, 0, r.Size()))
-	if err == nil {
-		err = want.admit(header.Width, header.Height, 3, 4)
+// decodePNG gives the decoder only the chunks that hold the picture, since it
+// would also refuse a wrong checksum in a comment or a colour profile.
+func decodePNG(data []byte, want Want) (*Picture, error) {
+	kept, orientation := bytes.Clone(data[:min(8, len(data))]), 0
+	for at := 8; at+12 <= len(data); {
+		end := min(at+12+int(binary.BigEndian.Uint32(data[at:])), len(data))
+		switch name, body := string(data[at+4:at+8]), data[at+8:end-4]; {
+		case name == "CgBI":
+			return nil, unsupported("Apple's variant of PNG")
+		case name == "acTL" && len(body) >= 4 && binary.BigEndian.Uint32(body) > 1:
+			return nil, animated("PNG")
+		case name == "eXIf":
+			orientation = exifOrientation(body)
+		case name[0] < 'a' || name == "tRNS":
+			if kept = append(slices.Grow(kept, len(data)-at), data[at:end]...); name == "IEND" {
+				end = len(data)
+			}
+		}
+		at = end
 	}
+	img, err := decodeImage(kept, want, 0)
 	if err != nil {
-		return nil, image.Rectangle{}, err
+		return nil, err
 	}
-	img, err := decode(r)
-	return img, image.Rect(0, 0, header.Width, header.Height), err
+	return fromImage(img, orientation, want), nil
 }
 
 func decodeBMP(data []byte, want Want) (*Picture, error) {
-	img, _, err := decodeChecked(bytes.NewReader(data), want, bmp.DecodeConfig, bmp.Decode)
+	img, err := decodeImage(data, want, 0)
 	if errors.Is(err, bmp.ErrUnsupported) {
 		return nil, unsupported("compressed or 16-bit BMP")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return FromStd(img, want), nil
+	return fromImage(img, 1, want), nil
 }
 
 func decodeGIF(data []byte, want Want) (*Picture, error) {
-	r := bytes.NewReader(data)
-	frame, screen, err := decodeChecked(r, want, gif.DecodeConfig, gif.Decode)
+	frame, err := decodeImage(data, want, 0)
 	if err != nil {
 		return nil, err
 	}
-	if hasGIFFrame(data[len(data)-r.Len():]) {
+	if countGIFFrames(data) > 1 {
 		return nil, animated("GIF")
 	}
-	if frame.Bounds() != screen {
-		whole := image.NewNRGBA(screen)
-		draw.Draw(whole, screen, frame, image.Point{}, draw.Src)
-		frame = whole
+	// The frame may cover only a part of the picture.
+	screen, err := gif.DecodeConfig(bytes.NewReader(data))
+	if whole := image.Rect(0, 0, screen.Width, screen.Height); frame.Bounds() != whole {
+		frame = imaging.Paste(image.NewNRGBA(whole), frame, frame.Bounds().Min)
 	}
-	return FromStd(frame, want), nil
+	return fromImage(frame, 1, want), err
 }
 
-// hasGIFFrame tells whether a frame comes next, after any extensions.
-func hasGIFFrame(rest []byte) bool {
-	at := 0
-	for at < len(rest) && rest[at] == '!' {
-		for at += 2; at < len(rest) && rest[at] != 0; {
-			at += 1 + int(rest[at])
+// countGIFFrames walks the blocks of a GIF whose header is valid.
+func countGIFFrames(data []byte) (frames int) {
+	paletteBytes := func(flags byte) int { return int(flags>>7) * 6 << (flags & 7) }
+	for at := 13 + paletteBytes(data[10]); at+10 < len(data); at++ {
+		switch data[at] {
+		case '!':
+			at += 2
+		case ',':
+			frames++
+			at += 11 + paletteBytes(data[at+9])
+		default:
+			return frames
 		}
-		at++
+		for at < len(data) && data[at] != 0 {
+			at += 1 + int(data[at])
+		}
 	}
-	return at < len(rest) && rest[at] == ','
+	return frames
 }
 
 func decodeWebP(data []byte, want Want) (*Picture, error) {
@@ -88,48 +106,28 @@ func decodeWebP(data []byte, want Want) (*Picture, error) {
 		}
 		at = end + end%2
 	}
-	img, _, err := decodeChecked(bytes.NewReader(data), want, webp.DecodeConfig, webp.Decode)
+	img, err := decodeImage(data, want, 0)
 	if err != nil {
 		return nil, err
 	}
-	var p *Picture
 	switch img := img.(type) {
 	case *image.YCbCr:
-		p = fromVideoRange(img, want)
+		expandVideoRange(img)
 	case *image.NYCbCrA:
-		p = fromVideoRange(&img.YCbCr, Want{})
-		p.planes, p.model = p.Planes(), grayOrRGB
-		alpha := bytePlanes(img.A, img.AStride, p.Width, p.Height, 1, 1)[0]
-		for _, plane := range p.planes {
-			for i, a := range alpha.Pix {
-				plane.Pix[i] = 1 - a*(1-plane.Pix[i])
-			}
-		}
-	default:
-		p = FromStd(img, want)
+		expandVideoRange(&img.YCbCr)
 	}
-	p.turnUpright(orientation)
-	return p, nil
+	return fromImage(img, orientation, want), nil
 }
 
-// fromVideoRange converts lossy WebP, whose luma runs from 16 to 235 and whose
-// chroma, at half the size, runs from 16 to 240 (RFC 9649, ITU-R BT.601).
-func fromVideoRange(img *image.YCbCr, want Want) *Picture {
-	width, height := img.Rect.Dx(), img.Rect.Dy()
-	luma := bytePlanes(img.Y, img.YStride, width, height, 1, want.block(width, height))[0]
-	for i, v := range luma.Pix {
-		luma.Pix[i] = clamp((255*v - 16) / 219)
+// expandVideoRange brings lossy WebP to the 0 to 255 that image.YCbCr assumes.
+// Its luma runs from 16 to 235 and its chroma from 16 to 240 (RFC 9649, ITU-R BT.601).
+func expandVideoRange(img *image.YCbCr) {
+	for i, v := range img.Y {
+		img.Y[i] = uint8(min(max((int(v)-16)*255+109, 0)/219, 255))
 	}
-	p := &Picture{Width: width, Height: height, planes: []Plane{luma}, model: lumaChroma}
-	block := want.block(width/2, height/2)
-	for _, pix := range [][]byte{img.Cb, img.Cr} {
-		chroma := bytePlanes(pix, img.CStride, ceilDiv(width, 2), ceilDiv(height, 2), 1, block)[0]
-		chroma.Margin.Right += float64(width%2) / float64(2*block)
-		chroma.Margin.Bottom += float64(height%2) / float64(2*block)
-		for i, v := range chroma.Pix {
-			chroma.Pix[i] = midGray + (v-midGray)*255/224
+	for _, chroma := range [][]byte{img.Cb, img.Cr} {
+		for i, v := range chroma {
+			chroma[i] = uint8(min(max((int(v)-128)*255+128*224+112, 0)/224, 255))
 		}
-		p.planes = append(p.planes, chroma)
 	}
-	return p
 }

@@ -16,7 +16,7 @@ import (
 // maxFileSize is the size of the largest file that is read, TIFF aside.
 const maxFileSize = 2 << 30
 
-// headSize is how much of a file tells its format.
+// headSize is how many bytes identify a file's format.
 const headSize = 32
 
 // format is a kind of picture file. One without a decoder is known only so
@@ -98,7 +98,7 @@ func HasExtension(path string) bool {
 	return ok
 }
 
-// refusal is an error in its final words.
+// refusal is an error whose message is shown as it is.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -123,7 +123,7 @@ func damaged(format string, cause error) error {
 }
 
 // Parts lists the pictures of a file, of which only TIFF holds several. A file
-// that is named as another format is taken at its word and not opened.
+// with the extension of another format is not opened.
 func Parts(path string) ([]Part, error) {
 	if named, ok := formatNamed(path); ok && named.decode != nil {
 		return []Part{{}}, nil
@@ -144,7 +144,7 @@ func Parts(path string) ([]Part, error) {
 // do not repeat the path.
 func Read(path string, want Want) (*Picture, error) {
 	return withFile(path, func(r *io.SectionReader, f format) (p *Picture, err error) {
-		// A file that trips a library's decoder must not end a run over thousands.
+		// A panic in a library's decoder skips the file, and does not end the run.
 		defer func() {
 			if cause := recover(); cause != nil {
 				p, err = nil, fmt.Errorf("the decoder failed: %v", cause)
@@ -172,7 +172,7 @@ func (f format) read(r *io.SectionReader, want Want) (p *Picture, err error) {
 	return p, p.keepChannel(want.Channel)
 }
 
-// withFile hands use a file whose format can be read, and words its error.
+// withFile opens a file of a supported format, calls use, and rewords its error.
 func withFile[T any](path string, use func(*io.SectionReader, format) (T, error)) (result T, err error) {
 	defer func() { err = disk.Cause(err) }()
 	info, err := os.Stat(path)

@@ -177,7 +177,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 }
 
-// A file that is cut short may lose only what holds no pixels.
+// A truncated file is refused, unless all its pixels are there.
 func TestATruncatedFileIsNeverMisread(t *testing.T) {
 	for _, path := range fixtures(t, "[abgr]*-[0-9]*") {
 		data := readFile(t, path)
@@ -189,6 +189,45 @@ func TestATruncatedFileIsNeverMisread(t *testing.T) {
 			if cut, err := decodeBytes(data[:length], Want{}); err == nil && distance(cut.Gray(), whole.Gray()) != 0 {
 				t.Errorf("%s, cut to %d bytes, gave another picture", path, length)
 			}
+		}
+	}
+}
+
+func TestHarmlessDamageIsRead(t *testing.T) {
+	jpeg, png := readFile(t, "testdata/rgb-4-422.jpg"), readFile(t, "testdata/gray-16-deep.png")
+	const afterHeader, badComment = 33, "\x00\x00\x00\x03tEXta\x00b\x00\x00\x00\x00"
+	for name, files := range map[string][2][]byte{
+		"no end marker":           {jpeg, jpeg[:len(jpeg)-2]},
+		"a video after the end":   {jpeg, slices.Concat(jpeg, []byte("\xff\xc2ftypmp42"))},
+		"a comment's checksum":    {png, slices.Concat(png[:afterHeader], []byte(badComment), png[afterHeader:])},
+		"bytes after a PNG's end": {png, slices.Concat(png, []byte("\x00\x00\x00\x00CgBI\x00\x00\x00\x00"))},
+	} {
+		p, err := decodeBytes(files[1], Want{})
+		if err != nil || distance(p.Gray(), mustDecode(t, files[0], Want{}).Gray()) != 0 {
+			t.Errorf("%s gave another picture, or the error %v", name, err)
+		}
+	}
+}
+
+func TestPixelsAreOnTheFilesOwnScale(t *testing.T) {
+	for text, want := range map[string]Pixels{
+		"P5 2 1 255\n\x07\xc8":   {"8-bit", 255, 7, 200},
+		"P1 2 1 01":              {"8-bit", 255, 0, 255},
+		"P2 2 1 4095 100 4000":   {"12-bit", 4095, 100, 4000},
+		"P3 1 1 65535 9 300 200": {"16-bit", 65535, 9, 300},
+	} {
+		if got := mustDecode(t, []byte(text), Want{}).Pixels(); got != want {
+			t.Errorf("%q gave %v, want %v", text, got, want)
+		}
+	}
+	for name, pixelType := range map[string]string{
+		"gray-16-deep.png": "16-bit", "gray-15-signed.tif": "16-bit signed", "gray-22-float.tif": "32-bit float",
+	} {
+		// The pattern runs from 0.1 to 0.9, and shrinking must not narrow that.
+		data := readFile(t, "testdata/"+name)
+		got, whole := mustDecode(t, data, Want{Width: 1}).Pixels(), mustDecode(t, data, Want{}).Pixels()
+		if got != whole || got.Type != pixelType || math.Abs(got.High/got.Scale-0.9) > 1e-3 {
+			t.Errorf("%s gave %v when shrunk and %v whole", name, got, whole)
 		}
 	}
 }
@@ -232,7 +271,7 @@ func fuzzFormat(f *testing.F, glob string) {
 		if err != nil || p.Width*p.Height > 1<<16 {
 			return
 		}
-		p.Thumbnail(8).Image()
+		p.Thumbnail(8)
 		for _, plane := range append(p.Planes(), p.Gray()) {
 			if len(plane.Pix) == 0 || len(plane.Pix) != plane.Width*plane.Height || math.IsNaN(distance(plane, plane)) {
 				t.Fatalf("got the plane %v", plane)

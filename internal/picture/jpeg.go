@@ -2,20 +2,21 @@ package picture
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
 )
 
-// JPEG (ITU-T T.81) has a decoder of its own here because the standard
-// library's cannot decode at a reduced size, which saves nearly all the time.
-
-// The markers that are acted on.
+// JPEG markers (ITU-T T.81, table B.1).
 const (
 	markBaseline    = 0xc0
-	markExtended    = 0xc1
 	markProgressive = 0xc2
 	markHuffman     = 0xc4
 	markLastFrame   = 0xcf
@@ -30,308 +31,182 @@ const (
 	markAdobe       = 0xee
 )
 
-// maxScans is far above what encoders write. A scan can pass over the whole
-// picture in a few bytes, so their number must be bounded.
+// maxScans is far above what encoders write. A scan of a few bytes can cost a
+// pass over the whole picture, so their number must be limited.
 const maxScans = 100
 
-var errJPEGHeader = errors.New("a header is malformed")
-
-type jpegDecoder struct {
-	rest []byte
-	want Want
-
-	width, height int
-	progressive   bool
-	components    []component
-	// A unit is the smallest area that holds whole blocks of every component.
-	unitsAcross, unitsDown int
-
-	quantizers [4]*[64]float32
-	dc, ac     [4]*huffman
-	interval   int
-	scans      int
-	coded      []byte
-
-	jfif, adobe    bool
-	adobeTransform byte
-	orientation    int
+// segment is a marker with its parameters and, for a scan, its coded data.
+type segment struct {
+	marker      byte
+	body, coded []byte
 }
 
-type component struct {
-	id byte
-	// h and v count its blocks in a unit; across and down, those that hold pixels.
-	h, v, across, down int
-	table              byte
-	quantizer          *[64]float32
-	// side is how many pixels stand for the eight along a block's edge.
-	side  int
-	plane Plane
-	// A progressive file gathers coefficients over many scans; the first of
-	// each block is enough if side is 1.
-	means  []int16
-	blocks []block
+type jpegFile []segment
 
-	dc, ac *huffman
-	// leaps is set if the scan passes over all but the blocks' means.
-	leaps *leapTable
-	mean  int32
+func splitJPEG(data []byte) (file jpegFile) {
+	for at := nextMarker(data, 0); at < len(data); {
+		s, end := segment{marker: data[at+1]}, at+4
+		if s.marker == markEnd {
+			return append(file, s)
+		}
+		if end <= len(data) {
+			end = max(end, at+2+int(binary.BigEndian.Uint16(data[at+2:])))
+		}
+		if end > len(data) {
+			break
+		}
+		s.body, at = data[at+4:end], nextMarker(data, end)
+		if s.marker == markScan {
+			s.coded = data[end:at]
+		}
+		file = append(file, s)
+	}
+	return file
+}
+
+// nextMarker returns the position of the next segment, or the length of data.
+func nextMarker(data []byte, at int) int {
+	for {
+		skip := bytes.IndexByte(data[at:], 0xff)
+		if at += skip + 1; skip < 0 || at == len(data) {
+			return len(data)
+		}
+		if marker := data[at]; marker != 0 && marker != 0xff && (marker < markRestart || marker > markStart) {
+			return at - 1
+		}
+	}
+}
+
+func (f jpegFile) with(marker byte) jpegFile {
+	return slices.DeleteFunc(slices.Clone(f), func(s segment) bool { return s.marker != marker })
+}
+
+func (f jpegFile) decode(want Want) (image.Image, error) {
+	pieces := [][]byte{{0xff, markStart}}
+	for _, s := range f {
+		pieces = append(pieces, binary.BigEndian.AppendUint16([]byte{0xff, s.marker}, uint16(2+len(s.body))), s.body, s.coded)
+	}
+	const coefficientBytes = 12 // A progressive file is held as 32-bit coefficients.
+	return decodeImage(bytes.Join(pieces, nil), want, coefficientBytes*len(f.with(markProgressive)))
 }
 
 func decodeJPEG(data []byte, want Want) (*Picture, error) {
-	d := &jpegDecoder{want: want}
-	if err := d.decode(data); err != nil {
+	file, orientation := splitJPEG(data), 0
+	for _, s := range file.with(markEXIF) {
+		orientation = cmp.Or(orientation, exifOrientation(s.body))
+	}
+	img, err := file.image(want)
+	if err != nil {
 		return nil, err
 	}
-	p := d.picture(d.isYCC())
-	p.turnUpright(d.orientation)
-	return p, nil
+	return fromImage(img, orientation, want), nil
 }
 
-func (d *jpegDecoder) decode(data []byte) error {
-	d.rest = data
-	for {
-		marker, body, err := d.nextSegment()
-		switch {
-		case marker == markEnd, err != nil && !d.progressive && d.complete():
-			return d.finish()
-		case err != nil:
-			return err
-		}
-		if err := d.readSegment(marker, body); err != nil {
-			return err
-		}
-	}
-}
-
-// nextMarker passes any stray bytes, and returns 0 at the end of the file.
-func (d *jpegDecoder) nextMarker() byte {
-	for {
-		at := bytes.IndexByte(d.rest, 0xff)
-		if at < 0 || at+1 == len(d.rest) {
-			return 0
-		}
-		d.rest = d.rest[at+1:]
-		if marker := d.rest[0]; marker != 0 && marker != 0xff {
-			d.rest = d.rest[1:]
-			return marker
-		}
-	}
-}
-
-func (d *jpegDecoder) nextSegment() (marker byte, body []byte, err error) {
-	marker = d.nextMarker()
-	if markRestart <= marker && marker <= markEnd {
-		return marker, nil, nil
-	}
-	if marker == 0 || len(d.rest) < 2 {
-		return 0, nil, errTruncated
-	}
-	length := max(2, int(binary.BigEndian.Uint16(d.rest)))
-	if length > len(d.rest) {
-		return 0, nil, errTruncated
-	}
-	body, d.rest = d.rest[2:length], d.rest[length:]
-	return marker, body, nil
-}
-
-func (d *jpegDecoder) readSegment(marker byte, body []byte) error {
-	switch {
-	case marker == markBaseline, marker == markExtended, marker == markProgressive:
-		d.progressive = marker == markProgressive
-		return d.readFrame(body)
-	case marker == markHuffman:
-		return d.readHuffmanTables(body)
-	case markBaseline < marker && marker <= markLastFrame:
-		return unsupported("lossless, hierarchical or arithmetic-coded JPEG")
-	case marker == markQuantizer:
-		return d.readQuantizers(body)
-	case marker == markScan:
-		return d.readScan(body)
-	case marker == markInterval && len(body) == 2:
-		d.interval = int(binary.BigEndian.Uint16(body))
-	case marker == markJFIF && bytes.HasPrefix(body, []byte("JFIF\x00")):
-		d.jfif = true
-	case marker == markEXIF && d.orientation == 0:
-		d.orientation = exifOrientation(body)
-	case marker == markAdobe && len(body) >= 12 && bytes.HasPrefix(body, []byte("Adobe")):
-		d.adobe, d.adobeTransform = true, body[11]
-	}
-	return nil
-}
-
-func (d *jpegDecoder) readFrame(body []byte) error {
-	if d.components != nil || len(body) < 6 || len(body) != 6+3*int(body[5]) {
-		return errJPEGHeader
-	}
-	if body[0] != 8 {
-		return unsupported(fmt.Sprintf("%d-bit JPEG", body[0]))
-	}
-	if count := body[5]; count != 1 && count != 3 && count != 4 {
-		return unsupported(fmt.Sprintf("JPEG of %d channels", count))
-	}
-	d.height, d.width = int(binary.BigEndian.Uint16(body[1:])), int(binary.BigEndian.Uint16(body[3:]))
-	held := 0
-	if d.want.cosines(d.width, d.height) == 8 {
-		held = 12 // For the colours that are made of luma and chroma.
-	}
-	if err := d.want.admit(d.width, d.height, int(body[5]), held); err != nil {
-		return err
-	}
-	maxH, maxV := 1, 1
-	for spec := body[6:]; len(spec) > 0; spec = spec[3:] {
-		c := component{id: spec[0], h: int(spec[1] >> 4), v: int(spec[1] & 15), table: spec[2]}
-		if c.h < 1 || c.h > 4 || c.v < 1 || c.v > 4 || c.table > 3 {
-			return errJPEGHeader
-		}
-		maxH, maxV = max(maxH, c.h), max(maxV, c.v)
-		d.components = append(d.components, c)
-	}
-	d.unitsAcross, d.unitsDown = ceilDiv(d.width, 8*maxH), ceilDiv(d.height, 8*maxV)
-	if d.unitsAcross*d.unitsDown > 8*len(d.rest) { // A block takes a bit at least.
-		return errTruncated
-	}
-	for i := range d.components {
-		c := &d.components[i]
-		width, height := ceilDiv(d.width*c.h, maxH), ceilDiv(d.height*c.v, maxV)
-		c.across, c.down = ceilDiv(width, 8), ceilDiv(height, 8)
-		want := d.want
-		if i > 0 && want.Gray && want.Channel == 0 && d.isYCC() && len(d.components) == 3 {
-			want.Width, want.Height = 3, 3 // Enough to tint a thumbnail.
-		}
-		c.side = want.cosines(width, height)
-		c.plane = newCoveringPlane(float64(d.width*c.h*c.side)/float64(8*maxH), float64(d.height*c.v*c.side)/float64(8*maxV))
-		if count := d.unitsAcross * c.h * d.unitsDown * c.v; d.progressive {
-			c.means = make([]int16, count)
-			if c.side > 1 {
-				c.blocks = make([]block, count)
-			}
-		}
-	}
-	return nil
-}
-
-func (d *jpegDecoder) readQuantizers(body []byte) error {
-	for len(body) > 0 {
-		size, slot := 1+int(body[0]>>4), body[0]&15
-		if size > 2 || slot > 3 || len(body) < 1+64*size {
-			return errJPEGHeader
-		}
-		table := new([64]float32)
-		for k, position := range zigzag {
-			step := int(body[1+k*size])
-			if size == 2 {
-				step = step<<8 | int(body[2+k*size])
-			}
-			table[position] = float32(step) * coefficientScale(position)
-		}
-		d.quantizers[slot], body = table, body[1+64*size:]
-	}
-	return nil
-}
-
-func (d *jpegDecoder) readHuffmanTables(body []byte) error {
-	for len(body) > 0 {
-		class, slot := body[0]>>4, body[0]&15
-		if class > 1 || slot > 3 {
-			return errJPEGHeader
-		}
-		table, err := readHuffman(body[1:], class, slot)
-		if err != nil {
-			return err
-		}
-		if class == 0 {
-			d.dc[slot] = table
-		} else {
-			d.ac[slot] = table
-		}
-		body = body[1+len(table.spec):]
-	}
-	return nil
-}
-
-// assumeStandardTables serves frames of Motion JPEG, as webcams save them,
-// which leave out the standard's example tables. Go's encoder writes those.
-func (d *jpegDecoder) assumeStandardTables() error {
+// standardHuffmanTables returns the tables of T.81 annex K, which Go's encoder writes.
+var standardHuffmanTables = sync.OnceValue(func() jpegFile {
 	var example bytes.Buffer
-	if err := jpeg.Encode(&example, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil); err != nil {
-		return err
-	}
-	var donor jpegDecoder
-	err := donor.decode(example.Bytes())
-	d.dc, d.ac = donor.dc, donor.ac
-	return err
-}
+	_ = jpeg.Encode(&example, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil)
+	return splitJPEG(example.Bytes()).with(markHuffman)
+})
 
-// complete tells whether every component has had a scan.
-func (d *jpegDecoder) complete() bool {
-	for _, c := range d.components {
-		if c.quantizer == nil {
-			return false
-		}
+// image decodes the file, including three kinds that image/jpeg refuses.
+func (f jpegFile) image(want Want) (img image.Image, err error) {
+	at := slices.IndexFunc(f, func(s segment) bool {
+		return markBaseline <= s.marker && s.marker <= markLastFrame && s.marker != markHuffman
+	})
+	if at < 0 || len(f[at].body) < 9 || len(f.with(markQuantizer)) == 0 && f[at].marker <= markProgressive {
+		return nil, errTruncated
 	}
-	return len(d.components) > 0
-}
-
-func (d *jpegDecoder) finish() error {
-	if !d.complete() {
-		return errTruncated
-	}
-	for i := range d.components {
-		c := &d.components[i]
-		stride := d.unitsAcross * c.h
-		for at, mean := range c.means {
-			coefficients := &block{}
-			if c.blocks != nil {
-				coefficients = &c.blocks[at]
-			}
-			coefficients[0] = mean
-			c.paint(coefficients, at%stride, at/stride)
-		}
-	}
-	return nil
-}
-
-// isYCC tells whether the first three components are luma and chroma, by the
-// conventions of JFIF and of Adobe's Technical Note 5116.
-func (d *jpegDecoder) isYCC() bool {
-	c := d.components
+	frame, last := f[at], f[len(f)-1]
 	switch {
-	case len(c) == 1:
-		return false
-	case len(c) == 3 && d.jfif:
-		return true
-	case len(c) == 4 || d.adobe:
-		return d.adobeTransform != 0
+	case frame.marker > markProgressive:
+		return nil, unsupported("lossless, hierarchical or arithmetic-coded JPEG")
+	case frame.body[0] != 8:
+		return nil, unsupported(fmt.Sprintf("%d-bit JPEG", frame.body[0]))
+	case len(f.with(markScan)) > maxScans:
+		return nil, fmt.Errorf("it has over %d scans", maxScans)
 	}
-	return c[0].id != 'R' || c[1].id != 'G' || c[2].id != 'B'
+	// Webcams leave out the Huffman tables.
+	if len(f.with(markHuffman)) == 0 {
+		f = slices.Concat(standardHuffmanTables(), f)
+	}
+	// A file of one scan may lack its end marker. Zeros there are an unfinished copy.
+	oneScan := frame.marker != markProgressive && last.marker == markScan && bytes.HasPrefix(last.body, frame.body[5:6])
+	if oneScan && !bytes.HasSuffix(last.coded, make([]byte, 8)) {
+		f = append(slices.Clip(f), segment{marker: markEnd})
+	}
+	img, err = f.decode(want)
+	if _, invalid := errors.AsType[jpeg.FormatError](err); invalid && last.marker != markEnd {
+		return nil, errTruncated
+	} else if invalid && frame.body[5] == 3 && len(f.with(markInterval)) > 0 {
+		return f.decodeLumaSeparately(frame, want)
+	}
+	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
+		return nil, unsupported(fmt.Sprintf("this kind of JPEG (%s)", string(feature)))
+	}
+	return img, err
 }
 
-func (d *jpegDecoder) picture(ycc bool) *Picture {
-	p := &Picture{Width: d.width, Height: d.height}
-	for _, c := range d.components {
-		p.planes = append(p.planes, c.plane)
+// decodeLumaSeparately reads a file of several scans with subsampled chroma and
+// restart markers. image/jpeg miscounts the restart interval in a scan of the
+// luma alone, except in a grey file, so those scans are decoded as one.
+func (f jpegFile) decodeLumaSeparately(frame segment, want Want) (image.Image, error) {
+	isLuma := func(s segment) bool { return s.marker == markScan && bytes.HasPrefix(s.body, []byte{1, frame.body[6]}) }
+	img, err := slices.DeleteFunc(slices.Clone(f), isLuma).decode(want)
+	if err != nil {
+		return nil, err
 	}
-	if len(p.planes) == 3 && ycc {
-		p.model = lumaChroma
-		return p
+	ycc, ok := img.(*image.YCbCr)
+	if !ok {
+		return nil, errors.New("its compressed data is corrupt")
 	}
-	p.planes = aligned(p.planes)
-	if len(p.planes) < 4 {
-		return p
+	gray := jpegFile{{marker: frame.marker, body: slices.Concat(frame.body[:5], []byte{1}, frame.body[6:9])}}
+	if frame.marker == markProgressive {
+		gray = append(gray, dcScan(ycc, frame.body[6], f.dcStep(frame.body[8]))...)
 	}
-	// Adobe stores what each ink lets through, but converts the inks themselves to YCC.
-	black := p.planes[3].Pix
-	p.planes = p.planes[:3]
-	if ycc {
-		p.planes = toRGB(p.planes)
+	rest := slices.DeleteFunc(slices.Clone(f), func(s segment) bool { return s.marker == frame.marker || s.marker == markScan && !isLuma(s) })
+	img, err = append(gray, rest...).decode(want)
+	if err != nil {
+		return nil, err
 	}
-	for _, plane := range p.planes {
-		for i, v := range plane.Pix {
-			if ycc {
-				v = 1 - v
+	ycc.Y, ycc.YStride = img.(*image.Gray).Pix, img.(*image.Gray).Stride
+	return ycc, nil
+}
+
+// dcStep returns the first entry of a quantization table.
+func (f jpegFile) dcStep(table byte) (step int) {
+	for _, s := range f.with(markQuantizer) {
+		for at := 0; at+64 < len(s.body); at += 65 + 64*int(s.body[at]>>4) {
+			switch s.body[at] {
+			case table:
+				step = int(s.body[at+1])
+			case 0x10 | table: // 16-bit entries
+				step = int(binary.BigEndian.Uint16(s.body[at+1:]))
 			}
-			plane.Pix[i] = v * black[i]
 		}
 	}
-	return p
+	return max(step, 1)
+}
+
+// dcScan encodes a luma plane of flat 8 × 8 blocks as a scan of DC coefficients.
+// Its Huffman table gives a difference of n bits a code of 16 − n bits.
+func dcScan(img *image.YCbCr, component byte, step int) jpegFile {
+	var coded []byte
+	previous := 0
+	for y := 0; y < img.Rect.Dy(); y += 8 {
+		for x := 0; x < img.Rect.Dx(); x += 8 {
+			difference := int(math.Round(8*(float64(img.Y[y*img.YStride+x])-128)/float64(step))) - previous
+			previous += difference
+			n := bits.Len(uint(max(difference, -difference)))
+			if difference < 0 {
+				difference += 1<<n - 1
+			}
+			coded = binary.BigEndian.AppendUint16(coded, uint16(1<<12-2<<n+difference))
+		}
+	}
+	table := slices.Concat(make([]byte, 5), bytes.Repeat([]byte{1}, 12), []byte{11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0})
+	return jpegFile{
+		{marker: markHuffman, body: table},
+		{markScan, []byte{1, component, 0, 0, 0, 0}, bytes.ReplaceAll(coded, []byte{0xff}, []byte{0xff, 0})},
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"image"
+	"math/bits"
 )
 
 // netpbm walks the text of a PBM, PGM or PPM file, plain (P1 to P3) or raw (P4 to P6).
@@ -28,7 +30,7 @@ func decodeNetpbm(data []byte, want Want) (*Picture, error) {
 	if white < 1 || white > 0xffff {
 		return nil, fmt.Errorf("its maximum value %d is not within 1 to 65535", white)
 	}
-	if err := want.admit(width, height, channels, 0); err != nil {
+	if err := want.checkMemory(width, height, channels, 0); err != nil {
 		return nil, err
 	}
 	rowBytes := width * channels // The least that a plain row can take.
@@ -48,7 +50,11 @@ func decodeNetpbm(data []byte, want Want) (*Picture, error) {
 		return nil, unsupported("a Netpbm file of several pictures")
 	}
 
-	c := newCanvas(width, height, channels, want.block(width, height), float32(white))
+	if kind == '5' && white == 0xff {
+		return fromImage(&image.Gray{Pix: file.rest, Stride: width, Rect: image.Rect(0, 0, width, height)}, 1, want), nil
+	}
+
+	c := newCanvas(width, height, channels, want.shrunkSize(width, height), float32(white))
 	for y := 0; y < height && file.err == nil; y++ {
 		switch {
 		case kind < '4':
@@ -57,19 +63,18 @@ func decodeNetpbm(data []byte, want Want) (*Picture, error) {
 			for x := range width {
 				c.rows[0][x] = float32(^file.rest[y*rowBytes+x/8] >> (7 - x%8) & 1)
 			}
-			c.push()
 		case white > 0xff:
-			c.pushWords(file.rest[y*rowBytes:], 2*channels)
+			c.setWords(file.rest[y*rowBytes:], 2*channels)
 		default:
-			c.pushBytes(file.rest[y*rowBytes:], channels)
+			c.setBytes(file.rest[y*rowBytes:], channels)
 		}
+		c.push()
 	}
-	for _, plane := range c.planes {
-		if file.err == nil && white != 0xff && !inUnitRange(plane.Pix) {
-			file.err = fmt.Errorf("it has pixels above its maximum value %d", white)
-		}
+	p := c.picture(fmt.Sprintf("%d-bit", max(8, bits.Len(uint(white)))))
+	if pixels := p.Pixels(); file.err == nil && pixels.High > pixels.Scale {
+		return nil, fmt.Errorf("it has pixels above its maximum value %d", white)
 	}
-	return &Picture{Width: width, Height: height, planes: c.planes, deep: white > 0xff}, file.err
+	return p, file.err
 }
 
 func (f *netpbm) plainRow(c *canvas, bitmap bool) {
@@ -82,10 +87,9 @@ func (f *netpbm) plainRow(c *canvas, bitmap bool) {
 			}
 		}
 	}
-	c.push()
 }
 
-// number reads up to so many digits, after any white space and comments.
+// number reads at most the given number of digits, after any white space and comments.
 func (f *netpbm) number(digits int) int {
 	for len(f.rest) > 0 && (f.rest[0] <= ' ' || f.rest[0] == '#') {
 		f.skipSeparator()
@@ -105,7 +109,7 @@ func (f *netpbm) number(digits int) int {
 	return value
 }
 
-// skipSeparator passes one byte, or one comment with the end of its line.
+// skipSeparator skips one byte, or one comment with the end of its line.
 func (f *netpbm) skipSeparator() {
 	if f.rest[0] == '#' {
 		end := bytes.IndexAny(f.rest, "\r\n")
@@ -117,9 +121,9 @@ func (f *netpbm) skipSeparator() {
 	f.rest = f.rest[1:]
 }
 
-// skipToRaster passes the one separator after the header; the next byte is a
+// skipToRaster skips the one separator after the header; the next byte is a
 // pixel even if it looks like white space. Programs on Windows end the header
-// with two bytes, which the length of the file gives away.
+// with two bytes, which shows in the length of the file.
 func (f *netpbm) skipToRaster(size int) {
 	if len(f.rest) == size+2 && bytes.HasPrefix(f.rest, []byte("\r\n")) {
 		f.rest = f.rest[1:]

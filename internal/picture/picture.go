@@ -1,170 +1,123 @@
-// Package picture decodes picture files into float planes, at full precision
-// and no larger than the caller needs.
+// Package picture reads picture files into float planes, at full precision and
+// no larger than the caller needs. Package imaging decodes, shrinks and orients
+// ordinary 8-bit pictures; TIFF and Netpbm have their own readers.
 package picture
 
 import (
-	"errors"
 	"fmt"
-	"math/bits"
-
-	"github.com/lrrlab/lrrlab/internal/memory"
+	"image"
 )
-
-const (
-	maxPixels   = 1 << 28
-	maxSide     = 1_000_000
-	maxChannels = 4096
-)
-
-// CheckSize refuses an empty picture, and one above the limits.
-func CheckSize(width, height int) error {
-	if width < 1 || height < 1 {
-		return fmt.Errorf("a picture cannot be %d × %d pixels", width, height)
-	}
-	if width > maxPixels/height || max(width, height) > maxSide {
-		return refusal(fmt.Sprintf("%d × %d pixels is above the limit of %d million, or a million a side: shrink the picture or cut it into tiles",
-			width, height, maxPixels/1_000_000))
-	}
-	return nil
-}
-
-// checkChannels is CheckSize that also holds many channels to the memory of four.
-func checkChannels(width, height, channels int) error {
-	if err := CheckSize(width, height); err != nil {
-		return err
-	}
-	if channels > maxChannels || channels > 4*maxPixels/(width*height) {
-		return refusal(fmt.Sprintf("%d channels of %d × %d pixels is above the limit: save fewer channels or smaller tiles", channels, width, height))
-	}
-	return nil
-}
-
-// ErrNoRoom marks a sound picture that does not fit in memory.
-var ErrNoRoom = errors.New("out of memory")
-
-// admit refuses a picture above the limits, or whose planes would not fit in
-// memory beside the bytes that its decoder holds for each pixel.
-func (w Want) admit(width, height, channels, held int) error {
-	if err := checkChannels(width, height, channels); err != nil {
-		return err
-	}
-	const surelyFits = 64 << 20
-	block := float64(w.block(width, height))
-	bytes := float64(width*height) * (float64(held) + 4*float64(channels+1)/(block*block))
-	if bytes < surelyFits {
-		return nil
-	}
-	err := memory.Check(bytes, fmt.Sprintf("a picture of %d × %d pixels", width, height), "shrink it, or use fewer threads")
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoRoom, err)
-	}
-	return nil
-}
 
 // Want says which part of a file to decode, and how finely.
 type Want struct {
 	// Width and Height are the size that the caller will resize to. With
 	// both zero the picture keeps its size.
 	Width, Height int
-	// Gray says that colour is wanted for a thumbnail at most.
+	// Gray says that only Gray and Thumbnail will be called.
 	Gray bool
 	// Channel picks one channel, counted from 1. Zero keeps them all.
 	Channel int
 	Part    Part
 }
 
-// A picture that is shrunk early stays so many times finer than wanted, to keep
-// the early filter's mark on the result small. Averaging blocks is the cruder.
-const (
-	blockOversampling  = 3
-	cosineOversampling = 2.5
-)
+// Oversampling is how many times the wanted size a shrunk picture keeps at
+// least, so that shrinking has little effect on the final resize.
+const Oversampling = 3
 
-// shrinkage returns by how much a picture may be shrunk early. It does not
-// depend on which way up the picture is stored.
-func (w Want) shrinkage(width, height int, oversampling float64) int {
-	side := max(w.Width, w.Height)
-	if side <= 0 {
-		return 1
+// shrunkSize returns the size to which a picture is box-filtered as it is read.
+// A factor below 4 would save no time.
+func (w Want) shrunkSize(width, height int) image.Point {
+	if side := max(w.Width, w.Height); side > 0 {
+		if factor := min(width, height) / Oversampling / side; factor >= 4 {
+			return image.Pt(ceilDiv(width, factor), ceilDiv(height, factor))
+		}
 	}
-	return max(1, int(float64(min(width, height))/oversampling)/side)
+	return image.Pt(width, height)
 }
 
-// block returns the side of the blocks that may be averaged into one pixel.
-// Small blocks would save no time.
-func (w Want) block(width, height int) int {
-	if side := w.shrinkage(width, height, blockOversampling); side >= 4 {
-		return side
-	}
-	return 1
+// Pixels describes a picture's values as its file stores them.
+type Pixels struct {
+	// Type is "8-bit", "12-bit", "16-bit", "16-bit signed", "32-bit float" and
+	// so on. Fewer than 8 bits count as 8-bit, with values from 0 to 255.
+	Type string
+	// Scale is the stored value that is read as 1: 255, 65535, or 1 for floats.
+	Scale float64
+	// Low and High are the least and the greatest stored value. In an 8-bit
+	// picture they may be those of its shrunk or grey copy.
+	Low, High float64
 }
 
-// cosines returns how many of a JPEG block's 8 frequencies each way are needed.
-func (w Want) cosines(width, height int) int {
-	if w.block(width, height) >= 8 {
-		return 1
-	}
-	return max(2, 8>>(bits.Len(uint(w.shrinkage(width, height, cosineOversampling)))-1))
-}
+const eightBit = "8-bit"
 
-// Picture is a decoded picture, the right way up and without transparency.
+// Picture is a decoded picture, upright and without transparency.
 type Picture struct {
-	// Width and Height are the full size, which the planes may be below.
+	// Width and Height are the size in the file. The planes may be smaller.
 	Width, Height int
-	planes        []Plane
-	model         model
-	// deep marks samples of over 8 bits, which often use little of their range.
-	deep bool
+	channels      []channel
+	// color marks three channels that are red, green and blue.
+	color     bool
+	pixelType string
+	scale     float32
+	// chroma, if set, returns the Cb and Cr planes of a picture of which only
+	// the luma was read.
+	chroma func(size image.Point) []Plane
 }
 
-// model says what a picture's planes are.
-type model int
-
-const (
-	grayOrRGB model = iota
-	// lumaChroma is JFIF's Y, Cb and Cr, which may differ in size.
-	lumaChroma
-	// separate channels, such as a microscope's, are measurements and not colours.
-	separate
-)
+// channel is a plane with the range of its stored values.
+type channel struct {
+	Plane
+	low, high float32
+}
 
 // IsColor tells whether Planes gives red, green and blue.
-func (p *Picture) IsColor() bool { return len(p.planes) == 3 && p.model != separate }
-
-// Gray returns the luma of a colour picture, and the mean of other channels.
-func (p *Picture) Gray() Plane {
-	switch {
-	case p.model == lumaChroma:
-		return p.planes[0]
-	case p.IsColor():
-		return Luma(p.planes)
-	}
-	return Mean(p.planes)
-}
+func (p *Picture) IsColor() bool { return p.color }
 
 // Planes returns the picture's channels, all of one size.
 func (p *Picture) Planes() []Plane {
-	if p.model == lumaChroma {
-		return toRGB(aligned(p.planes))
+	planes := make([]Plane, len(p.channels))
+	for i, c := range p.channels {
+		planes[i] = c.Plane
 	}
-	return p.planes
+	return planes
+}
+
+// Gray returns the luma of a colour picture, and the mean of other channels.
+func (p *Picture) Gray() Plane {
+	if p.color {
+		return Luma(p.Planes())
+	}
+	return Mean(p.Planes())
+}
+
+// Pixels returns the picture's stored type and range.
+func (p *Picture) Pixels() Pixels {
+	low, high := p.channels[0].low, p.channels[0].high
+	for _, c := range p.channels {
+		low, high = min(low, c.low), max(high, c.high)
+	}
+	if p.pixelType == eightBit {
+		return Pixels{eightBit, 0xff, float64(low * 0xff / p.scale), float64(high * 0xff / p.scale)}
+	}
+	return Pixels{p.pixelType, float64(p.scale), float64(low), float64(high)}
 }
 
 func (p *Picture) keepChannel(channel int) error {
-	if channel > len(p.planes) {
-		return refusal(fmt.Sprintf("it has no channel %d, only %d", channel, len(p.planes)))
+	if channel > len(p.channels) {
+		return refusal(fmt.Sprintf("it has no channel %d, only %d", channel, len(p.channels)))
 	}
 	if channel > 0 {
-		p.planes, p.model = p.Planes()[channel-1:channel], grayOrRGB
+		p.channels, p.color = p.channels[channel-1:channel], false
 	}
 	return nil
 }
 
-func (p *Picture) turnUpright(orientation int) {
-	for i, plane := range p.planes {
-		p.planes[i] = plane.upright(orientation)
+// orient undoes an EXIF orientation.
+func (p *Picture) orient(orientation int) *Picture {
+	for i, c := range p.channels {
+		p.channels[i].Plane = c.upright(orientation)
 	}
 	if isSideways(orientation) {
 		p.Width, p.Height = p.Height, p.Width
 	}
+	return p
 }

@@ -1,30 +1,13 @@
 package picture
 
-import "math"
-
 // Plane is one channel of a picture, row by row.
 type Plane struct {
 	Width, Height int
 	Pix           []float32
-	Margin        Margin
-}
-
-// Margin is the part of a plane's outermost pixels that lies outside the
-// picture. A picture that was shrunk by whole blocks has one, unless the blocks
-// divide it evenly; resampling allows for it, so shrinking shifts nothing.
-type Margin struct {
-	Left, Top, Right, Bottom float64
 }
 
 func newPlane(width, height int) Plane {
 	return Plane{Width: width, Height: height, Pix: make([]float32, width*height)}
-}
-
-// newCoveringPlane returns the smallest plane that covers a fractional size.
-func newCoveringPlane(width, height float64) Plane {
-	p := newPlane(int(math.Ceil(width)), int(math.Ceil(height)))
-	p.Margin = Margin{Right: float64(p.Width) - width, Bottom: float64(p.Height) - height}
-	return p
 }
 
 // blank returns a black plane of the same shape.
@@ -59,22 +42,17 @@ func (p Plane) upright(orientation int) Plane {
 	if orientation < 2 || orientation > 8 {
 		return p
 	}
-	m := p.Margin
 	origin, stepX, stepY := 0, 1, p.Width
 	if orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 {
 		origin, stepX = origin+p.Width-1, -stepX
-		m.Left, m.Right = m.Right, m.Left
 	}
 	if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
 		origin, stepY = origin+(p.Height-1)*p.Width, -stepY
-		m.Top, m.Bottom = m.Bottom, m.Top
 	}
 	out := newPlane(p.Width, p.Height)
 	if isSideways(orientation) {
 		out.Width, out.Height, stepX, stepY = p.Height, p.Width, stepY, stepX
-		m = Margin{Left: m.Top, Top: m.Left, Right: m.Bottom, Bottom: m.Right}
 	}
-	out.Margin = m
 	for y := range out.Height {
 		dst := out.row(y)
 		for x := range dst {

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/disintegration/imaging"
@@ -64,9 +65,9 @@ func TestResizeAgreesWithImaging(t *testing.T) {
 		side := func() int { return 1 + rng.IntN(70) }
 		source, width, height := scene(side(), side(), 0.2), side(), side()
 		filter := []imaging.ResampleFilter{imaging.CatmullRom, imaging.Linear, imaging.Lanczos}[rng.IntN(3)]
-		got := FromStd(source, Want{}).Planes()[0].Resize(width, height, filter)
+		got := FromStd(source).Planes()[0].Resize(width, height, filter)
 		// The library rounds to 8 bits after each direction.
-		if d := distance(got, FromStd(imaging.Resize(source, width, height, filter), Want{}).Planes()[0]); d > 1.5/255 {
+		if d := distance(got, FromStd(imaging.Resize(source, width, height, filter)).Planes()[0]); d > 1.5/255 {
 			t.Errorf("%v to %d × %d is off by %.1f levels", source.Rect, width, height, 255*d)
 		}
 	}
@@ -83,33 +84,15 @@ func TestResizeClipsOvershootOnlyWithinTheUnitRange(t *testing.T) {
 	}
 }
 
-func TestJPEGAgreesWithTheStandardLibrary(t *testing.T) {
-	for _, quality := range []int{5, 75, 100} {
-		data := encode(t, "jpeg", scene(83, 41, 0.3), quality)
-		peer, err := jpeg.Decode(bytes.NewReader(data))
-		if err != nil {
-			t.Fatal(err)
-		}
-		ycc := peer.(*image.YCbCr)
-		want := FromStd(&image.Gray{Pix: ycc.Y, Stride: ycc.YStride, Rect: ycc.Rect}, Want{})
-		if d := distance(mustDecode(t, data, Want{}).Gray(), want.Gray()); d > 1.0/255 {
-			t.Errorf("quality %d is off by %.1f levels", quality, 255*d)
-		}
-	}
-}
-
 // The sides are no multiple of any block, so a shift of part of a pixel would show.
 func TestShrinkingEarlyChangesLittle(t *testing.T) {
 	source := scene(643, 491, 0.2)
 	for _, format := range []string{"jpeg", "png", "tiff"} {
 		data := encode(t, format, source, 98)
-		if format == "jpeg" && len(data) < worthLeaps {
-			t.Fatal("the JPEG is too small to be read in leaps")
-		}
 		full := mustDecode(t, data, Want{})
 		for _, size := range []int{9, 20, 40, 90} {
 			small := mustDecode(t, data, Want{Width: size, Height: size})
-			if height := small.Gray().Height; 2*height < 5*size || size <= 40 && height > full.Height/3 {
+			if height := small.Gray().Height; height < Oversampling*size || size <= 40 && height > full.Height/3 {
 				t.Errorf("%s for %d pixels came %d high", format, size, height)
 			}
 			for orientation := 1; orientation <= 8; orientation += 3 {
@@ -123,29 +106,26 @@ func TestShrinkingEarlyChangesLittle(t *testing.T) {
 	}
 }
 
-func TestLeapsFindTheSameMeans(t *testing.T) {
-	for _, quality := range []int{50, 100} {
-		data := encode(t, "jpeg", scene(120, 96, 0.3), quality)
-		padded := append(bytes.Clone(data), make([]byte, worthLeaps)...)
-		want := Want{Width: 1}
-		if d := distance(mustDecode(t, data, want).Gray(), mustDecode(t, padded, want).Gray()); d != 0 {
-			t.Errorf("quality %d differs by %v", quality, d)
-		}
+func TestAFlatPictureStaysExactlyFlatWhenShrunk(t *testing.T) {
+	white := append([]byte("P5 101 67 65535 "), bytes.Repeat([]byte{0xff}, 2*101*67)...)
+	small := mustDecode(t, white, Want{Width: 3}).Gray()
+	if small.Width > 20 || slices.Min(small.Pix) != 1 || slices.Max(small.Pix) != 1 {
+		t.Errorf("got %v", small)
 	}
 }
 
 func TestThumbnails(t *testing.T) {
 	source := scene(301, 151, 0)
-	want := FromStd(imaging.Resize(source, 64, 32, imaging.Linear), Want{}).Planes()
+	want := FromStd(imaging.Resize(source, 64, 32, imaging.Linear)).Planes()
 	for _, format := range []string{"jpeg", "png"} {
-		thumbnail := mustDecode(t, encode(t, format, source, 95), Want{Width: 20, Gray: true}).Thumbnail(64).Image()
-		for c, plane := range FromStd(thumbnail, Want{}).Planes() {
+		thumbnail := mustDecode(t, encode(t, format, source, 95), Want{Width: 20, Gray: true}).Thumbnail(64)
+		for c, plane := range FromStd(thumbnail).Planes() {
 			if d := distance(plane, want[c]); d > 0.2 {
 				t.Errorf("%s: channel %d is off by %.2f", format, c, d)
 			}
 		}
 	}
-	dim := mustDecode(t, []byte("P2 2 1 65535 0 4095"), Want{}).Thumbnail(64).Image().(*image.Gray)
+	dim := mustDecode(t, []byte("P2 2 1 65535 0 4095"), Want{}).Thumbnail(64).(*image.Gray)
 	if !bytes.Equal(dim.Pix, []byte{0, 255}) {
 		t.Errorf("12 bits in 16 look like %v", dim.Pix)
 	}

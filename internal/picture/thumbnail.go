@@ -2,93 +2,65 @@ package picture
 
 import (
 	"image"
-	"slices"
 
 	"github.com/disintegration/imaging"
 )
 
-// Thumbnail is a small copy of a picture to look at, in 8 bits. A picture that
-// is nearly small enough is kept as it came, so that it costs next to nothing
-// unless it is shown.
-type Thumbnail struct {
-	width, height int
-	model         model
-	// shapes are the planes without their pixels.
-	shapes []Plane
-	pix    [][]byte
-}
-
-// Thumbnail returns a copy that is no longer than side and takes at most
-// 4 × side² bytes. A deep picture is stretched to its own range, or 12-bit data
-// would look black.
-func (p *Picture) Thumbnail(side int) *Thumbnail {
+// Thumbnail returns an 8-bit copy that is no longer than side. A picture of
+// more bits is stretched to its own range, or 12-bit data would look black.
+func (p *Picture) Thumbnail(side int) image.Image {
 	longer := max(p.Width, p.Height, side)
-	t := &Thumbnail{width: max(1, p.Width*side/longer), height: max(1, p.Height*side/longer), model: p.model}
-	planes := p.planes
-	if len(planes) > 3 {
+	width, height := max(1, p.Width*side/longer), max(1, p.Height*side/longer)
+	planes := p.Planes()
+	if len(planes) > 1 {
 		planes = Fold(planes)
 	}
-	pixels := 0
-	for _, plane := range planes {
-		pixels += len(plane.Pix)
-	}
-	if pixels > 4*side*side {
-		planes = t.resized(planes)
-	}
-	low, high := float32(0), float32(1)
-	if p.deep {
-		low, high = extremes(planes)
-	}
-	for _, plane := range planes {
-		pix := make([]byte, len(plane.Pix))
-		quantize(pix, 1, plane.Pix, low, high)
-		plane.Pix = nil
-		t.shapes, t.pix = append(t.shapes, plane), append(t.pix, pix)
-	}
-	return t
-}
-
-// extremes returns the values to show as black and white. A flat picture keeps
-// its place between 0 and 1, since it has only rounding errors to stretch.
-func extremes(planes []Plane) (low, high float32) {
-	low, high = planes[0].Pix[0], planes[0].Pix[0]
-	for _, plane := range planes {
-		low, high = min(low, slices.Min(plane.Pix)), max(high, slices.Max(plane.Pix))
-	}
-	if high-low <= 1e-5*max(high, -low) {
-		return 0, 1
-	}
-	return low, high
-}
-
-// resized brings planes to the thumbnail's size, and chroma to half of that.
-func (t *Thumbnail) resized(planes []Plane) []Plane {
-	small := make([]Plane, len(planes))
 	for i, plane := range planes {
-		width, height := float64(t.width), float64(t.height)
-		if i > 0 && t.model == lumaChroma {
-			width, height = width/2, height/2
-		}
-		small[i] = plane.resample(newCoveringPlane(width, height), imaging.Linear)
+		planes[i] = plane.resample(width, height, imaging.Linear)
 	}
-	return small
+	if p.chroma != nil {
+		img := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
+		planes = append(planes, p.chroma(image.Pt(ceilDiv(width, 2), ceilDiv(height, 2)))...)
+		for i, c := range components(img) {
+			quantize(c.Pix, 1, planes[i].resample(c.Rect.Dx(), c.Rect.Dy(), imaging.Linear).Pix, 0, 1)
+		}
+		return img
+	}
+	low, high := planes[0].Pix[0], planes[0].Pix[0]
+	for i := 0; i < len(planes) && p.pixelType != eightBit; i++ {
+		low, high = extend(low, high, planes[i].Pix)
+	}
+	if high-low <= 1e-5*max(high, -low) { // A flat picture has only rounding errors to stretch.
+		low, high = 0, 1
+	}
+	return toStd(planes, low, high)
 }
 
-// Image returns the thumbnail at its final size.
-func (t *Thumbnail) Image() image.Image {
-	planes := slices.Clone(t.shapes)
-	for i, pix := range t.pix {
-		planes[i].Pix = make([]float32, len(pix))
-		for j, v := range pix {
-			planes[i].Pix[j] = float32(v) * (1.0 / 255)
-		}
+// ToStd rounds planes to 8 bits, clipping them to 0 to 1.
+func ToStd(planes []Plane) image.Image { return toStd(planes, 0, 1) }
+
+func toStd(planes []Plane, low, high float32) image.Image {
+	bounds := image.Rect(0, 0, planes[0].Width, planes[0].Height)
+	if len(planes) == 1 {
+		gray := image.NewGray(bounds)
+		quantize(gray.Pix, 1, planes[0].Pix, low, high)
+		return gray
 	}
-	if planes = t.resized(planes); t.model != lumaChroma {
-		return ToStd(planes)
+	rgb := image.NewRGBA(bounds)
+	for i := 3; i < len(rgb.Pix); i += 4 {
+		rgb.Pix[i] = 0xff
 	}
-	img := image.NewYCbCr(image.Rect(0, 0, t.width, t.height), image.YCbCrSubsampleRatio420)
-	for i, pix := range [][]byte{img.Y, img.Cb, img.Cr} {
-		quantize(pix, 1, planes[i].Pix, 0, 1)
+	for c, plane := range Fold(planes) {
+		quantize(rgb.Pix[c:], 4, plane.Pix, low, high)
 	}
-	return img
+	return rgb
+}
+
+// quantize writes pixels as bytes that lie step apart, with low as black and high
+// as white.
+func quantize(dst []byte, step int, pix []float32, low, high float32) {
+	gain := 1 / (high - low)
+	for i, v := range pix {
+		dst[i*step] = uint8(255*clamp((v-low)*gain) + 0.5)
+	}
 }

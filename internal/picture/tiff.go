@@ -33,7 +33,7 @@ func decodeTIFF(r *io.SectionReader, want Want) (*Picture, error) {
 		if channel.Width != p.Width || channel.Height != p.Height {
 			return nil, errTIFFDirectory
 		}
-		p.planes, p.model = append(p.planes, channel.planes...), separate
+		p.channels, p.color = append(p.channels, channel.channels...), false
 	}
 	return p, nil
 }
@@ -59,25 +59,22 @@ func (f *tiffFile) decodePage(page pageRef, channels int, want Want) (*Picture, 
 	if err != nil {
 		return nil, err
 	}
-	for _, plane := range c.planes {
+	for _, plane := range c.channels {
 		if l.format == floatSamples && slices.ContainsFunc(plane.Pix, func(v float32) bool { return v*0 != 0 }) {
 			return nil, refusal("it has pixels that are NaN or infinite: replace them with numbers")
 		}
 	}
-	p := &Picture{Width: l.width, Height: l.height, planes: c.planes, deep: l.bits > 8}
-	if l.photometric <= blackIsZero {
-		p.model = separate
-	}
-	p.turnUpright(d.integer(tagOrientation, 1))
-	return p, nil
+	p := c.picture(l.pixelType())
+	p.color = l.photometric > blackIsZero
+	return p.orient(d.integer(tagOrientation, 1)), nil
 }
 
 func (l *layout) paint(page pageRef, channels int, want Want) (*canvas, error) {
 	held := 2 * l.rowBytes() * l.planes * l.chunkHeight / (l.chunkWidth * l.height)
-	if err := want.admit(l.width, l.height, channels*l.channels(), held); err != nil {
+	if err := want.checkMemory(l.width, l.height, channels*l.channels(), held); err != nil {
 		return nil, err
 	}
-	c := newCanvas(l.width, l.height, l.channels(), want.block(l.width, l.height), l.white())
+	c := newCanvas(l.width, l.height, l.channels(), want.shrunkSize(l.width, l.height), l.white())
 	return c, l.draw(c, int64(page.skip)*l.bytes())
 }
 

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"image"
 	"io"
 	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/disintegration/imaging"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/image/ccitt"
@@ -117,27 +119,39 @@ func unpackBits(data []byte, size int) []byte {
 
 func (l *layout) decompressJPEG(data []byte, rows int) ([]byte, error) {
 	tables, _ := l.raw(tagJPEGTables)
-	var d jpegDecoder
-	if err := d.decode(slices.Concat(bytes.TrimSuffix(tables, []byte{0xff, markEnd}), data)); err != nil {
+	// The directory says what the samples are, so the stream's own markers are
+	// replaced by one of Adobe's that says the same.
+	adobe := segment{marker: markAdobe, body: []byte("Adobe\x00\x64\x00\x00\x00\x00\x00")}
+	if l.photometric == yccSamples {
+		adobe.body[11] = 1
+	}
+	file := slices.DeleteFunc(splitJPEG(slices.Concat(bytes.TrimSuffix(tables, []byte{0xff, markEnd}), data)),
+		func(s segment) bool { return s.marker == markJFIF || s.marker == markAdobe })
+	img, err := append(jpegFile{adobe}, file...).image(Want{})
+	if err != nil {
 		return nil, err
 	}
-	var planes []Plane
-	for _, c := range d.components {
-		planes = append(planes, c.plane)
+	var pix []byte
+	var stride, step, samples int
+	switch img := img.(type) {
+	case *image.Gray:
+		pix, stride, step, samples = img.Pix, img.Stride, 1, 1
+	case *image.CMYK:
+		pix, stride, step, samples = img.Pix, img.Stride, 4, 4
+		for i := range pix { // image/jpeg inverts four channels, as Adobe's files need.
+			pix[i] = ^pix[i]
+		}
+	default:
+		rgba := imaging.Clone(shrink(img, img.Bounds().Size()))
+		pix, stride, step, samples = rgba.Pix, rgba.Stride, 4, 3
 	}
-	planes = aligned(planes)
-	if l.bits != 8 || len(planes) != l.interleaved() || planes[0].Width < l.chunkWidth || planes[0].Height < rows {
+	if l.bits != 8 || samples != l.interleaved() || img.Bounds().Dx() < l.chunkWidth || img.Bounds().Dy() < rows {
 		return nil, errTIFFDirectory
 	}
-	if l.photometric == yccSamples {
-		copy(planes, toRGB(planes))
-	}
-	out := make([]byte, rows*l.rowBytes())
-	for c, plane := range planes {
-		for y := range rows {
-			for x, v := range plane.row(y)[:l.chunkWidth] {
-				out[(y*l.chunkWidth+x)*len(planes)+c] = uint8(255*v + 0.5)
-			}
+	out := make([]byte, 0, rows*l.rowBytes())
+	for y := range rows {
+		for x := range l.chunkWidth {
+			out = append(out, pix[y*stride+x*step:][:samples]...)
 		}
 	}
 	return out, nil

@@ -182,6 +182,10 @@ func (l *layout) white() float32 {
 	return float32(uint64(1)<<l.bits - 1)
 }
 
+func (l *layout) pixelType() string {
+	return fmt.Sprintf("%d-bit%s", max(8, l.bits), [...]string{signedSamples: " signed", floatSamples: " float"}[l.format])
+}
+
 // channels counts the planes of the decoded page. Extra samples of a grey page
 // that are not alpha are channels in their own right.
 func (l *layout) channels() int {

@@ -21,11 +21,12 @@ func unLZW(data []byte, size int) ([]byte, error) {
 	)
 	// The string of a code runs from starts[code] to starts[code+1], inclusive.
 	var starts [4097]int
-	in := bitReader{data: append(data, make([]byte, spill)...)}
+	in, bit := slices.Concat(data, make([]byte, spill)), 0
 	out := make([]byte, min(size, 8*len(data))+spill)
 	at, next, width := 0, firstCode, 9
-	for at < size && in.at+uint(width) <= 8*uint(len(data)) {
-		code := in.bits(width)
+	for at < size && bit+width <= 8*len(data) {
+		code := int(binary.BigEndian.Uint32(in[bit>>3:]) << (bit & 7) >> (32 - width))
+		bit += width
 		switch {
 		case code == clearCode:
 			next, width = firstCode, 9

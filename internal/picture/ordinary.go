@@ -1,0 +1,202 @@
+package picture
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"slices"
+
+	"github.com/disintegration/imaging"
+)
+
+// decodeImage decodes a file with imaging, once its header shows that it fits.
+// The decoder needs extraBytes for each pixel beside the pixel itself.
+func decodeImage(data []byte, want Want, extraBytes int) (image.Image, error) {
+	header, _, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	pixelBytes := 4
+	if isDeep(header.ColorModel) {
+		pixelBytes = 8
+	}
+	if err := want.checkMemory(header.Width, header.Height, 3, pixelBytes+extraBytes); err != nil {
+		return nil, err
+	}
+	return imaging.Decode(bytes.NewReader(data))
+}
+
+func isDeep(model color.Model) bool {
+	return model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model
+}
+
+// isGray also accepts a grey palette, which is how BMP and GIF store grey.
+func isGray(model color.Model) bool {
+	if palette, ok := model.(color.Palette); ok {
+		return !slices.ContainsFunc(palette, func(c color.Color) bool {
+			red, green, blue, _ := c.RGBA()
+			return red != green || green != blue
+		})
+	}
+	return model == color.GrayModel || model == color.Gray16Model
+}
+
+// FromStd converts an image of Go's standard library.
+func FromStd(img image.Image) *Picture {
+	if ycc, ok := img.(*image.YCbCr); ok { // Its conversion to RGB has over 8 bits.
+		return fromDeep(ycc, 3, ycc.Rect.Size())
+	}
+	return fromImage(img, 1, Want{})
+}
+
+// fromImage shrinks an image, undoes its EXIF orientation and converts it.
+func fromImage(img image.Image, orientation int, want Want) (p *Picture) {
+	full := img.Bounds().Size()
+	size, channels := want.shrunkSize(full.X, full.Y), 3
+	if isGray(img.ColorModel()) {
+		channels = 1
+	}
+	if deep, ok := img.(image.RGBA64Image); ok && isDeep(img.ColorModel()) { // imaging keeps only 8 bits.
+		return fromDeep(deep, channels, size).orient(orientation)
+	}
+	if ycc, ok := img.(*image.YCbCr); ok && want.Gray && want.Channel == 0 {
+		p = fromImage(components(ycc)[0], orientation, want)
+		p.chroma = func(size image.Point) (planes []Plane) {
+			for _, c := range components(ycc)[1:] {
+				// One row for each of the thumbnail's is enough for its colour.
+				step := max(1, c.Rect.Dy()/size.Y)
+				c.Stride, c.Rect.Max.Y = c.Stride*step, ceilDiv(c.Rect.Dy(), step)
+				planes = append(planes, shrinkGray(c, size).upright(orientation))
+			}
+			return planes
+		}
+		return p
+	}
+	p = fromBytes(upright(shrink(img, size), orientation), channels)
+	if p.Width, p.Height = full.X, full.Y; isSideways(orientation) {
+		p.Width, p.Height = full.Y, full.X
+	}
+	return p
+}
+
+// upright undoes an EXIF orientation. imaging's own option misses EXIF that
+// follows XMP, looks only in JPEG, and turns a picture before it is shrunk.
+func upright(img image.Image, orientation int) image.Image {
+	if orientation < 2 || orientation > 8 {
+		return img
+	}
+	return [...]func(image.Image) *image.NRGBA{
+		2: imaging.FlipH, imaging.Rotate180, imaging.FlipV, imaging.Transpose, imaging.Rotate270, imaging.Transverse, imaging.Rotate90,
+	}[orientation](img)
+}
+
+// shrink box-filters an 8-bit image. imaging resizes everything as RGBA, so
+// grey, luma and chroma planes are shrunk by a canvas, which is much faster.
+func shrink(img image.Image, size image.Point) image.Image {
+	if ycc, ok := img.(*image.YCbCr); ok {
+		return shrinkYCbCr(ycc, size)
+	}
+	if size == img.Bounds().Size() {
+		return img
+	}
+	if gray, ok := img.(*image.Gray); ok {
+		return ToStd([]Plane{shrinkGray(gray, size)})
+	}
+	// imaging.Box gives a pixel wholly to one box, which would shift edges.
+	factor := float64(img.Bounds().Dx()) / float64(size.X)
+	overlap := func(x float64) float64 { return min(max((0.5-max(x, -x))*factor+0.5, 0), 1) }
+	return imaging.Resize(img, size.X, size.Y, imaging.ResampleFilter{Support: 0.5 + 0.5/factor, Kernel: overlap})
+}
+
+// shrinkYCbCr also interpolates subsampled chroma, which imaging would repeat.
+func shrinkYCbCr(img *image.YCbCr, size image.Point) *image.YCbCr {
+	out := image.NewYCbCr(image.Rectangle{Max: size}, image.YCbCrSubsampleRatio444)
+	for i, c := range components(img) {
+		// The last chroma samples may reach past the edge of the picture.
+		p := shrinkGray(c, size)
+		p = p.resample(p.Width*ceilDiv(size.X, p.Width), p.Height*ceilDiv(size.Y, p.Height), imaging.Linear)
+		pix := components(out)[i].Pix
+		for y := range size.Y {
+			quantize(pix[y*size.X:], 1, p.row(y)[:size.X], 0, 1)
+		}
+	}
+	return out
+}
+
+// shrinkGray returns a plane of at most the given size.
+func shrinkGray(img *image.Gray, size image.Point) Plane {
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	c := newCanvas(width, height, 1, image.Pt(min(size.X, width), min(size.Y, height)), 0xff)
+	for y := range c.height {
+		c.setBytes(img.Pix[y*img.Stride:], 1)
+		c.draw()
+	}
+	return c.channels[0].Plane
+}
+
+// components returns Y, Cb and Cr as grey images that share img's memory.
+func components(img *image.YCbCr) []*image.Gray {
+	last := img.COffset(img.Rect.Max.X-1, img.Rect.Max.Y-1)
+	chroma := image.Rect(0, 0, last%img.CStride+1, last/img.CStride+1)
+	return []*image.Gray{
+		{Pix: img.Y, Stride: img.YStride, Rect: img.Rect},
+		{Pix: img.Cb, Stride: img.CStride, Rect: chroma},
+		{Pix: img.Cr, Stride: img.CStride, Rect: chroma},
+	}
+}
+
+// fromBytes converts an 8-bit image at its own size, laying it over white.
+func fromBytes(img image.Image, channels int) *Picture {
+	size := img.Bounds().Size()
+	c := newCanvas(size.X, size.Y, channels, size, 0xff)
+	if gray, ok := img.(*image.Gray); ok {
+		var seen [256]byte
+		for y := range size.Y {
+			convertGray(c.channels[0].row(y), gray.Pix[y*gray.Stride:], &seen)
+		}
+		c.channels[0].low, c.channels[0].high = float32(bytes.IndexByte(seen[:], 1)), float32(bytes.LastIndexByte(seen[:], 1))
+		return c.picture(eightBit)
+	}
+	rgba, ok := img.(*image.NRGBA)
+	if !ok {
+		rgba = imaging.Clone(img)
+	}
+	opaque := rgba.Opaque()
+	for y := range size.Y {
+		pix := rgba.Pix[y*rgba.Stride:]
+		c.setBytes(pix, 4)
+		for i := 0; i < channels && !opaque; i++ {
+			for x, v := range c.rows[i] {
+				c.rows[i][x] = 0xff - (0xff-v)*byteValues[pix[4*x+3]]/0xff
+			}
+		}
+		c.push()
+	}
+	return c.picture(eightBit)
+}
+
+// convertGray also marks the values that occur, which is faster than comparing them.
+func convertGray(dst []float32, src []byte, seen *[256]byte) {
+	for x, v := range src[:len(dst)] {
+		dst[x], seen[v] = unitValues[v], 1
+	}
+}
+
+// fromDeep shrinks and converts a 16-bit image, laying it over white.
+func fromDeep(img image.RGBA64Image, channels int, size image.Point) *Picture {
+	bounds := img.Bounds()
+	c := newCanvas(bounds.Dx(), bounds.Dy(), channels, size, 0xffff)
+	for y := range c.height {
+		if gray, ok := img.(*image.Gray16); ok {
+			c.setWords(gray.Pix[y*gray.Stride:], 2)
+		} else {
+			for x := range c.width {
+				pixel := img.RGBA64At(bounds.Min.X+x, bounds.Min.Y+y)
+				behind := 0xffff - pixel.A
+				c.rows[0][x], c.rows[1][x], c.rows[2][x] = float32(pixel.R+behind), float32(pixel.G+behind), float32(pixel.B+behind)
+			}
+		}
+		c.push()
+	}
+	return c.picture("16-bit")
+}
