@@ -13,7 +13,7 @@ const module = "github.com/lrrlab/lrrlab/"
 // its own and those after it.
 var layers = []string{
 	"docs", "bench", "examples/gomethod", "cmd", "config", "pipeline", "plugins", "examples", "scripts", "model",
-	"dataset/sample", "features", "dataset", "core", "internal/chart", "internal/report", "result", "internal", "param",
+	"samples", "internal/gallery", "dataset/sample", "features", "dataset", "core", "internal/chart", "internal/report", "result", "internal", "param",
 }
 
 func layerOf(t *testing.T, pkg string) int {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -26,8 +27,10 @@ import (
 // go through "pixels" if no extractor is named.
 type Chain struct {
 	Text string `json:"text"`
-	// Learned has an item for each transform and weighted part, in the order
-	// run. While it is nil, the chain learns from the samples that it is given.
+	// Filters has an item for each filter that learns, and Learned one for each
+	// transform and weighted part, in the order run. While either is nil, those
+	// steps learn from the samples that the chain is given.
+	Filters []Arrays  `json:"filters,omitempty"`
 	Learned []Learned `json:"learned,omitempty"`
 }
 
@@ -40,12 +43,17 @@ type Extraction struct {
 	// Chain spells out every option and holds what was learned. It maps new
 	// samples into the same space.
 	Chain Chain
+	// Shape is the width and height of a column that is a picture, or zero.
+	Shape image.Point
 }
 
 // Extract runs a chain on the readable pictures of a set, decoding each once.
 func (c Catalog) Extract(ctx context.Context, chain Chain, set *Set) (*Extraction, error) {
 	plan, err := c.parse(chain.Text, true)
 	if err != nil {
+		return nil, err
+	}
+	if err := plan.trainFilters(ctx, &chain, func() ([]*Image, error) { return trainingPictures(ctx, set, plan.need()) }); err != nil {
 		return nil, err
 	}
 	blocks, err := plan.surveying(func() ([]*mat.Dense, error) { return plan.read(ctx, set) })
@@ -59,6 +67,9 @@ func (c Catalog) Extract(ctx context.Context, chain Chain, set *Set) (*Extractio
 func (c Catalog) ExtractImages(ctx context.Context, chain Chain, images ...*Image) (*Extraction, error) {
 	plan, err := c.parse(chain.Text, true)
 	if err != nil {
+		return nil, err
+	}
+	if err := plan.trainFilters(ctx, &chain, func() ([]*Image, error) { return images, nil }); err != nil {
 		return nil, err
 	}
 	blocks, err := plan.surveying(func() ([]*mat.Dense, error) { return plan.readImages(ctx, images) })
@@ -94,7 +105,17 @@ func (p *plan) finish(ctx context.Context, chain Chain, blocks []*mat.Dense, kep
 	if run.used != len(run.learned) {
 		return nil, errLearned
 	}
-	return &Extraction{X: x, Kept: kept, Chain: Chain{Text: p.String(), Learned: run.learned}}, nil
+	chain.Text, chain.Learned = p.String(), run.learned
+	return &Extraction{X: x, Kept: kept, Chain: chain, Shape: p.shape()}, nil
+}
+
+// Steps lists the names of a chain's steps.
+func (c Catalog) Steps(chain Chain) ([]string, error) {
+	plan, err := c.parse(chain.Text, true)
+	if err != nil {
+		return nil, err
+	}
+	return plan.names(), nil
 }
 
 var errLearned = errors.New("what the chain learned does not match its steps: make it again from the data")
@@ -117,7 +138,7 @@ func (t *transformer) plan(ctx context.Context, p *plan) (x *mat.Dense, err erro
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if x, err = t.apply(next, x); err != nil {
+		if x, err = t.apply(ctx, next, x); err != nil {
 			return nil, fmt.Errorf("%s: %w", next.Name, err)
 		}
 	}
@@ -132,7 +153,7 @@ func (t *transformer) stack(ctx context.Context, parts []part) (*mat.Dense, erro
 		if err != nil {
 			return nil, err
 		}
-		if x, err = t.apply(step[Transform]{entry: balance(part.weight)}, x); err != nil {
+		if x, err = t.apply(ctx, step[Transform]{entry: balance(part.weight)}, x); err != nil {
 			return nil, fmt.Errorf("%s: %w", part, err)
 		}
 		blocks, rows, samples = append(blocks, x), rows+x.RawMatrix().Rows, x.RawMatrix().Cols
@@ -146,12 +167,12 @@ func (t *transformer) stack(ctx context.Context, parts []part) (*mat.Dense, erro
 	return mat.NewDense(rows, samples, data), nil
 }
 
-func (t *transformer) apply(s step[Transform], x *mat.Dense) (_ *mat.Dense, err error) {
+func (t *transformer) apply(ctx context.Context, s step[Transform], x *mat.Dense) (_ *mat.Dense, err error) {
 	features, samples := x.Dims()
 	if t.learning {
 		learned := Learned{Inputs: features}
 		if s.entry.Learn != nil {
-			if learned.Arrays, err = s.entry.Learn(x, s.Options); err != nil {
+			if learned.Arrays, err = s.entry.Learn(ctx, x, s.Options); err != nil {
 				return nil, err
 			}
 		}
@@ -165,7 +186,7 @@ func (t *transformer) apply(s step[Transform], x *mat.Dense) (_ *mat.Dense, err 
 	if learned.Inputs != features {
 		return nil, fmt.Errorf("these samples have %d features, but the chain was made for %d", features, learned.Inputs)
 	}
-	if x, err = s.entry.Apply(x, s.Options, learned.Arrays); err != nil {
+	if x, err = s.entry.Apply(ctx, x, s.Options, learned.Arrays); err != nil {
 		return nil, err
 	}
 	if x == nil || x.RawMatrix().Cols != samples || !linalg.IsFinite(x) {
@@ -178,11 +199,11 @@ func (t *transformer) apply(s step[Transform], x *mat.Dense) (_ *mat.Dense, err 
 // its weight. One factor for all samples keeps their subspaces as they are.
 func balance(weight float64) Transform {
 	return Transform{
-		Learn: func(x *mat.Dense, _ param.Values) (Arrays, error) {
+		Learn: func(_ context.Context, x *mat.Dense, _ param.Values) (Arrays, error) {
 			length := floats.Norm(linalg.RowNorms(x), 2) / math.Sqrt(float64(x.RawMatrix().Cols))
 			return Arrays{"length": {cmp.Or(length, 1)}}, nil
 		},
-		Apply: func(x *mat.Dense, _ param.Values, learned Arrays) (*mat.Dense, error) {
+		Apply: func(_ context.Context, x *mat.Dense, _ param.Values, learned Arrays) (*mat.Dense, error) {
 			if len(learned["length"]) != 1 {
 				return nil, errLearned
 			}

@@ -162,11 +162,11 @@ func (c Catalog) lookUp(text string) (*plan, error) {
 	}
 	var single plan
 	if i := slices.IndexFunc(c.Filters, func(f Filter) bool { return f.Name == choice.Name }); i >= 0 {
-		single.filters = []step[Filter]{{resolve(c.Filters[i].Params), c.Filters[i]}}
+		single.filters = []step[Filter]{{Choice: resolve(c.Filters[i].Params), entry: c.Filters[i]}}
 	} else if i := slices.IndexFunc(c.Extractors, func(e Extractor) bool { return e.Name == choice.Name }); i >= 0 {
-		single.extractor = &step[Extractor]{resolve(c.Extractors[i].Params), c.Extractors[i]}
+		single.extractor = &step[Extractor]{Choice: resolve(c.Extractors[i].Params), entry: c.Extractors[i]}
 	} else if i := slices.IndexFunc(c.Transforms, func(t Transform) bool { return t.Name == choice.Name }); i >= 0 {
-		single.transforms = []step[Transform]{{resolve(c.Transforms[i].Params), c.Transforms[i]}}
+		single.transforms = []step[Transform]{{Choice: resolve(c.Transforms[i].Params), entry: c.Transforms[i]}}
 	} else {
 		err = param.Unknown("step", choice.Name, c.names())
 	}

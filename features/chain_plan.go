@@ -2,6 +2,8 @@ package features
 
 import (
 	"fmt"
+	"image"
+	"slices"
 	"strings"
 
 	"github.com/lrrlab/lrrlab/param"
@@ -20,6 +22,8 @@ type plan struct {
 type step[T any] struct {
 	param.Choice
 	entry T
+	// learned is what a filter has learned.
+	learned Arrays
 }
 
 type part struct {
@@ -28,6 +32,31 @@ type part struct {
 }
 
 func (p *plan) extracts() bool { return p.extractor != nil || p.parts != nil }
+
+func (p *plan) names() (names []string) {
+	for _, filter := range p.filters {
+		names = append(names, filter.Name)
+	}
+	if p.extractor != nil {
+		names = append(names, p.extractor.Name)
+	}
+	for _, part := range p.parts {
+		names = append(names, part.names()...)
+	}
+	for _, transform := range p.transforms {
+		names = append(names, transform.Name)
+	}
+	return names
+}
+
+// shape returns the width and height of a column that is a picture, or zero.
+func (p *plan) shape() image.Point {
+	if p.extractor == nil || p.extractor.entry.shape == nil ||
+		slices.ContainsFunc(p.transforms, func(t step[Transform]) bool { return !t.entry.keepsShape }) {
+		return image.Point{}
+	}
+	return image.Pt(p.extractor.entry.shape(p.extractor.Options))
+}
 
 func (p *plan) stages() []string {
 	var stages, terms []string
@@ -61,9 +90,8 @@ func (p *plan) String() string { return strings.Join(p.stages(), " | ") }
 // then appends next to p, if their order makes sense.
 func (p *plan) then(next *plan) error {
 	if (next.filters != nil || next.extracts()) && (p.extracts() || p.transforms != nil) {
-		name, _, _ := strings.Cut(next.String(), ":")
 		return param.Usagef("%s needs pictures but comes after a step that gives numbers: "+
-			"put filters first, then extractors joined by +, then transforms", strings.TrimLeft(name, "("))
+			"put filters first, then extractors joined by +, then transforms", next.names()[0])
 	}
 	if next.extracts() {
 		p.extractor, p.parts = next.extractor, next.parts

@@ -47,7 +47,7 @@ func (p *plan) need() Need {
 // columns returns what each extractor of the plan makes of a picture.
 func (p *plan) columns(ctx context.Context, img *Image) (columns [][]float64, err error) {
 	for _, filter := range p.filters {
-		if img, err = filter.entry.Apply(ctx, img, filter.Options); err != nil {
+		if img, err = filter.entry.Apply(ctx, img, filter.Options, filter.learned); err != nil {
 			return nil, fmt.Errorf("%s: %w", filter.Name, err)
 		}
 	}

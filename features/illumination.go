@@ -27,7 +27,7 @@ func illumination() Filter {
 			number("tau", "10", 0.1, 1000, "contrast at which values saturate"),
 		},
 		Need: frameNeed,
-		Apply: func(_ context.Context, img *Image, p param.Values) (*Image, error) {
+		Apply: func(_ context.Context, img *Image, p param.Values, _ Arrays) (*Image, error) {
 			if p.Float("inner") >= p.Float("outer") {
 				return nil, param.Usagef("inner must be less than outer, not %s and %s", p["inner"], p["outer"])
 			}

@@ -24,6 +24,7 @@ func pixels() Extractor {
 		Summary: "the resized picture, row by row",
 		Params:  framing("20", colorSpec("false")),
 		Need:    frameNeed,
+		shape:   frameSize,
 		Extract: func(_ context.Context, img *Image, p param.Values) ([]float64, error) {
 			img = frame(img, p)
 			column := make([]float64, 0, len(img.Planes)*img.Width*img.Height)

@@ -14,8 +14,11 @@ type Filter struct {
 	Params        param.Specs
 	// Need lets decoders skip work; nil asks for the whole picture.
 	Need func(p param.Values) Need
+	// Learn finds what Apply needs to know of the set; nil learns nothing. It
+	// gets all the pictures, or an even sample of a large set.
+	Learn func(ctx context.Context, pictures []*Image, p param.Values) (Arrays, error)
 	// Apply is called from parallel workers, and must not change img.
-	Apply func(ctx context.Context, img *Image, p param.Values) (*Image, error)
+	Apply func(ctx context.Context, img *Image, p param.Values, learned Arrays) (*Image, error)
 }
 
 // Extractor describes a picture by a column of numbers.
@@ -30,6 +33,8 @@ type Extractor struct {
 
 	// ranged marks options min and max that a survey of the pictures may set.
 	ranged bool
+	// shape, if set, gives the size of the picture that a column is.
+	shape func(p param.Values) (width, height int)
 }
 
 // Transform turns a matrix with one sample a column into another.
@@ -37,10 +42,12 @@ type Transform struct {
 	Name, Summary string
 	Params        param.Specs
 	// Learn finds what Apply needs to know of the data; nil learns nothing.
-	Learn func(x *mat.Dense, p param.Values) (Arrays, error)
+	Learn func(ctx context.Context, x *mat.Dense, p param.Values) (Arrays, error)
 	// Apply treats each column on its own, so that batches give the result of
 	// the whole. It may overwrite x and return it.
-	Apply func(x *mat.Dense, p param.Values, learned Arrays) (*mat.Dense, error)
+	Apply func(ctx context.Context, x *mat.Dense, p param.Values, learned Arrays) (*mat.Dense, error)
+	// keepsShape tells that a column which was a picture still is one.
+	keepsShape bool
 }
 
 // Arrays hold numbers by name, and matrices row by row.

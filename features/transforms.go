@@ -2,6 +2,7 @@ package features
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -17,9 +18,10 @@ import (
 
 func center() Transform {
 	return Transform{
-		Name:    "center",
-		Summary: "subtract from each sample its own mean",
-		Apply: func(x *mat.Dense, _ param.Values, _ Arrays) (*mat.Dense, error) {
+		Name:       "center",
+		Summary:    "subtract from each sample its own mean",
+		keepsShape: true,
+		Apply: func(_ context.Context, x *mat.Dense, _ param.Values, _ Arrays) (*mat.Dense, error) {
 			features, samples := x.Dims()
 			// Measured from its first value, a constant sample comes out as
 			// exact zeros instead of rounding errors that unit would magnify.
@@ -36,9 +38,10 @@ func center() Transform {
 
 func unit() Transform {
 	return Transform{
-		Name:    "unit",
-		Summary: "scale each sample to unit length",
-		Apply: func(x *mat.Dense, _ param.Values, _ Arrays) (*mat.Dense, error) {
+		Name:       "unit",
+		Summary:    "scale each sample to unit length",
+		keepsShape: true,
+		Apply: func(_ context.Context, x *mat.Dense, _ param.Values, _ Arrays) (*mat.Dense, error) {
 			lengths := linalg.ColumnNorms(x)
 			for j, length := range lengths {
 				lengths[j] = cmp.Or(length, 1)
@@ -51,9 +54,10 @@ func unit() Transform {
 
 func standardize() Transform {
 	return Transform{
-		Name:    "standardize",
-		Summary: "give each feature mean 0 and deviation 1 over the samples, for mixed units",
-		Learn: func(x *mat.Dense, _ param.Values) (Arrays, error) {
+		Name:       "standardize",
+		Summary:    "give each feature mean 0 and deviation 1 over the samples, for mixed units",
+		keepsShape: true,
+		Learn: func(_ context.Context, x *mat.Dense, _ param.Values) (Arrays, error) {
 			features, samples := x.Dims()
 			means, deviations := featureMeans(x), make([]float64, features)
 			linalg.EachRow(x, func(i int, row []float64) {
@@ -66,7 +70,7 @@ func standardize() Transform {
 			})
 			return Arrays{"mean": means, "deviation": deviations}, nil
 		},
-		Apply: func(x *mat.Dense, _ param.Values, learned Arrays) (*mat.Dense, error) {
+		Apply: func(_ context.Context, x *mat.Dense, _ param.Values, learned Arrays) (*mat.Dense, error) {
 			means, deviations := learned["mean"], learned["deviation"]
 			if features, _ := x.Dims(); len(means) != features || len(deviations) != features {
 				return nil, errLearned
@@ -105,7 +109,7 @@ func pca() Transform {
 			{Name: "center", Type: param.Boolean, Default: "true", Help: "subtract the mean sample first; false keeps subspaces through the origin"},
 		},
 		Learn: learnComponents,
-		Apply: func(x *mat.Dense, _ param.Values, learned Arrays) (*mat.Dense, error) {
+		Apply: func(_ context.Context, x *mat.Dense, _ param.Values, learned Arrays) (*mat.Dense, error) {
 			features, _ := x.Dims()
 			means, components := learned["mean"], learned["components"]
 			if len(means) != features || len(components) == 0 || len(components)%features != 0 {
@@ -121,7 +125,7 @@ func lessMeans(x *mat.Dense, means []float64) *mat.Dense {
 	return x
 }
 
-func learnComponents(x *mat.Dense, p param.Values) (Arrays, error) {
+func learnComponents(_ context.Context, x *mat.Dense, p param.Values) (Arrays, error) {
 	means := make([]float64, x.RawMatrix().Rows)
 	if p.Bool("center") {
 		means = featureMeans(x)
@@ -154,7 +158,7 @@ func random() Transform {
 			dimsSpec("directions; samples with no more features than this are left as they are"),
 			count("seed", "1", 0, 1<<32, "picks the directions"),
 		},
-		Apply: func(x *mat.Dense, p param.Values, _ Arrays) (*mat.Dense, error) {
+		Apply: func(_ context.Context, x *mat.Dense, p param.Values, _ Arrays) (*mat.Dense, error) {
 			features, samples := x.Dims()
 			dims := p.Int("dims")
 			if dims >= features {

@@ -8,8 +8,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/bases"
+	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/model"
+	"github.com/lrrlab/lrrlab/samples"
 )
 
 // twoLines returns the model of three samples on each of two lines.
@@ -19,8 +21,12 @@ func twoLines() *model.Model {
 		-1, -2.1, 3, 0, 0.1, 0,
 		0, 0, 0.1, 1, -2, 3,
 	})
-	source := model.Source{Normalize: features.Chain{Text: "unit"}}
-	m, err := model.Learn(context.Background(), features.Builtins(), source, x, bases.Verdicts{Groups: []int{1, 1, 1, 2, 2, 2}})
+	ctx := context.Background()
+	prepared, err := samples.OfMatrix(&dataset.Set{X: x}).Prepare(ctx, features.Builtins(), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	m, err := model.Learn(ctx, prepared.WithVerdicts(bases.Verdicts{Groups: []int{1, 1, 1, 2, 2, 2}}))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -33,7 +39,7 @@ func ExampleModel_Judge() {
 		0.2, -5,
 		7, 0.3,
 	})
-	judgement, err := twoLines().Judge(context.Background(), features.Builtins(), unseen)
-	fmt.Println(judgement.Groups, err)
+	judged, err := twoLines().Judge(context.Background(), features.Builtins(), samples.OfMatrix(&dataset.Set{X: unseen}), nil)
+	fmt.Println(judged.Verdicts().Groups, err)
 	// Output: [2 1] <nil>
 }

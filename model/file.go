@@ -8,10 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/stored"
+	"github.com/lrrlab/lrrlab/samples"
 )
 
 // File is the name of a model among a run's results.
@@ -21,12 +21,12 @@ var kind = stored.Kind{Program: "lrrlab model", Format: 1, Noun: "a model (make 
 
 type file struct {
 	stored.Header
-	Source
-	Levels    auto.Levels `json:"levels"`
-	Length    int         `json:"length"`
-	Threshold float64     `json:"threshold"`
-	Inliers   *fileBasis  `json:"inliers,omitempty"`
-	Groups    []fileBasis `json:"groups,omitempty"`
+	samples.Learned
+	Plugins   map[string]string `json:"plugins,omitempty"`
+	Length    int               `json:"length"`
+	Threshold float64           `json:"threshold"`
+	Inliers   *fileBasis        `json:"inliers,omitempty"`
+	Groups    []fileBasis       `json:"groups,omitempty"`
 }
 
 type fileBasis struct {
@@ -39,7 +39,7 @@ type fileBasis struct {
 // Write writes the model as JSON.
 func (m *Model) Write(w io.Writer) error {
 	c := m.Classifier
-	f := file{Header: kind.Header(), Source: m.Source, Levels: m.Levels, Length: c.Features, Threshold: c.Threshold}
+	f := file{Header: kind.Header(), Learned: m.Learned, Plugins: m.Plugins, Length: c.Features, Threshold: c.Threshold}
 	if c.Inliers != nil {
 		f.Inliers = new(encodeBasis(*c.Inliers))
 	}
@@ -80,7 +80,7 @@ func Read(path string) (*Model, error) {
 	if !whole {
 		return nil, fmt.Errorf("%s is damaged, as its bases do not fit together: copy or fit it again", path)
 	}
-	return &Model{Source: f.Source, Levels: f.Levels, Classifier: c}, nil
+	return &Model{Learned: f.Learned, Plugins: f.Plugins, Classifier: c}, nil
 }
 
 func (b fileBasis) decode(length int) (basis bases.Basis, ok bool) {

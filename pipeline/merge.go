@@ -215,7 +215,7 @@ func (r *run) gather(ctx context.Context, shards Shards) (*result.Table, error) 
 			r.host.Warn(warning)
 		}
 	}
-	return joinTables(tables), nil
+	return result.Join(tables), nil
 }
 
 func (r *run) gatherFile(shard Shard, name string, copied Hashes) error {

@@ -45,7 +45,7 @@ func TestChangesNameInputsAndSettings(t *testing.T) {
 
 func TestTablesJoinByColumnName(t *testing.T) {
 	var csv strings.Builder
-	err := joinTables([]*result.Table{
+	err := result.Join([]*result.Table{
 		oneRow([]string{"a", "b"}, []result.Cell{result.Number(1), result.Number(2)}),
 		oneRow([]string{"c", "a"}, []result.Cell{result.Number(3), result.Number(4)}),
 	}).WriteCSV(&csv)

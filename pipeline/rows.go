@@ -4,7 +4,6 @@ import (
 	"encoding/gob"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/lrrlab/lrrlab/result"
 )
@@ -60,27 +59,4 @@ func readRows(path string) (*result.Table, error) {
 		table.Add(cells...)
 	}
 	return table, nil
-}
-
-// joinTables stacks tables, matching their columns by name. Columns come in
-// the order first seen, so joining in two steps equals joining in one.
-func joinTables(tables []*result.Table) *result.Table {
-	joined := result.NewTable()
-	for _, table := range tables {
-		for _, name := range table.Columns {
-			if !slices.Contains(joined.Columns, name) {
-				joined.Columns = append(joined.Columns, name)
-			}
-		}
-	}
-	for _, table := range tables {
-		for _, row := range table.Rows {
-			cells := make([]result.Cell, len(joined.Columns))
-			for j, cell := range row {
-				cells[slices.Index(joined.Columns, table.Columns[j])] = cell
-			}
-			joined.Add(cells...)
-		}
-	}
-	return joined
 }

@@ -51,7 +51,7 @@ func (r *run) sweep(ctx context.Context) (*bind.Outcome, error) {
 			return nil, err
 		}
 	}
-	outcome := &bind.Outcome{Specs: specs, Params: fixed, Result: result.Result{Table: joinTables(rows)}}
+	outcome := &bind.Outcome{Specs: specs, Params: fixed, Result: result.Result{Table: result.Join(rows)}}
 	if r.Shard.Whole() {
 		err = r.summarizeSweep(&outcome.Result)
 	}

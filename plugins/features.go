@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lrrlab/lrrlab/features"
 )
@@ -32,10 +31,10 @@ func (r *Registry) addFeatureSteps() {
 	r.Transforms.addBuiltIns(builtIn.Transforms...)
 }
 
-// PluginSteps maps the steps of a chain that come from plugins to those
-// plugins' digests.
-func (r *Registry) PluginSteps(chain string) (map[string]string, error) {
-	digests, steps := map[string]string{}, strings.FieldsFunc(chain, func(r rune) bool { return strings.ContainsRune(" |+*():", r) })
+// PluginDigests maps those of the named feature steps that come from plugins to
+// their plugins' digests.
+func (r *Registry) PluginDigests(steps []string) (map[string]string, error) {
+	digests := map[string]string{}
 	for _, info := range r.featureSteps() {
 		if info.Origin == BuiltIn || info.Origin == Program || !slices.Contains(steps, info.Name) {
 			continue

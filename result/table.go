@@ -74,3 +74,26 @@ func (t *Table) String() string {
 	}
 	return strings.Join(joined, "\n")
 }
+
+// Join stacks tables, matching their columns by name. Columns come in
+// the order first seen, so joining in two steps equals joining in one.
+func Join(tables []*Table) *Table {
+	joined := NewTable()
+	for _, table := range tables {
+		for _, name := range table.Columns {
+			if !slices.Contains(joined.Columns, name) {
+				joined.Columns = append(joined.Columns, name)
+			}
+		}
+	}
+	for _, table := range tables {
+		for _, row := range table.Rows {
+			cells := make([]Cell, len(joined.Columns))
+			for j, cell := range row {
+				cells[slices.Index(joined.Columns, table.Columns[j])] = cell
+			}
+			joined.Add(cells...)
+		}
+	}
+	return joined
+}

@@ -1,12 +1,9 @@
 local lab = require("lrrlab")
-local contest = require("lib.contest")
+local comparison = require("lib.comparison")
 local input = require("lib.input")
 local steps = require("lib.steps")
 
 local COLUMNS = { "method", "accuracy", "accuracy_sd", "auc", "seconds", "rank", "parameters", "note" }
--- The methods whose Z is VVᵀ, which nears the identity as the rank rises.
-local PROJECTIONS = { pca = true, rpca1 = true, rpca21 = true, sim = true }
-
 local function shared(params, name)
   for _, param in ipairs(params) do
     if param.name == name then return param end
@@ -27,11 +24,10 @@ local function read(flag, source, rows, cols)
 end
 
 --- Lists what is to be compared. A wrong name or file fails here, before any fit.
-local function entrants(p, X)
+local function candidates(p, X)
   local list = {}
   for i, method in ipairs(lab.methods(p.methods)) do
-    local family = method.text:match("^[^:]*")
-    list[i] = { name = method.text, method = method.text, family = family, options = method.options }
+    list[i] = { name = method.text, method = method.text, options = method.options, lambda = method.values.lambda }
   end
   if p.z or p.scores then
     local fit = lab.as_fit(X, { Z = read("z", p.z, X.cols, X.cols), scores = read("scores", p.scores, X.cols, 1) })
@@ -40,39 +36,41 @@ local function entrants(p, X)
   return list
 end
 
---- Returns the fit that ranks the outliers. LRR's own choice of λ is for grouping,
---- and the other recipes screen at a lower one.
-local function screening(entrant, fit, X)
-  if entrant.family ~= "lrr" and entrant.family ~= "lrr-psd" or entrant.options:find("lambda=") then return fit end
-  local _, lambda = lab.auto.lambda(X)
-  return lambda < fit.lambda and lab.fit(entrant.method, X, { lambda = lambda }) or fit
+--- Tells whether Z projects on over half of the n dimensions.
+---@param fit Fit
+---@param n integer
+local function is_near_identity(fit, n)
+  if not fit.rank or fit.rank <= n / 2 then return false end
+  local _, values = fit:factors()
+  return values[1] == 1 and values[fit.rank] == 1
 end
 
---- Fits one entrant, and fills in its row as far as it gets.
-local function judge(entrant, row, X, truth, p)
+--- Fits one candidate, and fills in its row as far as it gets.
+local function evaluate(candidate, row, X, truth, p)
   local start = os.clock()
-  local fit = entrant.fit or lab.fit(entrant.method, X)
-  if entrant.method then row.seconds = math.ceil(1000 * (os.clock() - start)) / 1000 end
-  local ranking = truth.outliers and screening(entrant, fit, X) or fit
-  row.rank, row.parameters = fit.rank, entrant.options
-  if fit.lambda and not row.parameters:find("lambda=") then
-    local lower = ranking ~= fit and (" (%.3g for auc)"):format(ranking.lambda) or ""
+  local fit = candidate.fit or lab.fit(candidate.method, X, nil, { purpose = "groups" })
+  if candidate.method then row.seconds = math.ceil(1000 * (os.clock() - start)) / 1000 end
+  local ranking = fit
+  if truth.outliers and fit.tuned then ranking = lab.fit(candidate.method, X, nil, { purpose = "outliers" }) end
+  row.rank, row.parameters = fit.rank, candidate.options
+  if fit.lambda and not candidate.lambda then
+    local lower = ranking.lambda ~= fit.lambda and (" (%.3g for auc)"):format(ranking.lambda) or ""
     row.parameters = ("lambda=%.3g%s,%s"):format(fit.lambda, lower, row.parameters):gsub(",$", "")
   end
   if not (fit.converged and ranking.converged) then row.note = "did not converge" end
   local scores = truth.outliers and ranking.has_scores and ranking.scores
-  if scores and entrant.method and lab.matrix.new(scores):norm() <= 1e-6 * X:norm() then
+  if scores and candidate.method and lab.matrix.new(scores):norm() <= 1e-6 * X:norm() then
     row.note = row.note or "E is zero, so it ranks nothing"
   elseif scores then
-    entrant.roc = contest.roc(scores, truth)
-    row.auc = entrant.roc.auc
+    candidate.roc = comparison.roc(scores, truth)
+    row.auc = candidate.roc.auc
     if row.auc < 0.5 then row.note = row.note or "the outliers score lowest" end
   end
-  if PROJECTIONS[entrant.family] and fit.rank > X.cols / 2 then
+  if is_near_identity(fit, X.cols) then
     row.note = row.note or "at this rank samples explain themselves: lower " .. (fit.lambda and "lambda" or "rank")
   end
   if truth.classes > 1 and fit.has_coefficients then
-    row.accuracy, row.accuracy_sd = contest.accuracy(fit:affinity(p.affinity), truth, p)
+    row.accuracy, row.accuracy_sd = comparison.accuracy(fit:affinity(p.affinity), truth, p)
   end
 end
 
@@ -91,7 +89,7 @@ and accuracy scores how the other samples group, with the outliers left out.
     { name = "z", help = "n × n coefficients computed elsewhere: Z.npy, or mine.mat:Z" },
     { name = "scores", help = "n outlier scores computed elsewhere, the larger the more of an outlier" },
     { name = "k", type = "integer", min = 1, help = "number of groups; unset, the number of classes" },
-    contest.seeds, shared(steps.group_params, "affinity"), shared(steps.params, "normalize"),
+    comparison.seeds, shared(steps.group_params, "affinity"), shared(steps.params, "normalize"),
     shared(steps.params, "outlier-label"), input.params,
   },
 
@@ -99,18 +97,18 @@ and accuracy scores how the other samples group, with the outliers left out.
     lab.check_affinity(p.affinity)
     local data = input.read(p)
     if p.k and p.k > data.X.cols then lab.refuse(("--k must be at most the %d samples"):format(data.X.cols)) end
-    local truth, study = contest.truth(data, p.outlier_label), steps.prepare(data, { normalize = p.normalize })
+    local truth, study = comparison.truth(data, p.outlier_label), steps.prepare(data, { normalize = p.normalize })
 
     -- One at a time, so that the timings are fair. A method that fails keeps its row.
     local rows, curves, scored = {}, {}, false
-    for i, entrant in ipairs(entrants(p, study.X)) do
-      rows[i] = { method = entrant.name }
-      local ok, cause = pcall(judge, entrant, rows[i], study.X, truth, p)
+    for i, candidate in ipairs(candidates(p, study.X)) do
+      rows[i] = { method = candidate.name }
+      local ok, cause = pcall(evaluate, candidate, rows[i], study.X, truth, p)
       if not ok then
         rows[i].note = tostring(cause):gsub("^[%w/]+%.lua:%d+: ", "")
-        lab.warn(("%s failed: %s"):format(entrant.name, rows[i].note))
+        lab.warn(("%s failed: %s"):format(candidate.name, rows[i].note))
       end
-      if entrant.roc then curves[#curves + 1] = entrant end
+      if candidate.roc then curves[#curves + 1] = candidate end
       scored = scored or rows[i].accuracy or rows[i].auc
     end
     if not scored then
@@ -123,7 +121,7 @@ and accuracy scores how the other samples group, with the outliers left out.
     return {
       summary = { data.summary[1], protocol, tostring(results) },
       table = results,
-      sections = { #curves > 0 and contest.roc_section(curves) or nil },
+      sections = { #curves > 0 and comparison.roc_section(curves) or nil },
     }
   end,
 }

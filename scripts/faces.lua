@@ -27,7 +27,7 @@ pictures are left with a large error. The crops must be aligned.
     -- column of E, and those well above the bulk of the scores are set aside.
     steps.screen(study, p)
 
-    -- Solve again on the faces alone, tie each to its nearest by Z, and cut
+    -- Solve again on the faces alone, join each to its nearest by Z, and cut
     -- that graph into k groups by spectral clustering.
     steps.group(study, p)
 

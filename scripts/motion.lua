@@ -3,10 +3,10 @@ local report = require("lib.tracks")
 
 --- Returns the k, of up to 8, with the widest relative gap in any fit's spectrum,
 --- and the next best if its gap is nearly as wide.
-local function estimate_k(fits, tracks, p)
+local function estimate_k(affinities, tracks)
   local most, gaps = math.min(8, math.floor(tracks / 5)), { 0 }
-  for _, fit in ipairs(fits) do
-    local _, details = lab.spectral(fit:affinity(p.affinity), most)
+  for _, W in ipairs(affinities) do
+    local _, details = lab.spectral(W, most)
     local s = details.spectrum
     for k = 2, math.min(most, #s - 1) do gaps[k] = math.max(gaps[k] or 0, (s[k + 1] - s[k]) / (s[k + 1] + 0.01)) end
   end
@@ -17,36 +17,41 @@ local function estimate_k(fits, tracks, p)
   return best, second and gaps[best] - gaps[second] < 0.1 and second or nil
 end
 
+--- Fits the tracks, and returns the fits and the number of rows that they saw.
+---@param X Matrix
+---@param k integer?
+---@return Fit[], integer
+local function fit_tracks(X, k, p)
+  -- Each rigid body's tracks span at most four dimensions. Twice as many leading directions will do.
+  local U = X:svd(8 * math.max(k or 5, 3))
+  local reduced, fits, task = U:t() * X, {}, { purpose = "groups", rank = 4 * (k or 3), tol = 1e-3 }
+  -- How much of a track is noise differs from video to video, so suggest a range of λ.
+  for i, lambda in ipairs(lab.motion.lambdas(reduced)) do
+    task.lambda = lambda
+    fits[i] = lab.fit(p.method, reduced, { lambda = p.lambda }, task)
+    if fits[i].lambda ~= lambda then return { lab.fit(p.method, X, { lambda = p.lambda }, task) }, X.rows end
+  end
+  return fits, reduced.rows
+end
+
 ---@return Segmented
 local function segment(tracks, k, p)
-  -- Fit the tracks that are complete and not erratic. Each rigid body's span at most four dimensions.
+  -- Fit the tracks that are complete and not erratic.
   local clip = lab.motion.clip(tracks.X)
-  local X = clip:matrix{ center = p.normalize == "center" }
-
-  -- How much of a track is noise differs from video to video, so try a range of λ.
-  local fits, name = {}, p.method:match("^[^:]*")
-  if (name == "lrr" or name == "lrr-psd") and not p.lambda and not p.method:find("lambda") then
-    -- The leading directions will do: twice as many as the motions can span.
-    local U = X:svd()
-    X = U:slice(nil, nil, 1, math.min(U.cols, 8 * math.max(k or 5, 3))):t() * X
-    local options = { tol = not p.method:find("tol") and 1e-3 or nil }
-    for i, lambda in ipairs(lab.motion.lambdas(X)) do
-      options.lambda = lambda
-      fits[i] = lab.fit(p.method, X, options)
-    end
-  elseif p.method == "sim" then -- at full rank it would be all noise
-    fits[1] = lab.fit("sim", X, { lambda = p.lambda, rank = 4 * (k or 3) })
-  else
-    fits[1] = lab.fit(p.method, X, { lambda = p.lambda })
-  end
+  local fits, rank = fit_tracks(clip:matrix{ center = p.normalize == "center" }, k, p)
+  -- Angles between samples need Z as factors, which a sparse Z does not have.
+  local affinity, affinities = p.affinity or fits[1].rank and "angular" or "abs", {}
+  for i, fit in ipairs(fits) do affinities[i] = fit:affinity(affinity) end
 
   -- Keep the groups that best predict each of their tracks, and cut the affinity most cleanly.
-  local found = { tracks = tracks, clip = clip, k = k, tried = #fits, rank = X.rows, unconverged = 0 }
-  if not k then found.k, found.rival_k = estimate_k(fits, X.cols, p) end
-  for _, fit in ipairs(fits) do
-    local groups, details = lab.spectral(fit:affinity(p.affinity), found.k)
+  local found = {
+    tracks = tracks, clip = clip, k = k, tried = #fits, rank = rank, affinity = affinity, unconverged = 0,
+  }
+  if not k then found.k, found.second_k = estimate_k(affinities, #clip.complete) end
+  for i, fit in ipairs(fits) do
+    local groups, details = lab.spectral(affinities[i], found.k)
     local surprise, cut = clip:surprise(groups), 1e-3
-    for i = 1, found.k do cut = cut + details.spectrum[i] end
+    for j = 1, found.k do cut = cut + details.spectrum[j] end
     local cost = surprise + math.log(cut)
     if not found.groups or cost < found.cost then
       found.groups, found.confidence, found.surprise, found.cost = groups, details.confidence, surprise, cost
@@ -66,15 +71,6 @@ local function segment(tracks, k, p)
   return found
 end
 
---- Counts the labelled motions: benchmarks give that number with each sequence.
-local function given_k(labels)
-  local seen, k = { [""] = true }, 0
-  for _, label in ipairs(labels or {}) do
-    if not seen[label] then seen[label], k = true, k + 1 end
-  end
-  return k > 0 and k or nil
-end
-
 return lab.recipe{
   summary = "group feature tracks by rigid motion",
   help = [[
@@ -85,21 +81,22 @@ without --k each one's number of labelled motions is taken as given.]],
     { name = "k", type = "integer", min = 1, help = "number of motions, with the background; unset, it is estimated" },
     { name = "method", default = "lrr", help = "how tracks explain one another, with any options: ssc:lambda=20" },
     { name = "lambda", type = "number", positive = true, help = "weight of the error term; unset, the best of eight" },
-    { name = "affinity", help = "weights between tracks: angular, neighbours or abs; unset, angular (abs for ssc)" },
+    { name = "affinity", help = "weights between tracks: angular, neighbours or abs; unset, suits the method" },
     { name = "normalize", default = "center", choices = { "center", "none" }, help = "none keeps pixel coordinates" },
     { name = "labels", help = "a variable, column or file of labels, or none; they only score the result" },
     { name = "var", help = "the tracks in a .mat or .npz file" },
   },
 
   run = function(p)
-    p.affinity = p.affinity or p.method:match("^ssc") and "abs" or "angular"
     local options = { var = p.var, labels = p.labels }
     local sequences = lab.motion.sequences(p.input)
     if not sequences then return report.result(segment(lab.motion.read(p.input, options), p.k, p), p) end
 
     return report.benchmark(lab.parallel(sequences, function(sequence)
       local tracks = lab.motion.read(sequence.path, options)
-      local ok, found = pcall(segment, tracks, p.k or given_k(tracks.labels), p)
+      -- Benchmarks give the number of motions with each sequence.
+      local labelled = lab.metrics.evaluate(tracks.labels or {}).classes
+      local ok, found = pcall(segment, tracks, p.k or labelled > 0 and labelled or nil, p)
       if not ok then error(("%s: %s"):format(sequence.name, found), 0) end
       found.name = sequence.name
       return found

@@ -1,15 +1,14 @@
 --- Saliency as LRR's error over a picture's patches (Lang et al. 2012).
 local lab = require("lrrlab")
 
-local columns = { "sample", "label", "cluster", "score", "outlier", "note", "map", "x", "y", "auc", "f_measure", "mae" }
+local columns = lab.samples.columns({ "map", "x", "y", "auc", "f_measure", "mae" })
 local gallery_size = 24
 
 --- Scores each patch by how badly the other patches explain it.
 ---@param X Matrix
 ---@return number[]
 local function unexplained(X, p)
-  if p.method == "lrr" or X:norm() == 0 then return lab.saliency.errors(X, { lambda = p.lambda }) end
-  return lab.fit(p.method, X, { lambda = p.lambda }).scores
+  return lab.saliency.errors(X, { method = p.method, lambda = p.lambda })
 end
 
 ---@param scene Scene

@@ -48,7 +48,7 @@ func ridgeDistance(t *testing.T, members *mat.Dense, x []float64, penalty float6
 
 func TestLeftOutDistancesMatchRefitting(t *testing.T) {
 	for seed, shape := range [][2]int{{5, 12}, {20, 8}} {
-		l := newLesson(linalg.Gaussian(shape[0], shape[1], uint64(seed)))
+		l := newTraining(linalg.Gaussian(shape[0], shape[1], uint64(seed)))
 		members := []int{0, 1, 2, 3, 4, 5, 6}
 		basis, err := learnBasis(l.samples, members)
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package bases carries the verdicts of a fit over to new samples.
+// Package bases extends the verdicts of a fit to new samples.
 //
 // A fit explains its samples by one another and says nothing of any others. A
 // [Classifier] keeps a basis for the inliers and one for each group, and judges
@@ -53,33 +53,33 @@ func (c *Classifier) Apply(x *mat.Dense) (Verdicts, error) {
 	if len(c.Groups) == 0 {
 		return v, nil
 	}
-	race := newRace(n)
+	found := newNearest(n)
 	for g, basis := range c.Groups {
-		race.enter(g+1, basis.project(samples, energies).distances(basis.Ridge))
+		found.add(g+1, basis.project(samples, energies).distances(basis.Ridge))
 	}
-	v.Groups, v.Confidence = race.groups, make([]float64, n)
+	v.Groups, v.Confidence = found.groups, make([]float64, n)
 	for i := range n {
 		if v.Flagged != nil && v.Flagged[i] {
 			v.Groups[i] = 0
-		} else if race.second[i] > 0 {
-			v.Confidence[i] = 1 - race.best[i]/race.second[i]
+		} else if found.second[i] > 0 {
+			v.Confidence[i] = 1 - found.best[i]/found.second[i]
 		}
 	}
 	return v, nil
 }
 
-// A race keeps each sample's nearest group and its two least distances.
-type race struct {
+// nearest keeps each sample's nearest group and its two least distances.
+type nearest struct {
 	groups       []int
 	best, second []float64
 }
 
-func newRace(n int) race {
+func newNearest(n int) nearest {
 	far := []float64{math.Inf(1)}
-	return race{groups: make([]int, n), best: slices.Repeat(far, n), second: slices.Repeat(far, n)}
+	return nearest{groups: make([]int, n), best: slices.Repeat(far, n), second: slices.Repeat(far, n)}
 }
 
-func (r race) enter(group int, distances []float64) {
+func (r nearest) add(group int, distances []float64) {
 	for i, distance := range distances {
 		r.second[i] = min(r.second[i], max(r.best[i], distance))
 		if distance < r.best[i] {

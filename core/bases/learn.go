@@ -21,7 +21,7 @@ import (
 // verdicts have Scores and Flagged, and groups if they have Groups.
 //
 // It also returns those left-out scores. A new sample is comparable with them,
-// while Apply would flatter a sample that it has seen. The threshold flags as
+// while Apply scores a sample that it has seen too low. The threshold flags as
 // many of them as the fit flagged.
 func Learn(ctx context.Context, x *mat.Dense, fit Verdicts) (*Classifier, []float64, error) {
 	if err := core.CheckData(x); err != nil {
@@ -31,7 +31,7 @@ func Learn(ctx context.Context, x *mat.Dense, fit Verdicts) (*Classifier, []floa
 	if err := fit.Check(n); err != nil {
 		return nil, nil, err
 	}
-	l := newLesson(x)
+	l := newTraining(x)
 	c := &Classifier{Features: features}
 	var (
 		scores []float64
@@ -59,14 +59,14 @@ func (v Verdicts) Check(n int) error {
 	return nil
 }
 
-// A lesson is the fitted samples, a row each, and the ridges to try on them.
-type lesson struct {
+// training holds the fitted samples, a row each, and the ridges to try on them.
+type training struct {
 	samples          *mat.Dense
 	energies, ridges []float64
 }
 
-func newLesson(x *mat.Dense) lesson {
-	l := lesson{samples: linalg.Transposed(x)}
+func newTraining(x *mat.Dense) training {
+	l := training{samples: linalg.Transposed(x)}
 	l.energies = energiesOf(l.samples)
 	energy := stat.Mean(l.energies, nil)
 	l.ridges = floats.LogSpan(make([]float64, 15), 1e-1*energy, 1e-8*energy)
@@ -74,7 +74,7 @@ func newLesson(x *mat.Dense) lesson {
 }
 
 // leftOutDistances returns the distances of all samples at each ridge.
-func (l lesson) leftOutDistances(basis Basis, members []int) [][]float64 {
+func (l training) leftOutDistances(basis Basis, members []int) [][]float64 {
 	projection := basis.project(l.samples, l.energies)
 	byRidge := make([][]float64, len(l.ridges))
 	for r, ridge := range l.ridges {
@@ -86,7 +86,7 @@ func (l lesson) leftOutDistances(basis Basis, members []int) [][]float64 {
 	return byRidge
 }
 
-func (l lesson) learnScores(c *Classifier, fit Verdicts) ([]float64, error) {
+func (l training) learnScores(c *Classifier, fit Verdicts) ([]float64, error) {
 	inliers := indicesOf(fit.Flagged, false)
 	if len(inliers) == 0 {
 		return nil, errors.New("every sample is flagged, which leaves none to model: raise the threshold")
@@ -110,13 +110,13 @@ func (l lesson) learnScores(c *Classifier, fit Verdicts) ([]float64, error) {
 	return byRidge[best], nil
 }
 
-func (l lesson) learnGroups(ctx context.Context, groups []int) ([]Basis, error) {
+func (l training) learnGroups(ctx context.Context, groups []int) ([]Basis, error) {
 	if slices.Min(groups) < 0 || slices.Max(groups) < 1 || slices.Max(groups) > len(groups) {
 		return nil, errors.New("groups must count from 1, with 0 for a sample in none")
 	}
-	bases, races := make([]Basis, slices.Max(groups)), make([]race, len(l.ridges))
-	for r := range races {
-		races[r] = newRace(len(groups))
+	bases, found := make([]Basis, slices.Max(groups)), make([]nearest, len(l.ridges))
+	for r := range found {
+		found[r] = newNearest(len(groups))
 	}
 	for g := range bases {
 		members := indicesOf(groups, g+1)
@@ -125,12 +125,12 @@ func (l lesson) learnGroups(ctx context.Context, groups []int) ([]Basis, error) 
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 		for r, distances := range l.leftOutDistances(bases[g], members) {
-			races[r].enter(g+1, distances)
+			found[r].add(g+1, distances)
 		}
 	}
 	best := middleOfBest(len(l.ridges), func(r int) (agreeing float64) {
 		for i, group := range groups {
-			if races[r].groups[i] == group {
+			if found[r].groups[i] == group {
 				agreeing++
 			}
 		}
@@ -143,14 +143,14 @@ func (l lesson) learnGroups(ctx context.Context, groups []int) ([]Basis, error) 
 	return bases, nil
 }
 
-// middleOfBest returns the i below n of highest merit. Of several it takes the
-// middle one, which is the farthest from doing worse.
-func middleOfBest(n int, merit func(i int) float64) int {
-	merits := make([]float64, n)
-	for i := range merits {
-		merits[i] = merit(i)
+// middleOfBest returns the i below n of highest quality. Of several it takes the
+// middle one, which is the farthest from a worse one.
+func middleOfBest(n int, quality func(i int) float64) int {
+	qualities := make([]float64, n)
+	for i := range qualities {
+		qualities[i] = quality(i)
 	}
-	best := indicesOf(merits, slices.Max(merits))
+	best := indicesOf(qualities, slices.Max(qualities))
 	return best[len(best)/2]
 }
 

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/lrr"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
@@ -38,25 +39,34 @@ func (s *Scene) Saliency(ctx context.Context, priors bool) (*mat.Dense, error) {
 	return salience, err
 }
 
-// Errors returns the length of LRR's error for each column of x. A drawing can
-// be so simple that LRR explains it whole, object and all; lambda is then
-// lowered until the error holds a twentieth of the data.
+// Errors is [FitErrors] with LRR, and returns the length of each column's error.
 func Errors(ctx context.Context, x *mat.Dense, lambda float64) ([]float64, error) {
+	fit, err := FitErrors(ctx, x, lambda, func(ctx context.Context) (*core.Fit, error) {
+		task := core.TaskOf(ctx)
+		return lrr.Solve(ctx, x, lrr.Settings{Lambda: task.Lambda, Tol: task.Tol})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fit.Scores, nil
+}
+
+// FitErrors fits x by a method, to which it suggests lambda. A drawing can be so
+// simple that LRR explains all of it; lambda is then lowered until the error
+// holds a twentieth of the data.
+func FitErrors(ctx context.Context, x *mat.Dense, lambda float64, method func(context.Context) (*core.Fit, error)) (*core.Fit, error) {
 	// A map's 256 levels cannot show what a tighter tolerance would change.
 	const tolerance, leastShare = 0.02, 0.05
 	lengths := linalg.ColumnNorms(x)
 	whole := floats.Norm(lengths, 2)
 	if whole == 0 {
-		return lengths, nil
+		return &core.Fit{Scores: lengths, Tuned: true}, nil
 	}
 	// Explaining everything costs at most the rank, so no optimum has a larger λ‖E‖.
 	for lambda = min(lambda, float64(x.RawMatrix().Rows)/(leastShare*whole)); ; lambda /= 3 {
-		fit, err := lrr.Solve(ctx, x, lrr.Settings{Lambda: lambda, Tol: tolerance})
-		if err != nil {
-			return nil, err
-		}
-		if floats.Norm(fit.Scores, 2) >= leastShare*whole {
-			return fit.Scores, nil
+		fit, err := core.FitFor(ctx, core.Task{Purpose: core.Outliers, Lambda: lambda, Tol: tolerance}, method)
+		if err != nil || fit.Lambda != lambda || floats.Norm(fit.Scores, 2) >= leastShare*whole {
+			return fit, err
 		}
 	}
 }

@@ -15,6 +15,18 @@ func SelectRows(a *mat.Dense, rows []int) *mat.Dense {
 	return selected
 }
 
+// SelectColumns copies the listed columns of a, of which there must be at least one.
+func SelectColumns(a *mat.Dense, columns []int) *mat.Dense {
+	selected := mat.NewDense(a.RawMatrix().Rows, len(columns), nil)
+	EachRow(selected, func(i int, row []float64) {
+		source := a.RawRowView(i)
+		for k, j := range columns {
+			row[k] = source[j]
+		}
+	})
+	return selected
+}
+
 // SpectralNorm returns the largest singular value of a, whose entries must
 // square without overflow.
 func SpectralNorm(a *mat.Dense) (float64, error) {
@@ -36,4 +48,13 @@ func Span(from, to int) []int {
 		list[i] = from + i
 	}
 	return list
+}
+
+// Pick returns the items at the listed indices.
+func Pick[T any](items []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for k, i := range indices {
+		picked[k] = items[i]
+	}
+	return picked
 }

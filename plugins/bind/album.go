@@ -1,149 +1,151 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
-	"image"
-	"math"
+	"strconv"
 
-	"github.com/disintegration/imaging"
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/chart"
+	"github.com/lrrlab/lrrlab/internal/gallery"
+	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/samples"
 )
 
 const (
-	luaPictures  = "Set|Matrix|(Image|Matrix|(Image|Matrix)[])[]"
-	picturesHelp = "a set, a matrix with a picture in each column, or a list with one or several pictures an item"
+	luaPictures  = "Samples|Set|Matrix|(Image|Matrix|(Image|Matrix)[])[]"
+	picturesHelp = "samples that are pictures, a set, a matrix with a picture in each column, or a list with one or several pictures an item"
 )
 
 var shapeOption = slot{"shape?", "table", "{ height, width } of the picture in a matrix's column: row by row, unless by_column = true"}
 
-// An album gives small pictures of items on demand, so that only those that are
-// shown are ever made.
-type album struct {
-	count int
-	// names are a set's own, or nil.
-	names []string
-	// pictures may be called from several goroutines.
-	pictures func(item, side int) ([]image.Image, error)
-}
-
-func (v value) album() album {
-	if set, isSet := holding[*features.Set](v); isSet {
-		return setAlbum(set, v.call.readable(set))
+func (v value) album() gallery.Album {
+	_, isSamples := holding[*samples.Table](v)
+	if _, isSet := holding[*features.Set](v); isSet || isSamples {
+		return gallery.OfSet(v.pictures())
 	}
 	if m, isMatrix := holding[*mat.Dense](v); isMatrix {
-		rows, cols := m.Dims()
-		shape := v.call.option("shape").shape(rows)
-		return album{count: cols, pictures: func(item, side int) ([]image.Image, error) {
-			column := mat.Col(nil, item, m)
-			low, high := finiteRange(column)
-			return []image.Image{shrunk(shape.image(column, low, high), side)}, nil
-		}}
+		return gallery.OfColumns(m, v.call.option("shape").shape(m))
 	}
 	if v.Type() != lua.LTTable {
 		v.reject("a Set, a Matrix or a list of pictures")
 	}
-	items := each(v, func(item value) []*features.Image {
+	return gallery.OfImages(each(v, func(item value) []*features.Image {
 		if item.Type() == lua.LTTable {
 			return each(item, value.shownImage)
 		}
 		return []*features.Image{item.shownImage()}
-	})
-	return album{count: len(items), pictures: func(item, side int) (pictures []image.Image, _ error) {
-		for _, img := range items[item] {
-			pictures = append(pictures, shrunk(img, side))
-		}
-		return pictures, nil
-	}}
-}
-
-func setAlbum(set *features.Set, readable []int) album {
-	a := album{count: len(readable), pictures: func(item, side int) ([]image.Image, error) {
-		thumbnail, err := set.Thumbnail(readable[item], side)
-		return []image.Image{thumbnail}, err
-	}}
-	for _, i := range readable {
-		a.names = append(a.names, set.Entries[i].Name)
-	}
-	return a
-}
-
-// load makes the pictures of some items, in parallel.
-func (a album) load(c *call, items []int, side int) [][]image.Image {
-	loaded := make([][]image.Image, len(items))
-	if a.pictures != nil {
-		c.check(work.Each(c.L.Context(), len(items), func(k int) (err error) {
-			loaded[k], err = a.pictures(items[k], side)
-			return err
-		}))
-	}
-	return loaded
+	}))
 }
 
 // shownImage takes an image, or a matrix to show from its least to its greatest entry.
 func (v value) shownImage() *features.Image {
-	m, isMatrix := holding[*mat.Dense](v)
-	if !isMatrix {
-		return object[*features.Image](v)
+	if m, isMatrix := holding[*mat.Dense](v); isMatrix {
+		return gallery.MatrixImage(m)
 	}
-	rows, cols := m.Dims()
-	low, high := finiteRange(entries(m))
-	return shape{height: rows, width: cols, channels: 1}.image(entries(m), low, high)
+	return object[*features.Image](v)
 }
 
-func shrunk(img *features.Image, side int) image.Image {
-	if longer := max(img.Width, img.Height); longer > side {
-		img = img.ResizeWith(max(1, img.Width*side/longer), max(1, img.Height*side/longer), imaging.Linear)
+// shape reads { height, width } for the columns of x.
+func (v value) shape(x *mat.Dense) (shape gallery.Shape) {
+	if v.Type() == lua.LTTable && v.table().Len() == 2 {
+		sides := v.integers()
+		shape = gallery.Shape{Height: sides[0], Width: sides[1], ByColumn: lua.LVAsBool(v.field("by_column").LValue)}
 	}
-	return img.Std()
+	if length, _ := x.Dims(); !shape.Fits(length) {
+		v.reject(fmt.Sprintf("the { height, width } of a picture of %d numbers", length))
+	}
+	return shape
 }
 
-func finiteRange(values []float64) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, v := range values {
-		if !math.IsNaN(v) && !math.IsInf(v, 0) {
-			low, high = min(low, v), max(high, v)
+// tiles reads the names and notes of an album's items, and which are marked.
+func (c *call) tiles(album gallery.Album, marked value) []result.Tile {
+	names, notes := album.Names, c.option("notes").notes(album.Count)
+	if names == nil || c.option("names").given() {
+		names = c.option("names").notes(album.Count)
+	}
+	tiles := make([]result.Tile, album.Count)
+	for i, mark := range marked.flags(album.Count) {
+		tiles[i] = result.Tile{Name: cmp.Or(names[i], strconv.Itoa(i+1)), Note: notes[i], Marked: mark}
+	}
+	return tiles
+}
+
+// groups reads a number or name for each of n items, and sorts each group by
+// the option rank if it is given. Without names, all n items make one group.
+func (v value) groups(n int) []gallery.Group {
+	names := make([]result.Cell, n)
+	if v.given() {
+		names = v.cells()
+		v.checkLength(len(names), n)
+	}
+	var rank []float64
+	if given := v.call.option("rank"); given.given() {
+		rank = given.numbers()
+		given.checkLength(len(rank), n)
+	}
+	return gallery.GroupBy(names, rank)
+}
+
+func gallerySection(c *call) (lua.LValue, error) {
+	var album gallery.Album
+	if c.arg(2).given() {
+		album = c.arg(2).album()
+	} else {
+		album.Count = c.option("names").table().Len()
+	}
+	groups := c.option("groups").groups(album.Count)
+	if remarks := c.option("remarks"); remarks.given() {
+		for i, group := range groups {
+			groups[i].Remark = lua.LVAsString(remarks.table().RawGet(cellValue(group.Name)))
 		}
 	}
-	return low, high
+	section := c.section()
+	return wrap(c.interpreter, section), album.AddGalleries(c.L.Context(), section, c.tiles(album, c.option("marked")), groups, c.options.Int("size"))
 }
 
-// A shape says how a column of numbers makes a picture.
-type shape struct {
-	height, width, channels int
-	byColumn                bool
-}
-
-// shape reads { height, width } for columns of a length: one grey plane, or
-// red, green and blue in turn.
-func (v value) shape(length int) shape {
-	if v.Type() == lua.LTTable {
-		if sides := v.integers(); len(sides) == 2 && min(sides[0], sides[1]) > 0 && max(sides[0], sides[1]) <= length {
-			if area := sides[0] * sides[1]; length == area || length == 3*area {
-				return shape{height: sides[0], width: sides[1], channels: length / area, byColumn: lua.LVAsBool(v.field("by_column").LValue)}
-			}
+func rankingSection(c *call) (lua.LValue, error) {
+	r := gallery.Ranking{Scores: c.arg(2).numbers()}
+	n := len(r.Scores)
+	album := gallery.Album{Count: n}
+	if pictures := c.option("pictures"); pictures.given() {
+		album = pictures.album()
+		pictures.checkLength(album.Count, n)
+	}
+	r.Tiles, r.Labels = c.tiles(album, c.option("known")), c.option("labels").notes(n)
+	if threshold := c.option("threshold"); threshold.given() {
+		r.Threshold = new(threshold.number())
+	}
+	if flagged := c.option("flagged"); flagged.given() {
+		r.Flagged = flagged.flags(n)
+	}
+	if c.option("X").given() || c.option("E").given() {
+		r.X, r.E, r.Columns = c.option("X").matrix(), c.option("E").matrix(), c.option("columns").selection(n)
+		if shape := c.option("shape"); shape.given() {
+			r.Shape = shape.shape(r.X)
 		}
 	}
-	v.reject(fmt.Sprintf("the { height, width } of a picture of %d numbers", length))
-	return shape{}
+	section := c.section()
+	return wrap(c.interpreter, section), album.AddRanking(c.L.Context(), section, r)
 }
 
-// image shows low as black and high as white.
-func (s shape) image(column []float64, low, high float64) *features.Image {
-	img := features.NewImage(s.width, s.height, s.channels)
-	for c, plane := range img.Planes {
-		for i := range plane {
-			from := i
-			if s.byColumn {
-				from = i%s.width*s.height + i/s.width
-			}
-			if level := (column[c*len(plane)+from] - low) / (high - low); level > 0 {
-				plane[i] = float32(min(1, level))
-			}
-		}
+func plotMontage(c *call) (lua.LValue, error) {
+	pictures, err := c.arg(1).album().Montage(c.L.Context())
+	c.check(err)
+	montage := chart.Montage{Title: c.options["title"], Columns: c.options.Int("columns"), Pictures: pictures}
+	if captions := c.option("captions"); captions.given() {
+		montage.Captions = captions.notes(len(pictures))
 	}
-	return img
+	return wrap(c.interpreter, &figure{montage}), nil
+}
+
+func plotAffinity(c *call) (lua.LValue, error) {
+	w := c.arg(1).affinity()
+	plot, err := gallery.Affinity(c.L.Context(), w, c.arg(2).groups(w.Size()))
+	plot.Title, plot.Columns.Label, plot.Rows.Label = c.options["title"], c.options["xlabel"], c.options["ylabel"]
+	plot.Width, plot.Height = c.options.Float("width"), c.options.Float("height")
+	return wrap(c.interpreter, &figure{plot}), err
 }

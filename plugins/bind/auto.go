@@ -37,7 +37,7 @@ func autoSubject() subject {
 			c.check(core.CheckData(x))
 			levels := auto.MeasureLevels(x)
 			c.alsoReturn(lua.LBool(levels.HasBrightness))
-			return listOf(c.interpreter, levels.Blanks(x), func(b auto.Blank) lua.LValue { return lua.LString(b) }), nil
+			return c.blankList(levels.Blanks(x)), nil
 		},
 	}, {
 		name:    "lab.auto.originals",
@@ -46,7 +46,11 @@ func autoSubject() subject {
 		returns: []slot{{"originals", "integer[]", "for each sample, the first that it repeats: usually itself"}},
 		run: func(c *call) (lua.LValue, error) {
 			originals, err := auto.Originals(c.L.Context(), c.arg(1).matrix())
-			return listOf(c.interpreter, originals, func(i int) lua.LValue { return lua.LNumber(i + 1) }), err
+			return c.placeList(originals), err
 		},
 	}}}
+}
+
+func (s *interpreter) blankList(blanks []auto.Blank) lua.LValue {
+	return listOf(s, blanks, func(b auto.Blank) lua.LValue { return lua.LString(b) })
 }

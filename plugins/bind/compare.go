@@ -15,8 +15,8 @@ func compareSubject() subject {
 		name: "lab.methods",
 		help: "Splits and checks a list of methods, so that a mistake shows before any of them runs.",
 		args: []slot{{"list", "string", `separated by spaces or commas: "lrr, ssc:alpha=50"`}},
-		returns: []slot{{"methods", "{ text: string, options: string }[]",
-			"text is what lab.fit takes, and options are all of the method's, defaults included"}},
+		returns: []slot{{"methods", "{ text: string, options: string, values: table<string, string> }[]",
+			"text is what lab.fit takes, and options are all of the method's, defaults included; values has them by name"}},
 		run: checkMethods,
 	}, {
 		name: "lab.check_affinity",
@@ -58,7 +58,11 @@ func checkMethods(c *call) (lua.LValue, error) {
 	for _, text := range texts {
 		_, options := choose(c, &c.host.Registry.Methods, text, nil)
 		resolved := strings.TrimPrefix(param.Choice{Options: options}.String(), ":")
-		methods.Append(c.record(fields{"text": lua.LString(text), "options": lua.LString(resolved)}))
+		values := fields{}
+		for name, value := range options {
+			values[luaName(name)] = lua.LString(value)
+		}
+		methods.Append(c.record(fields{"values": c.record(values), "text": lua.LString(text), "options": lua.LString(resolved)}))
 	}
 	return methods, nil
 }

@@ -108,18 +108,22 @@ func (c *call) datasetOptions() dataset.Options {
 	}
 }
 
-// readSet binds a reader of samples.
-func readSet(c *call, read func(context.Context, string, dataset.Options) (*dataset.Set, error)) (lua.LValue, error) {
+// loadSet reads the samples in the file that the first argument names.
+func (c *call) loadSet(read func(context.Context, string, dataset.Options) (*dataset.Set, error)) *dataset.Set {
 	options := c.datasetOptions()
 	set, err := readInput(c.arg(1), func(path string) (*dataset.Set, error) {
 		return cached(c, fmt.Sprintf("%q %s", options, path), func() (*dataset.Set, error) {
 			return read(c.L.Context(), path, options)
 		})
 	})
-	if err != nil {
-		return nil, err
-	}
+	c.check(err)
 	c.acknowledge(set)
+	return set
+}
+
+// readSet binds a reader of samples.
+func readSet(c *call, read func(context.Context, string, dataset.Options) (*dataset.Set, error)) (lua.LValue, error) {
+	set := c.loadSet(read)
 	return c.record(fields{
 		"X":      wrap(c.interpreter, set.X),
 		"names":  c.textList(set.Names),

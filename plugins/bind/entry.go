@@ -4,25 +4,25 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
-	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 )
 
-// An entry is what lab.extractor and the like make. Its function belongs to
-// the state that declared it; the rest is plain data.
+// An entry is what lab.extractor and the like make. Its functions belong to
+// the state that declared them; the rest is plain data.
 type entry struct {
 	kind, name, summary string
 	params              param.Specs
-	function            *lua.LFunction
-	register            registration
+	// functions are keyed as declared; main is the key of the required one.
+	functions map[string]*lua.LFunction
+	main      string
+	register  registration
 }
 
 // A registration adds an entry that is carried out at an entry point.
@@ -33,9 +33,16 @@ func pluginSubject() subject {
 		title:   "Plugins",
 		classes: []class{{"Declaration", "What a plugin's file returns, alone or in a list.", reflect.TypeFor[*entry]()}},
 		bindings: []binding{
+			declare("lab.filter", "filter", "Declares a step for --features that turns a picture into another, before the extractor.", declareFilter,
+				slot{"apply", "fun(image: Image, p: table, learned: table): Image|Matrix", "returns the new picture"},
+				slot{"learn?", "fun(images: Image[], p: table): table", "gets the set's pictures, or up to 1000 of them, and returns " + learnedHelp},
+				slot{"size?", "integer|string", "as for lab.extractor"}),
 			declare("lab.extractor", "extractor", "Declares a step for --features that turns a picture into a column.", declareExtractor,
 				slot{"extract", "fun(image: Image, p: table): Matrix|number[]", "returns the same number of features for every picture; a matrix is read row by row"},
 				slot{"size?", "integer|string", "the side that extract resizes to, or the parameter that holds it; large pictures then decode faster, and may arrive smaller"}),
+			declare("lab.transform", "transform", "Declares a step for --features that turns columns into others, after the extractor.", declareTransform,
+				slot{"apply", "fun(X: Matrix, p: table, learned: table): Matrix", "returns a column for each of X, computed from that column alone"},
+				slot{"learn?", "fun(X: Matrix, p: table): table", "gets all the samples, and returns " + learnedHelp}),
 			declare("lab.method", "method", "Declares a method for --method.", declareMethod,
 				slot{"fit", "fun(X: Matrix, p: table): table|Fit", "returns a Fit, or a table with any of Z (or its factors left and right), " +
 					"E, scores, lambda, objective, iterations, gap and converged"}),
@@ -58,58 +65,17 @@ func declare(name, kind, help string, prepare func(*call, *entry) registration, 
 		}, own...),
 		returns: []slot{{"declaration", "Declaration", ""}},
 		run: func(c *call) (lua.LValue, error) {
-			e := &entry{kind: kind, name: c.option("name").text(), params: c.option("params").specs(), function: c.option(own[0].name).function()}
+			e := &entry{kind: kind, name: c.option("name").text(), params: c.option("params").specs(), main: own[0].name}
+			e.functions = map[string]*lua.LFunction{e.main: c.option(e.main).function()}
+			if learn := c.option("learn"); learn.given() {
+				e.functions["learn"] = learn.function()
+			}
 			if summary := c.option("summary"); summary.given() {
 				e.summary = summary.text()
 			}
 			e.register = prepare(c, e)
 			return wrap(c.interpreter, e), nil
 		},
-	}
-}
-
-// resizeFirst lets --size serve an extractor that says nothing of sizes.
-var resizeFirst = param.Spec{Name: "size", Type: param.Integer, Min: new(1.0), Max: new(4096.0), Help: "side to which the picture is resized first; unset, it keeps its size"}
-
-func declareExtractor(c *call, e *entry) registration {
-	extractor := features.Extractor{Name: e.name, Summary: e.summary, Params: e.params}
-	if size := c.option("size"); size.given() {
-		side, parameter := 0, param.Spec{}
-		if size.Type() == lua.LTString {
-			var err error
-			parameter, err = e.params.Find(size.text())
-			c.check(err)
-		} else {
-			side = size.atLeastOne(0)
-		}
-		extractor.Need = func(p param.Values) features.Need {
-			side := max(side, p.Int(parameter.Name))
-			return features.Need{Width: side, Height: side, Color: true}
-		}
-	}
-	resizes := extractor.Need == nil && !slices.Contains(e.params.Names(), resizeFirst.Name)
-	if resizes {
-		extractor.Params = append(slices.Clip(e.params), resizeFirst)
-		extractor.Need = func(p param.Values) features.Need {
-			return features.Need{Width: p.Int(resizeFirst.Name), Height: p.Int(resizeFirst.Name), Color: true}
-		}
-	}
-	return func(r *plugins.Registry, at entryPoint) error {
-		extractor.Extract = func(ctx context.Context, img *features.Image, p param.Values) (column []float64, err error) {
-			if side := p.Int(resizeFirst.Name); resizes && side > 0 {
-				img = img.Resize(side, side)
-			}
-			err = at.invoke(ctx, func(s *interpreter) lua.LValue { return wrap(s, img) }, p, func(returned value) {
-				if m, isMatrix := holding[*mat.Dense](returned); isMatrix {
-					column = slices.Clone(entries(m))
-					return
-				}
-				as[*lua.LTable](returned, "a Matrix or a list of numbers")
-				column = returned.numbers()
-			})
-			return column, err
-		}
-		return r.Extractors.AddFrom(at.file.plugin.Path, extractor)
 	}
 }
 

@@ -8,32 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
 )
-
-func TestExportNamesNeverClash(t *testing.T) {
-	for given, want := range map[string]string{
-		"a/1.png b/2.png":                           "g/1.png g/2.png",
-		"a/1.png b/1.png":                           "g/a_1.png g/b_1.png",
-		"a/1.png a_1.png A_1.png a_1-2.png":         "g/a_1.png g/a_1-2.png g/A_1-3.png g/a_1-2-2.png",
-		"../up.png x/up.png \u00e9.png e\u0301.png": "g/_.._up.png g/x_up.png g/\u00e9.png g/e\u0301-2.png",
-		"a:b?.png " + strings.Repeat("é", 127):      "g/a_b_.png g/" + strings.Repeat("é", 100),
-	} {
-		var entries []features.Entry
-		for name := range strings.FieldsSeq(given) {
-			entries = append(entries, features.Entry{Name: name, Path: name})
-		}
-		if got := strings.Join(exportNames(entries, slices.Repeat([]string{"g"}, len(entries))), " "); got != want {
-			t.Errorf("%s become %s, want %s", given, got, want)
-		}
-	}
-}
 
 // exportFrom runs source with set loaded, by a relative path, from one PNG
 // and a TIFF of three pages. It returns the PNG's bytes, and the output folder

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/param"
+	"github.com/lrrlab/lrrlab/samples"
 )
 
 func featuresSubject() subject {
@@ -36,7 +37,7 @@ func featuresSubject() subject {
 			args:    append([]slot{{"X", "Matrix", ""}}, chainArgs...),
 			returns: returns,
 			run: func(c *call) (lua.LValue, error) {
-				return c.extracted(c.host.Registry.Features().Transform(c.L.Context(), c.chain(""), c.arg(1).matrix()))
+				return c.extracted(c.host.Registry.Features().Transform(c.L.Context(), c.chain(2, ""), c.arg(1).matrix()))
 			},
 		}, {
 			name:    "Chain.text",
@@ -48,13 +49,9 @@ func featuresSubject() subject {
 }
 
 func extractFeatures(c *call) (lua.LValue, error) {
-	ctx, catalog, chain, pictures := c.L.Context(), c.host.Registry.Features(), c.chain("pixels"), c.arg(1)
+	ctx, catalog, chain, pictures := c.L.Context(), c.host.Registry.Features(), c.chain(2, "pixels"), c.arg(1)
 	if set, isSet := holding[*features.Set](pictures); isSet {
-		extract := func() (*features.Extraction, error) { return catalog.Extract(ctx, chain, set) }
-		if chain.Learned != nil {
-			return c.extracted(extract())
-		}
-		return c.extracted(cachedFor(c, set, chain.Text, extract))
+		return c.extracted(c.extract(samples.OfPictures(set, 0), chain))
 	}
 	if pictures.Type() == lua.LTTable {
 		return c.extracted(catalog.ExtractImages(ctx, chain, each(pictures, value.image)...))
@@ -65,15 +62,23 @@ func extractFeatures(c *call) (lua.LValue, error) {
 	return c.extracted(catalog.ExtractImages(ctx, chain, pictures.image()))
 }
 
-// chain reads the second and third arguments.
-func (c *call) chain(fallback string) features.Chain {
-	if learned, isChain := holding[*features.Chain](c.arg(2)); isChain {
+// extract runs a chain on a table's input, once in a whole sweep.
+func (c *call) extract(t *samples.Table, chain features.Chain) (*features.Extraction, error) {
+	extract := func() (*features.Extraction, error) {
+		return t.Extract(c.L.Context(), c.host.Registry.Features(), chain)
+	}
+	if chain.Learned != nil || chain.Filters != nil {
+		return extract()
+	}
+	return cachedFor(c, t.Pictures(), chain.Text, extract)
+}
+
+// chain reads an argument, and the options that follow it.
+func (c *call) chain(at int, fallback string) features.Chain {
+	if learned, isChain := holding[*features.Chain](c.arg(at)); isChain {
 		return *learned
 	}
-	text, options := fallback, c.arg(3).values()
-	if c.arg(2).given() {
-		text = c.arg(2).text()
-	}
+	text, options := c.arg(at).textOr(fallback), c.arg(at+1).values()
 	if len(options) == 0 {
 		return features.Chain{Text: text}
 	}
@@ -90,9 +95,14 @@ func (c *call) extracted(extraction *features.Extraction, err error) (lua.LValue
 	if err != nil {
 		return nil, err
 	}
-	if extraction.Chain.Text != "" {
-		c.host.journal.addChoice(extraction.Chain.Text)
-	}
+	c.noteChain(extraction.Chain)
 	c.alsoReturn(wrap(c.interpreter, new(extraction.Chain)))
 	return wrap(c.interpreter, extraction.X), nil
+}
+
+// noteChain records a chain for run.json.
+func (c *call) noteChain(chain features.Chain) {
+	if chain.Text != "" {
+		c.host.journal.addChoice(chain.Text)
+	}
 }

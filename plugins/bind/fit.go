@@ -38,6 +38,7 @@ func fitBindings() []binding {
 		fitField("reduced_rank", "integer?", "The rank to which the data were reduced before solving; nil if they were not.",
 			func(_ *call, f *core.Fit) lua.LValue { return unlessZero(float64(f.ReducedRank)) }),
 		fitField("has_scores", "boolean", "Whether the method scores outliers.", func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Scores != nil) }),
+		fitField("has_error", "boolean", "Whether the method gives an E.", func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Residual != nil) }),
 		fitField("scores", "number[]", "Each sample's outlier score, for LRR the length of its column of E. Each read makes a new list.",
 			func(c *call, f *core.Fit) lua.LValue {
 				if f.Scores == nil {

@@ -29,6 +29,12 @@ func picturesSubject() subject {
 	}
 }
 
+var pictureOptions = param.Specs{
+	{Name: "labels", Type: param.String, Help: "a CSV of paths and labels, a column of the list, or none"},
+	{Name: "channel", Type: param.Integer, Positive: true, Help: "read only this channel of every picture"},
+	{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
+}
+
 var needOptions = param.Specs{
 	{Name: "size", Type: param.Integer, Positive: true, Help: "the side that you will resize to, so that a large picture may arrive shrunk"},
 	{Name: "color", Type: param.Boolean, Default: "true", Help: "keep all channels"},
@@ -40,14 +46,10 @@ func setBindings() []binding {
 			run: func(c *call) (lua.LValue, error) { return get(c, self[*features.Set](c)), nil }}
 	}
 	return []binding{{
-		name: "lab.images.load",
-		help: "Lists pictures in natural order, with labels from sub-folders. An unreadable one is skipped with a warning.",
-		args: []slot{{"input", "string", "a folder, a pattern such as photos/**/*.jpg, one picture, or a CSV list of paths and labels"}},
-		options: param.Specs{
-			{Name: "labels", Type: param.String, Help: "a CSV of paths and labels, a column of the list, or none"},
-			{Name: "channel", Type: param.Integer, Positive: true, Help: "read only this channel of every picture"},
-			{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
-		},
+		name:    "lab.images.load",
+		help:    "Lists pictures in natural order, with labels from sub-folders. An unreadable one is skipped with a warning.",
+		args:    []slot{{"input", "string", "a folder, a pattern such as photos/**/*.jpg, one picture, or a CSV list of paths and labels"}},
+		options: pictureOptions,
 		returns: []slot{{"set", "Set", ""}},
 		run:     loadPictures,
 	},
@@ -56,7 +58,7 @@ func setBindings() []binding {
 		}),
 		field("Set.labels", "string[]?", "Each readable picture's label, empty if it has none; nil if no picture has one.", pictureLabels),
 		field("Set.rows", "integer[]", "Each readable picture's place among the entries.", func(c *call, set *features.Set) lua.LValue {
-			return listOf(c.interpreter, c.readable(set), func(i int) lua.LValue { return lua.LNumber(i + 1) })
+			return c.placeList(c.readable(set))
 		}),
 		field("Set.skipped", "{name: string, cause: string, row: integer}[]", "The unreadable entries.", skippedPictures),
 		field("Set.entries", "{name: string, label: string, path: string, page: integer?}[]",

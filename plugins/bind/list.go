@@ -29,6 +29,11 @@ func (s *interpreter) integerList(items []int) lua.LValue {
 	return listOf(s, items, func(v int) lua.LValue { return lua.LNumber(v) })
 }
 
+// placeList turns indices into numbers from 1.
+func (s *interpreter) placeList(indices []int) lua.LValue {
+	return listOf(s, append([]int{}, indices...), func(i int) lua.LValue { return lua.LNumber(i + 1) })
+}
+
 func (s *interpreter) booleanList(items []bool) lua.LValue {
 	return listOf(s, items, func(v bool) lua.LValue { return lua.LBool(v) })
 }

@@ -5,7 +5,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/core/metrics"
+	"github.com/lrrlab/lrrlab/param"
 )
 
 type confusionTable = metrics.Table[string]
@@ -27,6 +29,16 @@ func metricsSubject() subject {
 				"counts[i][j] is for classes[i] and groups[j]; match[i] is the j that accuracy gives to classes[i], or 0"},
 			confusionRecord),
 		{
+			name:          "lab.metrics.evaluate",
+			help:          "Scores a run against the labels, as the recipes do. Samples without a label are left out, and for the groups so are the known outliers.",
+			args:          []slot{{"labels", "string[]", `"" for a sample that has none`}},
+			options:       param.Specs{{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers"}},
+			objectOptions: []slot{{"scores?", "number[]", ""}, {"flagged?", "boolean[]", ""}, {"groups?", "integer[]", ""}},
+			returns: []slot{{"evaluation", "{ classes: integer, known: boolean[]?, roc: table?, f1: number?, precision: number?, recall: number?, " +
+				"grouped: integer?, accuracy: number?, majority_accuracy: number?, nmi: number? }",
+				"known marks the known outliers, if there are any; roc is as from lab.metrics.roc; grouped counts the samples whose groups were scored"}},
+			run: evaluate,
+		}, {
 			name:    "lab.metrics.auc",
 			help:    "Returns the area under the ROC curve: the chance that an outlier scores above another sample, a tie counting half.",
 			args:    ranking,
@@ -41,7 +53,11 @@ func metricsSubject() subject {
 			args: ranking,
 			returns: []slot{{"curve", "{ fpr: number[], tpr: number[], thresholds: number[], auc: number }",
 				"point i + 1 flags the scores of at least thresholds[i]"}},
-			run: rocRecord,
+			run: func(c *call) (lua.LValue, error) {
+				curve, err := metrics.ROC(c.arg(1).booleans(), c.arg(2).numbers())
+				c.check(err)
+				return rocRecord(c, curve), nil
+			},
 		}, {
 			name:    "lab.metrics.f1",
 			help:    "Scores flags against the truth. With nothing to find and nothing flagged, all three results are 1.",
@@ -105,15 +121,42 @@ func confusionRecord(c *call, t *confusionTable) lua.LValue {
 	})
 }
 
-func rocRecord(c *call) (lua.LValue, error) {
-	curve, err := metrics.ROC(c.arg(1).booleans(), c.arg(2).numbers())
-	if err != nil {
-		return nil, err
-	}
+func rocRecord(c *call, curve *metrics.Curve) lua.LValue {
 	return c.record(fields{
 		"fpr":        c.numberList(curve.FalsePositiveRate),
 		"tpr":        c.numberList(curve.TruePositiveRate),
 		"thresholds": c.numberList(curve.Thresholds),
 		"auc":        lua.LNumber(curve.Area()),
-	}), nil
+	})
+}
+
+// verdicts reads the options scores, flagged and groups.
+func (c *call) verdicts() (v bases.Verdicts) {
+	if scores := c.option("scores"); scores.given() {
+		v.Scores = scores.numbers()
+	}
+	if flagged := c.option("flagged"); flagged.given() {
+		v.Flagged = flagged.booleans()
+	}
+	if groups := c.option("groups"); groups.given() {
+		v.Groups = groups.integers()
+	}
+	return v
+}
+
+func evaluate(c *call) (lua.LValue, error) {
+	v := c.verdicts()
+	e, err := metrics.Evaluate(c.arg(1).texts(), c.options["outlier-label"], v.Scores, v.Flagged, v.Groups)
+	members := fields{"classes": lua.LNumber(e.Classes), "known": c.booleanList(e.Known)}
+	if e.Ranking != nil {
+		members["roc"] = rocRecord(c, e.Ranking)
+	}
+	if d := e.Detection; d != nil {
+		members["f1"], members["precision"], members["recall"] = lua.LNumber(d.F1()), lua.LNumber(d.Precision()), lua.LNumber(d.Recall())
+	}
+	if g := e.Grouping; g != nil {
+		members["grouped"], members["nmi"] = lua.LNumber(g.Samples), lua.LNumber(g.NMI())
+		members["accuracy"], members["majority_accuracy"] = lua.LNumber(g.Accuracy()), lua.LNumber(g.MajorityAccuracy())
+	}
+	return c.record(members), err
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,13 +14,13 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/model"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
+	"github.com/lrrlab/lrrlab/samples"
 )
 
 func modelSubject() subject {
@@ -33,7 +34,10 @@ func modelSubject() subject {
 		bindings: []binding{{
 			name: "lab.model.learn",
 			help: "Makes a model that repeats a fit's verdicts: its scores and flags, its groups, or both.",
-			args: []slot{{"X", "Matrix", "the features of the fitted samples"}, {"chain", "Chain", "what made X"}},
+			args: []slot{
+				{"X", "Samples|Matrix", "prepared samples with their results; or their features, with the rest given as below"},
+				{"chain?", "Chain", "what made X"},
+			},
 			options: param.Specs{
 				{Name: "pictures", Type: param.Boolean, Default: "true", Help: "whether the chain starts from pictures or from a matrix"},
 				{Name: "channel", Type: param.Integer, Positive: true, Help: "the channel that was read of each picture"},
@@ -70,7 +74,7 @@ func modelSubject() subject {
 				options: slices.Concat(datasetOptions, param.Specs{
 					{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
 				}),
-				objectOptions: []slot{{"fitted?", "integer[]", "the row of each sample that the model has just been learned from"}},
+				objectOptions: []slot{{"fitted?", "integer[]", "the rows, ascending, of the samples that the model has just been learned from"}},
 				returns:       []slot{{"rows", "Table", "as in results.csv"}},
 				run:           applyModel,
 			}, {
@@ -82,7 +86,7 @@ func modelSubject() subject {
 					rows := work.Rand(c.host.Seed, "sample", 0).Perm(max(0, c.arg(1).integer()))
 					rows = rows[:max(0, min(len(rows), c.arg(2).integer()))]
 					slices.Sort(rows)
-					return listOf(c.interpreter, rows, func(row int) lua.LValue { return lua.LNumber(row + 1) }), nil
+					return c.placeList(rows), nil
 				},
 			}},
 	}
@@ -94,36 +98,31 @@ func modelField(name, help string, get func(*model.Model) float64) binding {
 }
 
 func learnModel(c *call) (lua.LValue, error) {
-	var fit bases.Verdicts
-	if scores := c.option("scores"); scores.given() {
-		fit.Scores = scores.numbers()
+	ctx, catalog := c.L.Context(), c.host.Registry.Features()
+	t, isSamples := holding[*samples.Table](c.arg(1))
+	if !isSamples {
+		x, verdicts := c.arg(1).matrix(), c.verdicts()
+		c.check(verdicts.Check(x.RawMatrix().Cols))
+		prepared, err := samples.OfMatrix(&dataset.Set{X: x}).Prepare(ctx, catalog, &features.Chain{Text: c.options["normalize"]})
+		c.check(err)
+		t = prepared.WithVerdicts(verdicts)
+		t.FromPictures, t.Channel, t.Features = c.options.Bool("pictures"), c.options.Int("channel"), *object[*features.Chain](c.arg(2))
 	}
-	if flagged := c.option("flagged"); flagged.given() {
-		fit.Flagged = flagged.booleans()
-	}
-	if groups := c.option("groups"); groups.given() {
-		fit.Groups = groups.integers()
-	}
-	chain := *object[*features.Chain](c.arg(2))
-	steps, err := c.host.Registry.PluginSteps(chain.Text)
+	m, err := model.Learn(ctx, t)
 	c.check(err)
-	m, err := model.Learn(c.L.Context(), c.host.Registry.Features(), model.Source{
-		Pictures:  c.options.Bool("pictures"),
-		Channel:   c.options.Int("channel"),
-		Features:  chain,
-		Plugins:   steps,
-		Normalize: features.Chain{Text: c.options["normalize"]},
-	}, c.arg(1).matrix(), fit)
+	steps, err := catalog.Steps(m.Features)
+	c.check(err)
+	m.Plugins, err = c.host.Registry.PluginDigests(steps)
 	return wrap(c.interpreter, m), err
 }
 
 // checkPlugins compares the plugins that a model was fitted with to those at hand.
 func (c *call) checkPlugins(m *model.Model) {
-	now, err := c.host.Registry.PluginSteps(m.Features.Text)
+	now, err := c.host.Registry.PluginDigests(slices.Collect(maps.Keys(m.Plugins)))
 	c.check(err)
 	for _, step := range slices.Sorted(maps.Keys(m.Plugins)) {
 		if now[step] == "" {
-			c.check(param.Usagef("the model needs the plugin that has the extractor %s: put its folder in %s, or give --plugins", step, plugins.LocalFolder))
+			c.check(param.Usagef("the model needs the plugin that has the step %s: put its folder in %s, or give --plugins", step, plugins.LocalFolder))
 		}
 		if now[step] != m.Plugins[step] {
 			c.host.Warn(fmt.Sprintf("the plugin of %s has changed since the model was fitted: if its features have too, fit again", step))
@@ -138,35 +137,35 @@ func applyModel(c *call) (lua.LValue, error) {
 	if rows := c.option("fitted"); rows.given() {
 		fitted = each(rows, func(row value) int { return row.integer() - 1 })
 	}
-	application := m.Start(c.host.Registry.Features(), fitted)
+	stream := &samples.Stream{To: math.MaxInt, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
+		return m.Judge(ctx, c.host.Registry.Features(), batch, fitted)
+	}}
 	set, isSet := holding[*features.Set](c.arg(1))
 	if !isSet && dataset.IsMatrixFile(c.arg(1).text()) {
-		return wrap(c.interpreter, application.Table), c.applyToMatrix(application)
+		c.streamMatrix(stream, c.arg(1).inputPath(), c.datasetOptions())
+	} else {
+		if !isSet {
+			set = c.findPictures(m.Channel)
+		}
+		stream.From, stream.To = c.host.shardOf(len(set.Entries))
+		c.check(stream.AddPictures(c.L.Context(), set))
 	}
-	if !isSet {
-		set = c.findPictures(m.Channel)
-	}
-	from, to := c.host.shardOf(len(set.Entries))
-	return wrap(c.interpreter, application.Table), application.AddPictures(c.L.Context(), set, from, to)
+	return wrap(c.interpreter, stream.Results(samples.Confidence)), nil
 }
 
-func (c *call) applyToMatrix(application *model.Application) error {
-	ctx, path, options := c.L.Context(), c.arg(1).inputPath(), c.datasetOptions()
+func (c *call) streamMatrix(stream *samples.Stream, path string, options dataset.Options) {
+	ctx := c.L.Context()
 	// Only a shard has to know the number of samples beforehand.
-	from, to := 0, math.MaxInt
 	if !c.host.Shard.Whole() {
 		n := 0
 		c.check(dataset.Each(ctx, path, options, func(batch *dataset.Set) error {
 			n += len(batch.Names)
 			return nil
 		}))
-		from, to = c.host.shardOf(n)
+		stream.From, stream.To = c.host.shardOf(n)
 	}
-	return dataset.Each(ctx, path, options, func(batch *dataset.Set) error {
+	c.check(dataset.Each(ctx, path, options, func(batch *dataset.Set) error {
 		c.acknowledge(batch)
-		size := len(batch.Names)
-		err := application.AddSamples(ctx, batch, max(0, from), min(size, to))
-		from, to = from-size, to-size
-		return err
-	})
+		return stream.Add(ctx, samples.OfMatrix(batch))
+	}))
 }

@@ -55,10 +55,10 @@ func motionSubject() subject {
 			field("last", "integer", "Its last frame.", func(_ *call, clip *motion.Clip) lua.LValue { return lua.LNumber(clip.To) }),
 			field("seen", "integer[]", "In how many of its frames each track is seen.", func(c *call, clip *motion.Clip) lua.LValue { return c.integerList(clip.Seen) }),
 			field("complete", "integer[]", "The tracks that are seen in all its frames and are not erratic.", func(c *call, clip *motion.Clip) lua.LValue {
-				return trackNumbers(c, clip.Complete)
+				return c.placeList(clip.Complete)
 			}),
 			field("erratic", "integer[]", "The tracks that move as no others do, as when a tracker jumps.", func(c *call, clip *motion.Clip) lua.LValue {
-				return trackNumbers(c, clip.Erratic)
+				return c.placeList(clip.Erratic)
 			}),
 			{
 				name:    "Clip:matrix",
@@ -89,10 +89,6 @@ func motionSubject() subject {
 			},
 		},
 	}
-}
-
-func trackNumbers(c *call, tracks []int) lua.LValue {
-	return listOf(c.interpreter, append([]int{}, tracks...), func(j int) lua.LValue { return lua.LNumber(j + 1) })
 }
 
 func listSequences(c *call) (lua.LValue, error) {

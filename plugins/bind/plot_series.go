@@ -6,13 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/maruel/natural"
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/internal/chart"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // series reads the values alone, one series by name, or a list of either.
@@ -97,9 +95,9 @@ func splitSeries(s chart.Series, groups value, length int) []chart.Series {
 		width = length + 1
 	}
 	var parts []chart.Series
-	for _, class := range groups.categories(len(s.Y) / width) {
+	for _, class := range groups.groups(len(s.Y) / width) {
 		take := func(values []float64) (taken []float64) {
-			for _, i := range class.members {
+			for _, i := range class.Members {
 				if values != nil {
 					taken = append(taken, values[i*width:(i+1)*width]...)
 				}
@@ -107,7 +105,7 @@ func splitSeries(s chart.Series, groups value, length int) []chart.Series {
 			return taken
 		}
 		parts = append(parts, chart.Series{
-			Name: class.name.Brief(), Style: s.Style, Color: class.color(),
+			Name: class.Name.Brief(), Style: s.Style, Color: class.Color(),
 			X: take(s.X), Y: take(s.Y), Low: take(s.Low), High: take(s.High),
 		})
 	}
@@ -129,39 +127,6 @@ func (c *call) histogram() []chart.Series {
 		series[i].Name, series[i].Color = part.Name, part.Color
 	}
 	return series
-}
-
-// A category is the items that share a number or name.
-type category struct {
-	name    result.Cell
-	members []int
-}
-
-// color keeps a numbered group's colour the same from one plot to the next.
-func (c category) color() int {
-	if number := c.name.Float(); c.name.Kind() == result.NumberKind && number == math.Trunc(number) && math.Abs(number) < 1e6 {
-		return cmp.Or(int(number), chart.Grey)
-	}
-	return 0
-}
-
-// categories reads a number or name for each of n items, and groups the items by
-// it, in natural order.
-func (v value) categories(n int) []category {
-	names := v.cells()
-	v.checkLength(len(names), n)
-	members := map[result.Cell][]int{}
-	for i, name := range names {
-		members[name] = append(members[name], i)
-	}
-	var classes []category
-	for name, items := range members {
-		classes = append(classes, category{name, items})
-	}
-	slices.SortFunc(classes, func(a, b category) int {
-		return cmp.Or(cmp.Compare(a.name.Float(), b.name.Float()), natural.Compare(a.name.String(), b.name.String()), a.members[0]-b.members[0])
-	})
-	return classes
 }
 
 func (v value) checkLength(got, want int) {

@@ -39,7 +39,7 @@ func LoadPlugin(ctx context.Context, registry *plugins.Registry, plugin *plugins
 			problems = append(problems, fmt.Errorf("plugin %s is not loaded: %w", plugin.Path, err))
 		}
 		for i, e := range entries {
-			if err := e.register(registry, entryPoint{file, i, e.kind + " " + e.name}); err != nil {
+			if err := e.register(registry, entryPoint{file, i, e.kind + " " + e.name, e.main}); err != nil {
 				problems = append(problems, err)
 			}
 		}
@@ -102,7 +102,7 @@ func (f *pluginFile) declarations(returned value) []*entry {
 	one := func(v value) *entry {
 		e, isEntry := holding[*entry](v)
 		if !isEntry {
-			v.reject("a lab.extractor, lab.method, lab.affinity or lab.threshold_rule, a list of those, or one lab.recipe")
+			v.reject("a lab.extractor, lab.filter, lab.transform, lab.method, lab.affinity or lab.threshold_rule, a list of those, or one lab.recipe")
 		}
 		return e
 	}

@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/result"
 )
 
@@ -51,6 +50,7 @@ func TestLargeGalleryKeepsBothEndsAndSmallGroups(t *testing.T) {
 		for i = 1, 10000 do groups[i] = i <= 30 and 1 or 2 end
 		return lab.report.gallery("G", X, { groups = groups, shape = {1, 2} })`, map[string]*mat.Dense{"X": mat.NewDense(2, 10000, nil)})
 	small, large := section.Galleries[0].Tiles, section.Galleries[1].Tiles
+	const maxTiles = 3000
 	omitted := 0
 	for _, tile := range large {
 		omitted += tile.Omitted
@@ -75,15 +75,6 @@ func TestRankingStartsAtWhatTheRunFlagged(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s gives %s, want %s", options, got, want)
-		}
-	}
-}
-
-func TestLongRankingExplainsItsTopAndItsThreshold(t *testing.T) {
-	for flagged, want := range map[int][2]int{0: {400, 399}, 500: {700, 699}, 3000: {1200, 3199}, 5000: {1000, 4999}} {
-		got := worthExplaining(linalg.Span(0, 5000), flagged)
-		if got[0] != 0 || len(got) != want[0] || got[len(got)-1] != want[1] {
-			t.Errorf("with %d flagged, %d are explained, up to %d", flagged, len(got), got[len(got)-1])
 		}
 	}
 }

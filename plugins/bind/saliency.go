@@ -1,7 +1,9 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
@@ -79,15 +81,12 @@ func sceneBindings() []binding {
 			help: "Returns the length of LRR's error for each patch. If the error holds under a twentieth of X, " +
 				"as in a simple drawing, lambda is lowered until it does.",
 			args: []slot{{"X", "Matrix", samples}},
-			options: param.Specs{{
-				Name: "lambda", Type: param.Number, Default: lua.LNumber(saliency.DefaultLambda).String(), Positive: true,
-				Help: "weight of the error",
-			}},
-			returns: []slot{{"scores", "number[]", ""}},
-			run: func(c *call) (lua.LValue, error) {
-				scores, err := saliency.Errors(c.L.Context(), c.arg(1).matrix(), c.options.Float("lambda"))
-				return c.numberList(scores), err
+			options: param.Specs{
+				{Name: "method", Type: param.String, Default: "lrr", Help: "any method that gives scores"},
+				{Name: "lambda", Type: param.Number, Positive: true, Help: fmt.Sprint("weight of the error; for LRR ", saliency.DefaultLambda, " if unset")},
 			},
+			returns: []slot{{"scores", "number[]", ""}},
+			run:     patchErrors,
 		}, {
 			name: "Scene:spread", help: "Adds up lists of scores, and spreads the sum over the objects that it outlines.",
 			args: []slot{{"scores", "number[][]", "each with a score for each patch"}}, returns: []slot{{"M", "Matrix", places}},
@@ -109,6 +108,19 @@ func sceneBindings() []binding {
 			},
 		},
 	}
+}
+
+func patchErrors(c *call) (lua.LValue, error) {
+	ctx, x, method := c.L.Context(), c.arg(1).matrix(), c.options["method"]
+	fit, err := saliency.FitErrors(ctx, x, cmp.Or(c.options.Float("lambda"), saliency.DefaultLambda), c.method(method, x, nil))
+	if err == nil && !fit.Tuned && c.options.Has("lambda") {
+		fit, err = c.method(method, x, param.Values{"lambda": c.options["lambda"]})(ctx)
+	}
+	c.check(err)
+	if fit.Scores == nil {
+		return nil, fit.Lacks("outlier scores")
+	}
+	return c.numberList(fit.Scores), nil
 }
 
 func (c *call) scene(img *features.Image) lua.LValue {

@@ -6,6 +6,7 @@ package bind
 func subjects() []subject {
 	return []subject{
 		recipeSubject(),
+		samplesSubject(),
 		picturesSubject(),
 		featuresSubject(),
 		datasetSubject(),

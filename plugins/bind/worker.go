@@ -78,11 +78,16 @@ type entryPoint struct {
 	index int
 	// title reads "method lsr".
 	title string
+	// function is the key under which the function was declared.
+	function string
 }
 
-// invoke calls the function on a subject and its parameters, in a worker that
-// nothing else is using, and lets read take the result apart.
-func (at entryPoint) invoke(ctx context.Context, subject func(*interpreter) lua.LValue, p param.Values, read func(value)) error {
+// An argument makes a value in the interpreter that will use it.
+type argument func(*interpreter) lua.LValue
+
+// invoke calls the function on a subject, its parameters and any more arguments,
+// in a worker that nothing else is using, and passes the result to read.
+func (at entryPoint) invoke(ctx context.Context, subject argument, p param.Values, read func(value), more ...argument) error {
 	const deepest = 64
 	all, ok := ctx.Value(workersKey{}).(*workers)
 	if !ok {
@@ -96,13 +101,17 @@ func (at entryPoint) invoke(ctx context.Context, subject func(*interpreter) lua.
 		return err
 	}
 	defer all.give(at.file, w)
-	if at.index >= len(w.entries) {
+	if at.index >= len(w.entries) || w.entries[at.index].functions[at.function] == nil {
 		return fmt.Errorf("%s no longer declares %s: it must return the same list each time", at.file.path(), at.title)
 	}
 	// Which worker serves a call must not show in its random numbers.
 	w.Reseed(all.host.Seed)
 	e := w.entries[at.index]
-	returned, err := first(w.Call(e.function, subject(w.interpreter), w.paramTable(e.params, p)))
+	args := []lua.LValue{subject(w.interpreter), w.paramTable(e.params, p)}
+	for _, extra := range more {
+		args = append(args, extra(w.interpreter))
+	}
+	returned, err := first(w.Call(e.functions[at.function], args...))
 	if err != nil {
 		return err
 	}

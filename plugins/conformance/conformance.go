@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
@@ -55,6 +56,12 @@ func checksOf(ctx context.Context, r *plugins.Registry, entry plugins.Info, give
 	case "extractor":
 		extractor, choice, err := r.Extractors.Choose(entry.Name, given)
 		return extractorChecks(ctx, extractor, choice.Options), err
+	case "filter":
+		filter, choice, err := r.Filters.Choose(entry.Name, given)
+		return filterChecks(ctx, filter, choice.Options), err
+	case "transform":
+		_, choice, err := r.Transforms.Choose(entry.Name, given)
+		return transformChecks(ctx, r.Features(), features.Chain{Text: choice.String()}), err
 	case "affinity":
 		affinity, choice, err := r.Affinities.Choose(entry.Name, given)
 		return affinityChecks(ctx, affinity, choice.Options), err

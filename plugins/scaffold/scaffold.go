@@ -24,7 +24,7 @@ var templates embed.FS
 
 // Kinds lists what can be made.
 func Kinds() []string {
-	return []string{"extractor", "method", "affinity", "threshold", "recipe", "example"}
+	return []string{"filter", "extractor", "transform", "method", "affinity", "threshold", "recipe", "example"}
 }
 
 // Request describes a plugin to make.
@@ -55,8 +55,9 @@ func Write(registry *plugins.Registry, r Request) (string, error) {
 		return "", param.Usagef("%s already exists: choose another name", folder)
 	}
 	for _, taken := range registry.Infos() {
-		rival := taken.Kind == r.Kind || r.Kind == "extractor" && (taken.Kind == "filter" || taken.Kind == "transform")
-		if rival && taken.Name == r.Name {
+		steps := []string{"filter", "extractor", "transform"} // these share one set of names
+		competes := taken.Kind == r.Kind || slices.Contains(steps, r.Kind) && slices.Contains(steps, taken.Kind)
+		if competes && taken.Name == r.Name {
 			return "", param.Usagef("there is already a %s %q, from %s: choose another name", taken.Kind, r.Name, taken.Origin)
 		}
 	}

@@ -1,6 +1,5 @@
 --- Turns a study into what a recipe returns: summary, metrics and results.csv.
 local lab = require("lrrlab")
-local input = require("lib.input")
 local report = require("lib.report")
 
 local findings = {}
@@ -19,7 +18,7 @@ local function percent(fraction) return ("%.1f%%"):format(100 * fraction) end
 ---@param study Study
 local function lacks_structure(study)
   if study.spectral then return study.spectral.unclear end
-  if not (study.screening.chosen and study.transform) then return false end
+  if not study.screening.fit.tuned or study.normalize == "none" then return false end
   local unexplained = count(study.scores, function(score, i) return score > 0.6 and not study.flagged[i] end)
   return unexplained > #study.scores / 2
 end
@@ -42,14 +41,16 @@ local function describe_method(study, p)
   local lambdas = {}
   for _, use in ipairs({ { study.screening, "outliers" }, { study.grouping, "groups" } }) do
     local pass = use[1]
-    if pass and pass.chosen then lambdas[#lambdas + 1] = ("%.3g for %s"):format(pass.fit.lambda, use[2]) end
+    if pass and pass.fit.tuned and pass.fit.lambda then
+      lambdas[#lambdas + 1] = ("%.3g for %s"):format(pass.fit.lambda, use[2])
+    end
   end
   local fit = (study.screening or study.grouping).fit
   local parts = { "method " .. p.method, NORMALISED[study.normalize] }
   if #lambdas > 0 then
     parts[#parts + 1] = ("λ chosen as %s"):format(table.concat(lambdas, " and "))
   elseif fit.lambda then
-    local caveat = p.lambda and study.transform and " (for raw values, add --normalize none)" or ""
+    local caveat = p.lambda and study.normalize ~= "none" and " (for raw values, add --normalize none)" or ""
     parts[#parts + 1] = ("λ %.3g%s"):format(fit.lambda, caveat)
   end
   if fit.reduced_rank then parts[#parts + 1] = "data reduced to rank " .. fit.reduced_rank end
@@ -94,69 +95,12 @@ local function describe_groups(study, p, metrics)
 end
 
 local function describe_oddities(study)
-  local blanks = count(study.blanks, function(blank) return blank ~= "" end)
-  local copies = count(study.originals, function(original, i) return original ~= i end)
+  local blanks = count(study.data.blanks, function(blank) return blank ~= "" end)
+  local copies = count(study.data.repeated, function(repeated) return repeated end)
   local parts = {}
   if blanks > 0 then parts[#parts + 1] = blanks .. " blank, nearly blank or saturated" end
   if copies > 0 then parts[#parts + 1] = copies .. " the same as another, or nearly, and given its result" end
   return #parts > 0 and table.concat(parts, "; ") .. " (see the note column)" or nil
-end
-
---- Marks the samples that carry the outlier label, or gives nil if none does.
-local function known_outliers(labels, name)
-  if not name then return nil end
-  local truth, any = {}, false
-  for i, label in ipairs(labels or {}) do
-    truth[i] = label == name
-    any = any or truth[i]
-  end
-  if not any then lab.warn(("no sample has the label %q, so outliers are not scored"):format(name)) end
-  return any and truth or nil
-end
-
-local function score_outliers(study, truth, metrics)
-  local known, scores, flagged = {}, {}, {}
-  for i, label in ipairs(study.data.labels) do
-    if label ~= "" then
-      local at = #known + 1
-      known[at], scores[at], flagged[at] = truth[i], study.scores[i], study.flagged and study.flagged[i]
-    end
-  end
-  if count(known, function(outlier) return not outlier end) == 0 then return nil end
-  metrics.auc = lab.metrics.auc(known, scores)
-  local line = ("outliers against labels: AUC %.4f"):format(metrics.auc)
-  if not study.flagged then return line end
-  metrics.f1, metrics.precision, metrics.recall = lab.metrics.f1(known, flagged)
-  return ("%s, F1 %.3f (precision %.3f, recall %.3f)"):format(line, metrics.f1, metrics.precision, metrics.recall)
-end
-
-local function score_groups(study, truth, metrics)
-  local labels, options = study.data.labels, { exclude = {} }
-  for i, label in ipairs(labels) do options.exclude[i] = label == "" or (truth ~= nil and truth[i]) end
-  local scored = count(options.exclude, function(excluded) return not excluded end)
-  if scored == 0 then return nil end
-  metrics.accuracy = lab.metrics.accuracy(labels, study.groups, options)
-  metrics.nmi = lab.metrics.nmi(labels, study.groups, options)
-  return ("groups against labels: accuracy %s of %d samples, NMI %.3f"):format(
-    percent(metrics.accuracy), scored, metrics.nmi)
-end
-
-local function results(study)
-  local notes, confidence = {}, study.groups and {}
-  for i, original in ipairs(study.originals) do
-    if study.blanks[i] ~= "" then
-      notes[i] = study.blanks[i]
-    elseif original ~= i then
-      local identical = study.data.X:column(i) == study.data.X:column(original)
-      notes[i] = (identical and "duplicate of " or "nearly the same as ") .. study.data.names[original]
-    elseif study.groups and study.groups[i] == 0 and not (study.flagged and study.flagged[i]) then
-      notes[i] = "tied to no other sample"
-    end
-    if confidence and study.groups[i] > 0 then confidence[i] = math.floor(study.confidence[i] * 1e4 + 0.5) / 1e4 end
-  end
-  return input.table(study.data, {
-    cluster = study.groups, score = study.scores, outlier = study.flagged, note = notes, confidence = confidence,
-  }), notes
 end
 
 --- Suggests --outlier-label for a class that was mostly set aside, which otherwise counts as wrong.
@@ -171,19 +115,31 @@ local function hint_at_outlier_label(study)
   end
 end
 
---- Scores a study against its labels, which are first read here, when all is decided.
----@param study {data: Data, scores: number[]?, flagged: boolean[]?, groups: integer[]?}
+--- Scores a study against its labels, which no step before this one reads.
+---@param study Study
 ---@param p table
----@param metrics table<string, number> gains the figures
----@return string[] lines
-function findings.against_labels(study, p, metrics)
-  local lines, truth = {}, known_outliers(study.data.labels, p.outlier_label)
-  if truth and study.scores then lines[#lines + 1] = score_outliers(study, truth, metrics) end
-  if study.data.labels and study.groups then lines[#lines + 1] = score_groups(study, truth, metrics) end
-  if study.data.labels and study.flagged and not p.outlier_label then
-    lines[#lines + 1] = hint_at_outlier_label(study)
+---@param result table gains lines and metrics
+---@return table evaluation as from lab.metrics.evaluate
+function findings.evaluate(study, p, result)
+  local labels, metrics, lines = study.data.labels, result.metrics, result.summary
+  local e = labels and lab.metrics.evaluate(labels, {
+    outlier_label = p.outlier_label, scores = study.scores, flagged = study.flagged, groups = study.groups,
+  }) or {}
+  if p.outlier_label and not e.known then
+    lab.warn(("no sample has the label %q, so outliers are not scored"):format(p.outlier_label))
   end
-  return lines
+  if e.roc then
+    metrics.auc, metrics.f1, metrics.precision, metrics.recall = e.roc.auc, e.f1, e.precision, e.recall
+    lines[#lines + 1] = ("outliers against labels: AUC %.4f"):format(e.roc.auc)
+      .. (e.f1 and (", F1 %.3f (precision %.3f, recall %.3f)"):format(e.f1, e.precision, e.recall) or "")
+  end
+  if e.accuracy then
+    metrics.accuracy, metrics.nmi = e.accuracy, e.nmi
+    lines[#lines + 1] = ("groups against labels: accuracy %s of %d samples, NMI %.3f"):format(
+      percent(e.accuracy), e.grouped, e.nmi)
+  end
+  if labels and study.flagged and not p.outlier_label then lines[#lines + 1] = hint_at_outlier_label(study) end
+  return e
 end
 
 --- Returns a recipe's result.
@@ -206,11 +162,10 @@ function findings.result(study, p)
   if study.flagged then say(describe_outliers(study, p, metrics)) end
   if study.groups then say(describe_groups(study, p, metrics)) end
   metrics.lambda = (study.grouping or study.screening).fit.lambda
-  for _, line in ipairs(findings.against_labels(study, p, metrics)) do say(line) end
-  local rows, notes = results(study)
-  local sections = report.sections(study, metrics.auc and p.outlier_label, notes)
-  local result = { summary = summary, metrics = metrics, table = rows, sections = sections }
-  if not study.data.sampled then report.export(result, study.data.set, p) end
+  local result = { summary = summary, metrics = metrics, table = study.data:results() }
+  local evaluation = findings.evaluate(study, p, result)
+  -- The report of a run on a part of the input waits for the results of the whole.
+  if not study.data.drawn_from then report.add(result, study, evaluation, p) end
   return result
 end
 

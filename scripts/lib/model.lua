@@ -1,7 +1,9 @@
---- Saves a study as a model, and carries it from a sample to the whole input.
+--- Saves a study as a model, and extends it from a part of the input to the whole.
 local lab = require("lrrlab")
 local findings = require("lib.findings")
+local input = require("lib.input")
 local report = require("lib.report")
+local steps = require("lib.steps")
 
 local model = {}
 
@@ -10,38 +12,28 @@ model.params = {
   { name = "save-model", default = false, help = "write model.json, for lrrlab apply" },
 }
 
---- Sums up the rows that Model:apply gave.
+--- Makes a recipe's result of the rows that Model:apply gave.
 ---@param learned Model
 ---@param rows Table
 ---@param p table
+---@param fitted Study? the study that the model has just been learned from
 ---@return table
-function model.summarize(learned, rows, p)
-  local labels, groups = rows:column("label"), rows:column("cluster")
-  local scores, flagged = rows:column("score"), rows:column("outlier")
-  local judged, outliers, labelled = 0, 0, false
-  local seen = { data = { labels = {} }, groups = {}, scores = {}, flagged = {} }
-  for row = 1, #rows do
-    if groups[row] or scores[row] then
-      judged, outliers = judged + 1, outliers + (flagged[row] and 1 or 0)
-      seen.data.labels[judged], seen.groups[judged] = tostring(labels[row] or ""), groups[row]
-      seen.scores[judged], seen.flagged[judged] = scores[row], flagged[row]
-      labelled = labelled or labels[row] ~= nil
-    end
-  end
+function model.summarize(learned, rows, p, fitted)
+  local set = not lab.dataset.is_matrix(p.input)
+    and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
+  local study = steps.update({ cut = learned.threshold }, lab.samples.of_results(rows, set or nil))
+  local judged, metrics = #study.data, { k = learned.k > 0 and learned.k or nil }
   if judged == 0 then error("none of the pictures can be read: see the warnings above", 0) end
-  if not labelled then seen.data.labels = nil end
-  if #seen.groups == 0 then seen.groups = nil end
-  if #seen.scores == 0 then seen.scores, seen.flagged = nil, nil end
 
-  local noun, metrics = judged == 1 and "sample" or "samples", {}
-  local line = ("%d %s × %d features judged by the model"):format(judged, noun, learned.features)
-  if learned.k > 0 then metrics.k = learned.k end
+  local line = ("%s × %d features judged by the model"):format(report.plural(judged, "sample"), learned.features)
   if judged < #rows then line = ("%s; %d unreadable skipped"):format(line, #rows - judged) end
-  if seen.flagged then
-    metrics.outliers = outliers
-    line = ("%s; %d flagged as outliers (%.1f%%)"):format(line, outliers, 100 * outliers / judged)
+  if study.flagged then
+    metrics.outliers = lab.matrix.new(study.flagged):sum()
+    line = ("%s; %d flagged as outliers (%.1f%%)"):format(line, metrics.outliers, 100 * metrics.outliers / judged)
   end
-  return { summary = { line, unpack(findings.against_labels(seen, p, metrics)) }, metrics = metrics, table = rows }
+  local result = { summary = { line }, metrics = metrics, table = rows }
+  report.add(result, study, findings.evaluate(study, p, result), p, fitted)
+  return result
 end
 
 --- Adds what model.params ask for to a recipe's result.
@@ -51,21 +43,16 @@ end
 ---@return table
 function model.extend(result, study, p)
   local data = study.data
-  if not (p.save_model or data.sampled) then return result end
-  local screens = study.flagged and study.scores and true or nil
-  local learned = lab.model.learn(data.X, data.chain, {
-    pictures = data.set ~= nil, channel = p.channel, normalize = study.transform,
-    scores = screens and study.scores, flagged = screens and study.flagged, groups = study.groups,
-  })
+  local learned = (p.save_model or data.drawn_from) and lab.model.learn(data)
   if p.save_model then result.model = learned end
-  if not data.sampled then return result end
+  if not data.drawn_from then return result end
 
-  local options = { var = p.var, labels = p.labels, samples = p.samples, fitted = data.sampled.rows }
-  local whole = model.summarize(learned, learned:apply(data.sampled.from, options), p)
+  local options = input.options(p)
+  options.fitted = data.rows
+  local whole = model.summarize(learned, learned:apply(p.input, options), p, study)
   for _, line in ipairs(whole.summary) do result.summary[#result.summary + 1] = "in all: " .. line end
   for name, value in pairs(whole.metrics) do result.metrics[name] = value end
-  result.table = whole.table
-  report.export(result, data.sampled.from, p)
+  result.table, result.sections = whole.table, whole.sections
   return result
 end
 

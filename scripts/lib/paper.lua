@@ -51,7 +51,7 @@ function paper.save(name, figure)
 end
 
 --- Warns if the input is not the data that the published figures are for.
----@param data Data
+---@param data Samples
 function paper.expect(data, features, samples)
   if data.X.rows ~= features or data.X.cols ~= samples then
     lab.warn(("the published figures are for %d samples × %d features, so they do not apply"):format(samples, features))

@@ -1,4 +1,4 @@
---- The report and the exported pictures of faces, outliers and cluster.
+--- The report and the exported pictures of faces, outliers, cluster and apply.
 local lab = require("lrrlab")
 
 local report = {}
@@ -13,24 +13,13 @@ report.params = {
   { name = "shape", help = "show a matrix's samples as pictures: 48x42 (height x width), or 48x42F in MATLAB's order" },
 }
 
+---@param count integer
+---@param noun string
+---@return string
 local function plural(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
-
---- Returns the shape if a column is a grey or colour picture of it.
-local function fitting(data, shape)
-  local area = shape[1] * shape[2]
-  return (data.X.rows == area or data.X.rows == 3 * area) and shape or nil
-end
-
---- Returns the { height, width } of a column, if the features have left it a picture.
-local function pixel_shape(data)
-  local text = data.chain.text
-  local options = text:match("%f[%w]pixels:([^ |)]*)")
-  if not options or text:find("+", 1, true) or text:find("pca") or text:find("random") then return nil end
-  local function side(name) return tonumber(options:match(name .. "=(%d+)") or options:match("size=(%d+)")) end
-  return fitting(data, { side("height"), side("width") })
-end
+report.plural = plural
 
 --- Refuses report.export_params unless the input is pictures.
 ---@param has_pictures boolean
@@ -43,15 +32,18 @@ end
 
 --- Checks report.params before any work is done, and returns the shape of a
 --- column as a picture, if it is one.
----@param data Data
+---@param data Samples
 ---@param p table
 ---@return table? shape
 function report.prepare(data, p)
   report.check_export(data.set ~= nil, p)
-  if not p.shape then return pixel_shape(data) end
+  if not p.shape then return data.shape end
   local height, width, order = p.shape:lower():gsub("×", "x"):match("^(%d+)%s*x%s*(%d+)(f?)$")
-  local shape = height and fitting(data, { tonumber(height), tonumber(width), by_column = order == "f" })
-  return shape or lab.refuse(("--shape %s is no height x width of %d features"):format(p.shape, data.X.rows))
+  local area = height and tonumber(height) * tonumber(width) or 0
+  if data.X.rows ~= area and data.X.rows ~= 3 * area then
+    lab.refuse(("--shape %s is no height x width of %d features"):format(p.shape, data.X.rows))
+  end
+  return { tonumber(height), tonumber(width), by_column = order == "f" }
 end
 
 --- Returns the distinct labels in order of appearance, and how often each occurs.
@@ -66,13 +58,15 @@ local function tally(labels)
   return names, counts
 end
 
----@param data Data
-local function input_sections(data, add)
-  local d, n = data.X:size()
-  local samples = plural(n, data.set and "picture" or "sample")
-  local lines = { ("Read %s, with %s each."):format(samples, plural(d, "feature")) }
-  if data.sampled then lines[2] = ("This page shows only these, drawn from %d."):format(data.sampled.total) end
-  if data.chain.text ~= "" then lines[#lines + 1] = "Features: " .. data.chain.text end
+---@param data Samples
+---@param fitted Samples? those that were fitted, which may be fewer
+local function input_sections(data, fitted, add)
+  local lines = { ("Read %s."):format(plural(#data, data.set and "picture" or "sample")) }
+  if fitted then
+    local steps = fitted.chain.text
+    lines[2] = ("Each has %s%s"):format(plural(fitted.X.rows, "feature"), steps ~= "" and ": " .. steps or ".")
+    lines[3] = fitted.drawn_from and ("The fit is of %d, drawn at random."):format(#fitted)
+  end
   local names, counts = tally(data.labels or {})
   if #names > 0 then
     local shown = {}
@@ -125,6 +119,7 @@ end
 --- would not do, since at a large λ an odd sample explains itself.
 ---@param study Study
 local function typicality(study, members)
+  if not study.X then return study.confidence end
   local typical = {}
   for i in ipairs(study.groups) do typical[i] = 0 end
   for _, own in pairs(members) do
@@ -142,9 +137,10 @@ end
 ---@param study Study
 local function galleries(study)
   local data, members = study.data, members_of(study.groups)
-  local pictures = data.set or study.shape and data.X
+  local pictures, rank = data.set and data or study.shape and data.X, typicality(study, members)
+  for i in ipairs(study.groups) do rank[i] = rank[i] or 0 end
   local options = {
-    groups = study.groups, rank = typicality(study, members),
+    groups = study.groups, rank = rank,
     names = data.names, notes = study.confidence, shape = study.shape,
   }
   options.text = "Each group starts with its most typical members and ends with its most doubtful. "
@@ -157,18 +153,18 @@ local function galleries(study)
 end
 
 ---@param study Study
-local function ranking(study, known, notes)
+local function ranking(study, known)
   local data, pass, shape = study.data, study.screening or study.grouping, study.shape
   local options = {
-    threshold = study.cut, flagged = study.flagged, notes = notes, known = known,
-    names = data.names, labels = data.labels, pictures = data.set or shape and data.X, shape = shape,
-    text = "A score is how much of a sample the others cannot explain. " .. (study.flagged
+    threshold = study.cut, flagged = study.flagged, notes = data:column("note"), known = known,
+    names = data.names, labels = data.labels, pictures = data.set and data or shape and data.X, shape = shape,
+    text = ("A score is how much of a sample the %s cannot explain. "):format(pass and "others" or "model")
+      .. (study.flagged
       and "Drag the threshold to see what changes."
       or "This recipe flags none: the faces recipe sets odd samples aside."),
   }
-  local has_error, E = pcall(pass.fit.E, pass.fit)
-  if has_error and (shape or not data.set) then
-    options.X, options.E, options.columns = pass.X, E, pass.columns
+  if pass and pass.fit.has_error and (shape or not data.set) then
+    options.X, options.E, options.columns = pass.data.X, pass.fit:E(), pass.data.places
     if shape then options.text = options.text .. " Beside each picture are its reconstruction and its error." end
   end
   return lab.report.ranking(study.flagged and "Outliers" or "Scores", study.scores, options)
@@ -176,10 +172,8 @@ end
 
 ---@param study Study
 local function structure_section(study)
-  local spectral, groups, rank = study.spectral, {}, {}
-  for column, sample in ipairs(study.grouping.columns) do
-    groups[column], rank[column] = study.groups[sample], study.confidence[sample]
-  end
+  local spectral, fitted = study.spectral, study.grouping.data
+  local groups, rank = fitted:column("cluster"), fitted:column("confidence")
   local evidence, reach = {}, math.max(16, 2 * spectral.k)
   for i, best in ipairs(spectral.candidates) do
     evidence[i], reach = ("%d (%.2f)"):format(best.k, best.evidence), math.max(reach, best.k + 2)
@@ -190,14 +184,13 @@ local function structure_section(study)
   })
   local affinity = lab.plot.affinity(study.affinity, groups, { title = "Affinity, sorted by group", rank = rank })
   return lab.report.figure("Structure", { affinity, spectrum }, { captions = {
-    "How strongly samples are tied. Clear groups are dark blocks on the diagonal, with little between them.",
+    "The weights between samples. Clear groups are dark blocks on the diagonal, with little between them.",
     "Each clear group adds an eigenvalue near zero, so a jump follows the right number. The best are k = "
       .. table.concat(evidence, ", ") .. ", with evidence from 0 to 1; below 0.3 it is weak.",
   } })
 end
 
-local function roc_figure(known, scores)
-  local roc = lab.metrics.roc(known, scores)
+local function roc_figure(roc)
   local chance = { x = { 0, 1 }, y = { 0, 1 }, style = "dashed", color = 0 }
   return lab.plot.line({ chance, { x = roc.fpr, y = roc.tpr, color = 1 } }, {
     title = ("ROC, area %.4f"):format(roc.auc),
@@ -207,7 +200,9 @@ end
 
 --- Orders the groups so that those matched to the labels lie on the diagonal.
 local function confusion_figure(labels, groups)
-  local confusion = lab.metrics.confusion(labels, groups)
+  local unlabelled = {}
+  for i, label in ipairs(labels) do unlabelled[i] = label == "" end
+  local confusion = lab.metrics.confusion(labels, groups, { exclude = unlabelled })
   local order, placed, rows, xnames, ynames = {}, {}, {}, {}, {}
   for _, matched in ipairs({ true, false }) do
     for i, j in ipairs(confusion.match) do
@@ -219,7 +214,7 @@ local function confusion_figure(labels, groups)
     if not placed[j] then order[#order + 1] = j end
   end
   for column, j in ipairs(order) do xnames[column] = confusion.groups[j] == 0 and "aside" or confusion.groups[j] end
-  -- The colours follow the matched counts, which those set aside may dwarf.
+  -- The colours follow the matched counts, which may be far below the count set aside.
   local fullest = 1
   for i, counts in ipairs(rows) do
     rows[i] = {}
@@ -234,19 +229,11 @@ local function confusion_figure(labels, groups)
 end
 
 ---@param study Study
-local function label_figures(study, known)
-  local figures, labels = {}, study.data.labels or {}
-  local function labelled(list)
-    local kept = {}
-    for i, label in ipairs(labels) do
-      if label ~= "" then kept[#kept + 1] = list[i] end
-    end
-    return kept
-  end
-  local classes = #tally(labels)
-  if known then figures[1] = roc_figure(labelled(known), labelled(study.scores)) end
+local function label_figures(study, evaluation)
+  local figures = { evaluation.roc and roc_figure(evaluation.roc) }
+  local classes = (evaluation.classes or 0) + (evaluation.known and 1 or 0)
   if classes > 1 and classes <= 300 and study.groups then
-    figures[#figures + 1] = confusion_figure(labelled(labels), labelled(study.groups))
+    figures[#figures + 1] = confusion_figure(study.data.labels, study.groups)
   end
   return figures
 end
@@ -267,46 +254,45 @@ local function convergence_section(study)
   return #series > 0 and lab.report.figure("Convergence", figure, { text = table.concat(lines, "\n") })
 end
 
---- Makes the report's sections from whatever a study has found.
+--- Copies or links the pictures into a folder per group, and returns a line that says so.
 ---@param study Study
----@param outlier_label string? that of the known outliers, if some samples have it and some another
----@param notes string[]? what is odd about a sample
----@return Section[]
-function report.sections(study, outlier_label, notes)
-  local sections, known = {}, outlier_label and {}
-  for i, label in ipairs(known and study.data.labels or {}) do known[i] = label == outlier_label end
-  local function add(section) sections[#sections + 1] = section or nil end
-  input_sections(study.data, add)
-  if study.groups then add(galleries(study)) end
-  if study.scores then add(ranking(study, known, notes)) end
-  if study.groups then add(structure_section(study)) end
-  local figures = label_figures(study, known)
-  if #figures > 0 then add(lab.report.figure("Labels", figures)) end
-  add(convergence_section(study))
-  return sections
-end
-
---- Exports the pictures if p asks for that, and says so in the result's summary.
----@param result table a recipe's, whose table has a row for each entry of the set
----@param set Set
----@param p table
-function report.export(result, set, p)
-  if not (p.export or p.link) then return end
-  local groups, flagged, k = result.table:column("cluster"), result.table:column("outlier"), result.metrics.k
+---@param k integer? the number of groups
+---@param link boolean
+local function export(study, k, link)
   local folders, numbered = {}, k and ("group-%%0%dd"):format(#tostring(k))
-  for i, row in ipairs(set.rows) do
-    if flagged[row] then
+  for i = 1, #study.data do
+    if study.flagged and study.flagged[i] then
       folders[i] = "outliers"
-    elseif groups[row] then
-      folders[i] = groups[row] > 0 and numbered:format(groups[row]) or "ungrouped"
+    elseif study.groups then
+      folders[i] = study.groups[i] > 0 and numbered:format(study.groups[i]) or "ungrouped"
     else
       folders[i] = "kept"
     end
   end
-  local files = lab.export(set, folders, { mode = p.link and "link" or "copy" })
+  local files = lab.export(study.data, folders, { mode = link and "link" or "copy" })
   files:write("export/files.csv")
-  local done = p.link and " linked" or " copied"
-  table.insert(result.summary, plural(#files, "picture") .. done .. " into export/")
+  return plural(#files, "picture") .. (link and " linked" or " copied") .. " into export/"
+end
+
+--- Adds a study's sections to a recipe's result, and exports the pictures if p asks for that.
+---@param result table
+---@param study Study
+---@param evaluation table as from lab.metrics.evaluate
+---@param p table
+---@param fitted Study? the study that holds the fits, if that is another
+function report.add(result, study, evaluation, p, fitted)
+  local sections = {}
+  local function add(section) sections[#sections + 1] = section or nil end
+  fitted = fitted or study
+  input_sections(study.data, fitted.X and fitted.data, add)
+  if study.groups then add(galleries(study)) end
+  if study.scores then add(ranking(study, evaluation.roc and evaluation.known)) end
+  if fitted.spectral then add(structure_section(fitted)) end
+  local figures = label_figures(study, evaluation)
+  if #figures > 0 then add(lab.report.figure("Labels", figures)) end
+  add(convergence_section(fitted))
+  result.sections = sections
+  if p.export or p.link then table.insert(result.summary, export(study, result.metrics.k, p.link)) end
 end
 
 return report

@@ -1,6 +1,5 @@
 --- The steps that faces, outliers and cluster share. `prepare` starts a study,
---- and `screen` and `group` add to it. Its lists have an item per column of
---- data.X, however few of the samples a fit has seen.
+--- and `screen` and `group` add columns to its table of samples.
 local lab = require("lrrlab")
 local report = require("lib.report")
 
@@ -27,52 +26,47 @@ steps.group_params = {
 }
 
 ---@class Study
----@field data Data
----@field normalize string the normalisation that was used: center, unit or none
----@field transform string? the same as a chain of transforms
----@field X Matrix data.X, normalised
+---@field data Samples the samples, with all results so far
+---@field X Matrix? their normalised features
+---@field scores number[]? the column score
+---@field flagged boolean[]? the column outlier
+---@field groups integer[]? the column cluster: from 1, and 0 for a sample set aside
+---@field confidence number[]? the column confidence
+---@field normalize string? the normalisation that was used: center, unit or none
 ---@field shape table? the { height, width } of a column, if it is a picture
----@field blanks string[] why a sample is blank, or ""
----@field originals integer[] the sample that each one repeats, usually itself
----@field scores number[]?
 ---@field has_error boolean? with scores: whether any of them is not zero
----@field flagged boolean[]? the outliers, blank samples among them
 ---@field cut number? the score above which a sample was flagged
 ---@field screening Pass? the fit that gave the scores, unless it was only the grouping
----@field groups integer[]? from 1, and 0 for a sample set aside
----@field confidence number[]?
 ---@field grouping Pass? the fit that gave the groups
 ---@field affinity Affinity? between the samples of that fit
 ---@field spectral table? the details that lab.spectral gave
 
 ---@class Pass
 ---@field fit Fit
----@field X Matrix what was fitted
----@field columns integer[] the sample behind each column of X
----@field chosen {groups: number, outliers: number}? the λs, if they were chosen from the data
+---@field data Samples the samples that were fitted
 
-local TRANSFORMS = { center = "center | unit", unit = "unit" }
+--- Gives a study a newer table of samples.
+---@param study table
+---@param data Samples
+---@return Study
+function steps.update(study, data)
+  data = data:all()
+  study.data, study.X = data, data.X
+  study.scores, study.flagged = data:column("score"), data:column("outlier")
+  study.groups, study.confidence = data:column("cluster"), data:column("confidence")
+  return study
+end
 
---- Normalises the samples, and finds those that are blank or repeat another.
----@param data Data
+local TRANSFORMS = { center = "center | unit", unit = "unit", none = "" }
+
+--- Normalises the samples, and notes those that are blank or repeat another.
+---@param data Samples
 ---@param p table
 ---@return Study
 function steps.prepare(data, p)
-  local blanks, brightness = lab.auto.inspect(data.X)
-  local normalize = p.normalize
-  if normalize == "auto" then normalize = brightness and "center" or "unit" end
-  local study = { data = data, X = data.X, blanks = blanks, normalize = normalize, transform = TRANSFORMS[normalize] }
-  study.shape = report.prepare(data, p)
-  if study.transform then
-    study.X = lab.features.transform(data.X, study.transform)
-    -- A picture stays a copy when it is made brighter; other samples must match in length too.
-    study.originals = lab.auto.originals(brightness and study.X or data.X)
-  end
-  study.originals = study.originals or {}
-  for i, blank in ipairs(blanks) do
-    local original = study.originals[i]
-    -- A faint copy has the direction of its original, but not its standing.
-    if not original or blank ~= blanks[original] then study.originals[i] = i end
+  local study = steps.update({ shape = report.prepare(data, p) }, data:prepare(TRANSFORMS[p.normalize]))
+  for name, transforms in pairs(TRANSFORMS) do
+    if transforms == study.data.transforms then study.normalize = name end
   end
   return study
 end
@@ -80,78 +74,56 @@ end
 --- Says what has left too few of the samples for a fit, or for k groups.
 local function shortage(study, left)
   local counts, parts = { blank = 0, repeated = 0, flagged = 0 }, {}
-  for i, original in ipairs(study.originals) do
-    local cause = study.blanks[i] ~= "" and "blank" or original ~= i and "repeated"
+  for i, repeated in ipairs(study.data.repeated) do
+    local cause = study.data.blanks[i] ~= "" and "blank" or repeated and "repeated"
       or study.flagged and study.flagged[i] and "flagged"
     if cause then counts[cause] = counts[cause] + 1 end
   end
   for _, cause in ipairs({ "blank", "repeated", "flagged" }) do
     if counts[cause] > 0 then parts[#parts + 1] = counts[cause] .. " " .. cause end
   end
-  return ("setting aside %s leaves %d of the %d samples"):format(table.concat(parts, " and "), left, #study.originals)
+  return ("setting aside %s leaves %d of the %d samples"):format(table.concat(parts, " and "), left, #study.data)
 end
 
---- Lists the original samples that `wanted` accepts, of which there must be two.
+--- Returns the samples that `wanted` accepts, without repeats. There must be two.
 ---@param wanted fun(sample: integer): boolean
+---@return Samples
 local function choose_samples(study, wanted)
-  local columns = {}
-  for i, original in ipairs(study.originals) do
-    if original == i and wanted(i) then columns[#columns + 1] = i end
+  local chosen = {}
+  for i, repeated in ipairs(study.data.repeated) do
+    if not repeated and wanted(i) then chosen[#chosen + 1] = i end
   end
-  if #columns < 2 then
+  if #chosen < 2 then
     local cure = study.flagged and "raise --threshold" or "give at least 2 that differ"
-    error(shortage(study, #columns) .. ": " .. cure, 0)
+    error(shortage(study, #chosen) .. ": " .. cure, 0)
   end
-  return columns
+  return study.data:subset(chosen)
 end
 
---- Starts a pass over some samples, and chooses its λs unless the user has.
----@return Pass
-local function plan(study, p, columns)
-  local pass = { columns = columns, X = #columns < #study.originals and study.X:columns(columns) or study.X }
-  local name = p.method:match("^[^:]*")
-  if (name == "lrr" or name == "lrr-psd") and not p.lambda and not p.method:find("lambda") then
-    local for_groups, for_outliers = lab.auto.lambda(pass.X)
-    pass.chosen = { groups = for_groups, outliers = for_outliers }
-  end
-  return pass
-end
-
---- Returns a pass with its fit.
+--- Fits some samples. The method chooses the parameters that the user has not.
+---@param data Samples
 ---@param purpose "groups"|"outliers"
 ---@return Pass
-local function solve(pass, p, purpose)
-  local options = pass.chosen and { lambda = pass.chosen[purpose], tol = 1e-4 } or { lambda = p.lambda }
-  return { fit = lab.fit(p.method, pass.X, options), X = pass.X, columns = pass.columns, chosen = pass.chosen }
+local function solve(data, p, purpose)
+  return { data = data, fit = lab.fit(p.method, data.X, { lambda = p.lambda }, { purpose = purpose, tol = 1e-4 }) }
 end
 
---- Spreads a value per column of a pass over all samples: a copy takes its
---- original's, and a sample that was not fitted takes `otherwise`.
-local function spread(study, pass, values, otherwise)
-  local fitted, all = {}, {}
-  for column, sample in ipairs(pass.columns) do fitted[sample] = values[column] end
-  for i, original in ipairs(study.originals) do
-    all[i] = fitted[original]
-    if all[i] == nil then all[i] = otherwise end
-  end
-  return all
-end
-
---- Records the scores of a pass. A sample that it left out gets the top score.
-local function keep_scores(study, pass)
-  local scores, highest = pass.fit.scores, study.transform and 1 or 0
+--- Adds the scores of a pass to its samples. One that it left out gets the top score.
+---@return Samples
+local function scored(study, pass)
+  local scores, highest = pass.fit.scores, study.normalize == "none" and 0 or 1
   study.has_error = false
-  for column, nonzero in ipairs((lab.threshold(scores, "support", { data = pass.X }))) do
-    highest, study.has_error = math.max(highest, scores[column]), study.has_error or nonzero
+  for i, nonzero in ipairs((lab.threshold(scores, "support", { data = pass.data.X }))) do
+    highest, study.has_error = math.max(highest, scores[i]), study.has_error or nonzero
   end
-  study.scores = spread(study, pass, scores, highest)
+  return pass.data:with({ score = scores }, { score = highest })
 end
 
 --- Chooses what --threshold auto means for a pass.
 ---@return string|number
 local function default_rule(study, pass)
   if not study.has_error or pass.fit.rank == 0 then return "top:fraction=0" end
-  if not (pass.chosen and study.normalize == "center") then return "auto" end
+  if not (pass.fit.tuned and study.normalize == "center") then return "auto" end
   -- These scores are shares of a picture. Many outliers in a small set can pass
   -- for spread, but not if they are mostly unexplained while others are explained.
   local _, cut = lab.threshold(pass.fit.scores, "auto")
@@ -163,48 +135,53 @@ end
 ---@param study Study
 ---@param p table
 function steps.screen(study, p)
-  -- Normalising blows a blank frame's noise up; without that, all are fitted as they are.
-  local columns = choose_samples(study, function(i) return study.blanks[i] == "" or not study.transform end)
-  local pass, flagged = solve(plan(study, p, columns), p, "outliers"), {}
+  -- Normalising magnifies a blank frame's noise; without that, all are fitted as they are.
+  local data = choose_samples(study, function(i) return study.data.blanks[i] == "" or study.normalize == "none" end)
+  local pass, flagged = solve(data, p, "outliers"), {}
   if pass.fit.has_scores then
-    keep_scores(study, pass)
+    data = scored(study, pass)
     local rule = p.threshold == "auto" and default_rule(study, pass) or p.threshold
-    flagged, study.cut = lab.threshold(pass.fit.scores, rule, { data = pass.X })
-  else
-    for column in ipairs(columns) do flagged[column] = false end
+    flagged, study.cut = lab.threshold(pass.fit.scores, rule, { data = data.X })
   end
-  study.screening, study.flagged = pass, spread(study, pass, flagged, true)
-  for i, blank in ipairs(study.blanks) do study.flagged[i] = study.flagged[i] or blank ~= "" end
+  for i, blank in ipairs(data.blanks) do flagged[i] = flagged[i] or blank ~= "" end
+  pass.data = data:with({ outlier = flagged }, { outlier = true })
+  study.screening = pass
+  steps.update(study, pass.data)
 end
 
 --- Groups the samples that `screen`, if it has run, did not flag. If it has not, scores them too.
 ---@param study Study
 ---@param p table
 function steps.group(study, p)
-  local function wanted(i)
+  local data = choose_samples(study, function(i)
     if study.flagged then return not study.flagged[i] end
-    -- As it is, a flat sample still has a direction, unless it is zero.
-    return study.blanks[i] ~= "blank" or not study.transform and study.X:get(1, i) ~= 0
-  end
-  local columns = choose_samples(study, wanted)
-  if p.k and p.k > #columns and #columns < #study.originals then
-    lab.refuse(("cannot make %d groups, since %s: lower --k"):format(p.k, shortage(study, #columns)))
-  end
-  -- Grouping wants a larger λ than screening. With a given λ one fit serves both, as in the papers.
-  local pass = study.screening
-  if not pass or pass.chosen then pass = solve(plan(study, p, columns), p, "groups") end
-  if not study.screening and pass.fit.has_scores then
-    -- At the larger λ an odd sample explains itself, and would score as the most typical.
-    if pass.chosen and pass.chosen.outliers < pass.chosen.groups then study.screening = solve(pass, p, "outliers") end
-    keep_scores(study, study.screening or pass)
+    -- Without normalisation a flat sample still has a direction, unless it is zero.
+    return study.data.blanks[i] ~= "blank" or study.normalize == "none" and study.X:get(1, i) ~= 0
+  end)
+  if p.k and p.k > #data and #data < #study.data then
+    lab.refuse(("cannot make %d groups, since %s: lower --k"):format(p.k, shortage(study, #data)))
   end
 
-  local exclude = {}
-  for column, sample in ipairs(pass.columns) do exclude[column] = not wanted(sample) end
+  -- With given parameters one fit serves both purposes, as in the papers.
+  local pass = study.screening
+  if not pass or pass.fit.tuned then pass = solve(data, p, "groups") end
+  data = pass.data
+  if not study.screening and pass.fit.has_scores then
+    -- In a fit for groups an odd sample may explain itself, and so score lowest.
+    if pass.fit.tuned then study.screening = solve(data, p, "outliers") end
+    data = scored(study, study.screening or pass)
+  end
+
   study.grouping, study.affinity = pass, pass.fit:affinity(p.affinity)
-  local groups, details = lab.spectral(study.affinity, p.k, { exclude = exclude })
-  study.groups, study.confidence = spread(study, pass, groups, 0), spread(study, pass, details.confidence, 0)
+  local excluded, notes = data:column("outlier"), {}
+  local groups, details = lab.spectral(study.affinity, p.k, { exclude = excluded })
+  for i, group in ipairs(groups) do
+    notes[i] = group == 0 and not (excluded and excluded[i]) and "tied to no other sample" or ""
+  end
+  local found = { cluster = groups, confidence = details.confidence, note = notes }
+  pass.data = data:with(found, { cluster = 0, confidence = 0 })
   study.spectral = details
+  steps.update(study, pass.data)
 end
 
 return steps

@@ -8,11 +8,12 @@ local tracks = {}
 ---@field tracks { X: Matrix, names: string[], labels: string[]?, notes: string[] }
 ---@field clip Clip
 ---@field k integer
----@field rival_k integer? another number of motions that is nearly as likely as the estimate
+---@field second_k integer? another number of motions that is nearly as likely as the estimate
 ---@field groups integer[] one for every track
 ---@field scores number[]? one for every complete track
 ---@field confidence number[] one for every complete track
 ---@field lambda number?
+---@field affinity string
 ---@field rank integer the number of rows that were fitted
 ---@field unclear boolean whether one motion explains the tracks as well
 ---@field tried integer the number of fits
@@ -21,16 +22,14 @@ local tracks = {}
 --- Returns the percentage of labelled tracks in the wrong group, or nil.
 ---@param found Segmented
 local function error_of(found)
-  local labels, exclude, any = found.tracks.labels or {}, {}, false
-  for i, label in ipairs(labels) do
-    exclude[i], any = label == "", any or label ~= ""
-  end
-  return any and 100 * (1 - lab.metrics.accuracy(labels, found.groups, { exclude = exclude })) or nil
+  local labels = found.tracks.labels
+  local accuracy = labels and lab.metrics.evaluate(labels, { groups = found.groups }).accuracy
+  return accuracy and 100 * (1 - accuracy)
 end
 
 local function results(sequences)
-  local cells = { sample = {}, label = {}, cluster = {}, score = {}, outlier = {}, note = {}, confidence = {} }
-  local row = 0
+  local columns, cells, row = lab.samples.columns({ "confidence" }), {}, 0
+  for _, name in ipairs(columns) do cells[name] = {} end
   for _, found in ipairs(sequences) do
     local frames, seen, labels = found.clip.last - found.clip.first + 1, found.clip.seen, found.tracks.labels or {}
     for column, track in ipairs(found.clip.complete) do
@@ -51,7 +50,7 @@ local function results(sequences)
       end
     end
   end
-  return lab.table({ "sample", "label", "cluster", "score", "outlier", "note", "confidence" }, cells)
+  return lab.table(columns, cells)
 end
 
 --- Draws up to 600 tracks as the camera saw them, with y downwards.
@@ -76,7 +75,7 @@ local function describe_method(p, found, lambda)
   elseif found.lambda then
     parts[3] = ("λ %.3g"):format(found.lambda)
   end
-  return table.concat(parts, "; ") .. "; affinity " .. p.affinity
+  return table.concat(parts, "; ") .. "; affinity " .. found.affinity
 end
 
 local function describe_gaps(found)
@@ -108,9 +107,9 @@ function tracks.result(found, p)
   }
   if found.unclear then
     table.insert(summary, 1, "no clear groups: one motion explains the tracks as well; try another k or a longer clip")
-  elseif found.rival_k then
+  elseif found.second_k then
     table.insert(summary, 1, ("unclear how many motions: %d is nearly as likely as %d; give --k")
-      :format(found.rival_k, found.k))
+      :format(found.second_k, found.k))
   end
   summary[#summary + 1] = describe_gaps(found)
   summary[#summary + 1] = ("motions: %d%s, of %s tracks"):format(

@@ -1,5 +1,5 @@
 local lab = require("lrrlab")
-local contest = require("lib.contest")
+local comparison = require("lib.comparison")
 local input = require("lib.input")
 local paper = require("lib.paper")
 
@@ -12,27 +12,27 @@ local METHODS = {
 }
 
 return lab.recipe{
-  summary = "the Extended Yale B table of Ni and others: LRR-PSD beside LRR and three rivals",
+  summary = "the Extended Yale B table of Ni and others: LRR-PSD beside LRR and three baselines",
   help = paper.ni .. [[.
 
 Each method is fitted to the raw pixels. The published affinity is |Z| + |Zᵀ|
-(abs); lrrlab's (neighbours) stands beside it. The rivals run at their defaults.]],
+(abs); lrrlab's (neighbours) stands beside it. The baselines run at their defaults.]],
   input = "ten people of Extended Yale B, as in yaleb10.mat",
   params = {
     { name = "lambda", type = "number", default = 0.18, positive = true, help = "of LRR and LRR-PSD" },
-    contest.seeds, input.params,
+    comparison.seeds, input.params,
   },
 
   run = function(p)
     local data = input.read(p)
-    local truth, runs = contest.truth(data), { seeds = p.seeds }
+    local truth, runs = comparison.truth(data), { seeds = p.seeds }
     paper.expect(data, 2016, 640)
 
     local rows = {}
     for i, method in ipairs(METHODS) do
       local fit = lab.fit(method.name, data.X, { lambda = method.takes_lambda and p.lambda })
-      local plain, spread = contest.accuracy(fit:affinity("abs"), truth, runs)
-      local ours = contest.accuracy(fit:affinity("neighbours"), truth, runs)
+      local plain, spread = comparison.accuracy(fit:affinity("abs"), truth, runs)
+      local ours = comparison.accuracy(fit:affinity("neighbours"), truth, runs)
       rows[i] = { method.name, method.published, 100 * plain, 100 * spread, 100 * ours }
     end
 

@@ -1,5 +1,5 @@
 local lab = require("lrrlab")
-local contest = require("lib.contest")
+local comparison = require("lib.comparison")
 local input = require("lib.input")
 local paper = require("lib.paper")
 
@@ -22,17 +22,17 @@ no affinity, so the plain one (abs) stands beside lrrlab's (neighbours).]],
   input = "Yale-Caltech: a sub-folder per person and one of outliers, or a matrix with --labels",
   params = {
     { name = "outlier-label", default = "outlier", help = "the label of the known outliers" },
-    contest.seeds, input.params,
+    comparison.seeds, input.params,
   },
 
   run = function(p)
     local data = input.read(p)
-    local truth = contest.truth(data, p.outlier_label)
+    local truth = comparison.truth(data, p.outlier_label)
     paper.expect(data, 400, 1813)
 
     local function accuracy(fit, affinity)
       local W = fit:affinity(affinity)
-      return 100 * contest.accuracy(W, truth, { seeds = p.seeds }, lab.metrics.majority_accuracy)
+      return 100 * comparison.accuracy(W, truth, { seeds = p.seeds }, "majority_accuracy")
     end
     local rows, curves, tried = {}, {}, {}
     for i, method in ipairs(METHODS) do
@@ -40,7 +40,7 @@ no affinity, so the plain one (abs) stands beside lrrlab's (neighbours).]],
       for _, value in ipairs(method.grid) do
         local name = ("%s:%s=%g"):format(method.name, method.parameter, value)
         local fit = lab.fit(name, data.X)
-        local roc = contest.roc(fit.scores, truth)
+        local roc = comparison.roc(fit.scores, truth)
         tried[#tried + 1] = { name, fit.rank, roc.auc }
         if not best or roc.auc > best.roc.auc then best = { name = name, fit = fit, roc = roc } end
       end
@@ -62,7 +62,7 @@ no affinity, so the plain one (abs) stands beside lrrlab's (neighbours).]],
       table = results,
       sections = {
         lab.report.table("Table 1", results),
-        contest.roc_section(curves),
+        comparison.roc_section(curves),
         lab.report.table("Every parameter tried", lab.table({ "method", "rank", "auc" }, tried)),
       },
     }

@@ -11,10 +11,8 @@ return lab.recipe{
     { name = "threshold", default = "auto", help = "a rule, or the score above which a sample is flagged" },
   },
   run = function(p)
-    local data = input.read(p)
-    local X = lab.features.transform(data.X, "center | unit")
-    local _, for_outliers = lab.auto.lambda(X)
-    local fit = lab.lrr(X, { lambda = p.lambda or for_outliers })
+    local data = input.read(p):prepare()
+    local fit = lab.fit("lrr", data.X, { lambda = p.lambda }, { purpose = "outliers" })
     local flagged, cut = lab.threshold(fit.scores, p.threshold)
     local count = lab.matrix.new(flagged):sum()
     return {

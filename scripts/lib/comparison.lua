@@ -3,31 +3,28 @@
 --- well its affinity groups the other samples.
 local lab = require("lrrlab")
 
-local contest = {}
+local comparison = {}
 
-contest.seeds = { name = "seeds", type = "integer", default = 5, min = 1, help = "runs of spectral clustering per fit" }
+comparison.seeds = {
+  name = "seeds", type = "integer", default = 5, min = 1, help = "runs of spectral clustering per fit",
+}
 
 ---@class Truth
 ---@field labels string[]
 ---@field classes integer how many there are, apart from the outliers
 ---@field outliers boolean[]? nil if there are none
----@field unscored boolean[] the outliers, and the samples without a label
+---@field outlier_label string?
 
 --- Reads the truth from the input's labels.
----@param data Data
+---@param data Samples
 ---@param outlier_label string?
 ---@return Truth
-function contest.truth(data, outlier_label)
+function comparison.truth(data, outlier_label)
   if not data.labels then
     lab.refuse("the input has no labels to score against: put each class in a sub-folder, or give --labels")
   end
-  local truth, outliers, seen = { labels = data.labels, classes = 0, unscored = {} }, {}, {}
-  for i, label in ipairs(data.labels) do
-    outliers[i] = label == outlier_label
-    truth.unscored[i] = outliers[i] or label == ""
-    if outliers[i] then truth.outliers = outliers end
-    if not truth.unscored[i] and not seen[label] then seen[label], truth.classes = true, truth.classes + 1 end
-  end
+  local found = lab.metrics.evaluate(data.labels, { outlier_label = outlier_label })
+  local truth = { labels = data.labels, outlier_label = outlier_label, classes = found.classes, outliers = found.known }
   if outlier_label and not truth.outliers then
     lab.refuse(("no sample has the label %q: give the known outliers' label as --outlier-label"):format(outlier_label))
   end
@@ -40,7 +37,7 @@ end
 --- Returns the mean of a list and its standard deviation, 0 for a single item.
 ---@param values number[]
 ---@return number mean, number deviation
-function contest.spread(values)
+function comparison.spread(values)
   local column = lab.matrix.new(values)
   return column:mean(), column:max() > column:min() and column:std() or 0
 end
@@ -49,13 +46,14 @@ end
 ---@param W Affinity
 ---@param truth Truth
 ---@param p { seeds: integer, k: integer? } k is the number of classes by default
----@param measure function? lab.metrics.accuracy by default
+---@param measure string? a figure of lab.metrics.evaluate; accuracy by default
 ---@return number mean, number deviation
-function contest.accuracy(W, truth, p, measure)
-  local k, score = p.k or truth.classes, measure or lab.metrics.accuracy
-  return contest.spread(lab.parallel(p.seeds, function(run)
+function comparison.accuracy(W, truth, p, measure)
+  local k = p.k or truth.classes
+  return comparison.spread(lab.parallel(p.seeds, function(run)
     local groups = lab.spectral(W, k, { exclude = truth.outliers, seed = lab.seed() + run - 1 })
-    return score(truth.labels, groups, { exclude = truth.unscored })
+    local found = lab.metrics.evaluate(truth.labels, { outlier_label = truth.outlier_label, groups = groups })
+    return found[measure or "accuracy"]
   end, { task = "grouping" }))
 end
 
@@ -63,18 +61,14 @@ end
 ---@param scores number[]
 ---@param truth Truth
 ---@return { fpr: number[], tpr: number[], auc: number }
-function contest.roc(scores, truth)
-  local known, scored = {}, {}
-  for i, label in ipairs(truth.labels) do
-    if label ~= "" then known[#known + 1], scored[#scored + 1] = truth.outliers[i], scores[i] end
-  end
-  return lab.metrics.roc(known, scored)
+function comparison.roc(scores, truth)
+  return lab.metrics.evaluate(truth.labels, { outlier_label = truth.outlier_label, scores = scores }).roc
 end
 
 --- Draws ROC curves, and writes them as roc.svg.
 ---@param curves { name: string, roc: table }[]
 ---@return Section
-function contest.roc_section(curves)
+function comparison.roc_section(curves)
   local series = {}
   for i, curve in ipairs(curves) do series[i] = { name = curve.name, x = curve.roc.fpr, y = curve.roc.tpr } end
   local figure = lab.plot.line(series, { xlabel = "other samples flagged", ylabel = "outliers flagged", height = 360 })
@@ -82,4 +76,4 @@ function contest.roc_section(curves)
   return lab.report.figure("ROC curves", figure)
 end
 
-return contest
+return comparison

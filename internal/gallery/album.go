@@ -1,0 +1,136 @@
+// Package gallery makes the parts of a report that show samples: galleries by
+// group, rankings by score, montages, and the affinity sorted by group.
+package gallery
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/disintegration/imaging"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/work"
+)
+
+// Album gives small pictures of items on demand, so that only those that are
+// shown are made.
+type Album struct {
+	Count int
+	// Names are the items' own, or nil.
+	Names []string
+	// pictures is nil if the items have none. Several goroutines may call it.
+	pictures func(item, side int) ([]image.Image, error)
+}
+
+// OfSet shows some entries of a set.
+func OfSet(set *features.Set, entries []int) Album {
+	a := Album{Count: len(entries), pictures: func(item, side int) ([]image.Image, error) {
+		thumbnail, err := set.Thumbnail(entries[item], side)
+		return []image.Image{thumbnail}, err
+	}}
+	for _, i := range entries {
+		a.Names = append(a.Names, set.Entries[i].Name)
+	}
+	return a
+}
+
+// OfColumns shows each column of x from its least to its greatest value.
+func OfColumns(x *mat.Dense, shape Shape) Album {
+	return Album{Count: x.RawMatrix().Cols, pictures: func(item, side int) ([]image.Image, error) {
+		column := mat.Col(nil, item, x)
+		low, high := finiteRange(column)
+		return []image.Image{shrunk(shape.image(column, low, high), side)}, nil
+	}}
+}
+
+// OfImages shows one or several pictures for each item.
+func OfImages(items [][]*features.Image) Album {
+	return Album{Count: len(items), pictures: func(item, side int) (pictures []image.Image, _ error) {
+		for _, img := range items[item] {
+			pictures = append(pictures, shrunk(img, side))
+		}
+		return pictures, nil
+	}}
+}
+
+// load makes the pictures of some items, in parallel.
+func (a Album) load(ctx context.Context, items []int, side int) ([][]image.Image, error) {
+	loaded := make([][]image.Image, len(items))
+	if a.pictures == nil {
+		return loaded, nil
+	}
+	return loaded, work.Each(ctx, len(items), func(k int) (err error) {
+		loaded[k], err = a.pictures(items[k], side)
+		return err
+	})
+}
+
+// Montage returns all the pictures, each the smaller the more there are.
+func (a Album) Montage(ctx context.Context) ([]image.Image, error) {
+	const most = 2500
+	if a.Count > most {
+		return nil, fmt.Errorf("%d pictures are more than the %d that fit in a montage: choose some", a.Count, most)
+	}
+	loaded, err := a.load(ctx, linalg.Span(0, a.Count), min(300, int(1700/math.Sqrt(float64(a.Count+1)))))
+	return slices.Concat(loaded...), err
+}
+
+// MatrixImage shows a matrix from its least to its greatest entry.
+func MatrixImage(m *mat.Dense) *features.Image {
+	raw := mat.DenseCopyOf(m).RawMatrix()
+	low, high := finiteRange(raw.Data)
+	return Shape{Height: raw.Rows, Width: raw.Cols}.image(raw.Data, low, high)
+}
+
+func shrunk(img *features.Image, side int) image.Image {
+	if longer := max(img.Width, img.Height); longer > side {
+		img = img.ResizeWith(max(1, img.Width*side/longer), max(1, img.Height*side/longer), imaging.Linear)
+	}
+	return img.Std()
+}
+
+func finiteRange(values []float64) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if !math.IsNaN(v) && !math.IsInf(v, 0) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	return low, high
+}
+
+// Shape says how a column of numbers makes a picture: one grey plane, or red,
+// green and blue in turn.
+type Shape struct {
+	Height, Width int
+	// ByColumn tells that a plane is stored column by column, as in MATLAB.
+	ByColumn bool
+}
+
+// Fits tells whether a column of that length is a picture of this shape.
+func (s Shape) Fits(length int) bool {
+	area := s.Height * s.Width
+	return min(s.Height, s.Width) > 0 && max(s.Height, s.Width) <= length && (length == area || length == 3*area)
+}
+
+// image shows low as black and high as white.
+func (s Shape) image(column []float64, low, high float64) *features.Image {
+	img := features.NewImage(s.Width, s.Height, len(column)/(s.Width*s.Height))
+	for c, plane := range img.Planes {
+		for i := range plane {
+			from := i
+			if s.ByColumn {
+				from = i%s.Width*s.Height + i/s.Width
+			}
+			if level := (column[c*len(plane)+from] - low) / (high - low); level > 0 {
+				plane[i] = float32(min(1, level))
+			}
+		}
+	}
+	return img
+}

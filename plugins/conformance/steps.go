@@ -1,0 +1,69 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/param"
+)
+
+func filterChecks(ctx context.Context, filter features.Filter, p param.Values) []check {
+	var learned features.Arrays
+	apply := func(img *features.Image) ([]float64, error) {
+		before := slices.Concat(img.Planes...)
+		out, err := filter.Apply(ctx, img, p, learned)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Equal(before, slices.Concat(img.Planes...)) {
+			return nil, errors.New("it changed the picture")
+		}
+		return finite(out.Gray().Matrix(0).RawMatrix().Data, nil)
+	}
+	usual := func(seed int) ([]float64, error) { return apply(noise(48, 40, 1, seed)) }
+	return []check{
+		{"turns a grey picture into another", func() (err error) {
+			if filter.Learn != nil {
+				learned, err = filter.Learn(ctx, []*features.Image{noise(48, 40, 1, 2), noise(48, 40, 1, 3), noise(48, 40, 3, 4)}, p)
+			}
+			if err != nil {
+				return err
+			}
+			return onlyError(usual(0))
+		}},
+		{"copes with a colour picture", func() error { return onlyError(apply(noise(48, 40, 3, 0))) }},
+		{"copes with a black picture", func() error { return onlyError(apply(features.NewImage(48, 40, 1))) }},
+		repeats(ctx, usual),
+	}
+}
+
+func transformChecks(ctx context.Context, catalog features.Catalog, chain features.Chain) []check {
+	data := func(seed int) *mat.Dense { return noise(30, 12, 1, seed).Matrix(0) }
+	usual := func(seed int) ([]float64, error) {
+		whole, err := catalog.Transform(ctx, chain, data(seed))
+		if err != nil {
+			return nil, err
+		}
+		return whole.X.RawMatrix().Data, nil
+	}
+	return []check{
+		{"gives a column of finite numbers for each sample", func() error { return onlyError(usual(0)) }},
+		{"treats each sample on its own, once it has learned", func() error {
+			whole, err := catalog.Transform(ctx, chain, data(0))
+			if err != nil {
+				return err
+			}
+			part, err := catalog.Transform(ctx, whole.Chain, linalg.FirstColumns(data(0), 7))
+			if err == nil && !mat.EqualApprox(part.X, linalg.FirstColumns(whole.X, 7), 1e-9) {
+				return errors.New("a sample's result depends on the others in its batch: compute what they share in learn")
+			}
+			return err
+		}},
+		repeats(ctx, usual),
+	}
+}

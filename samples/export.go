@@ -1,0 +1,147 @@
+package samples
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/result"
+)
+
+// Output is the folder that pictures are exported to.
+type Output interface {
+	Create(name string) (*os.File, error)
+	Link(target, name string) error
+}
+
+// Export copies or links each entry of a set into its folder below parent, and
+// lists the new files. A page of a multi-page file becomes a 16-bit PNG.
+func Export(ctx context.Context, set *features.Set, folders []string, out Output, parent string, link bool) (*result.Table, error) {
+	paths := make([]string, len(folders))
+	for i, folder := range folders {
+		paths[i] = path.Join(parent, fileName(folder))
+	}
+	files, names := result.NewTable(Name, "file"), exportNames(set.Entries, paths)
+	for i, name := range names {
+		files.Add(result.Text(set.Entries[i].Name), result.Text(name))
+	}
+	return files, work.Each(ctx, len(names), func(i int) error {
+		if !link || set.Entries[i].Page > 0 {
+			return copyPicture(set, i, out, names[i])
+		}
+		// Results are moved once written, which a relative link would not survive.
+		target, err := filepath.Abs(set.Entries[i].Path)
+		if err != nil {
+			return err
+		}
+		return out.Link(target, names[i])
+	})
+}
+
+// copyPicture gives the copy its source's permissions, so a private picture stays private.
+func copyPicture(set *features.Set, i int, out Output, name string) (err error) {
+	source, err := os.Open(set.Entries[i].Path)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	file, err := out.Create(name)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	_ = file.Chmod(info.Mode().Perm()) // fails on a file system without permissions
+	if set.Entries[i].Page == 0 {
+		_, err = io.Copy(file, source)
+		return err
+	}
+	page, err := set.Image(i, features.Need{Color: true})
+	if err != nil {
+		return err
+	}
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(file, sixteenBit(page))
+}
+
+// exportNames keeps the pictures' own file names if all differ, and otherwise
+// works their folders into them. Any clash that is left gets a number.
+func exportNames(entries []features.Entry, folders []string) []string {
+	// These are one name on macOS or Windows.
+	key := func(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+	bases := map[string]bool{}
+	for _, entry := range entries {
+		bases[key(path.Base(entry.Name))] = true
+	}
+	names, uses := make([]string, len(entries)), map[string]int{}
+	for i, entry := range entries {
+		stem, extension := entry.Name, ".png"
+		if len(bases) == len(entries) {
+			stem = path.Base(stem)
+		}
+		if entry.Page == 0 {
+			extension = filepath.Ext(entry.Path)
+		}
+		stem = path.Join(folders[i], fileName(strings.TrimSuffix(stem, extension)))
+		names[i] = stem + extension
+		for first := key(names[i]); uses[key(names[i])] > 0; {
+			uses[first]++
+			names[i] = fmt.Sprint(stem, "-", uses[first], extension)
+		}
+		uses[key(names[i])] = 1
+	}
+	return names
+}
+
+// fileName makes any text one visible name that every system allows.
+func fileName(text string) string {
+	const longest = 200
+	name := strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune(`/\:*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, text)
+	name = strings.ToValidUTF8(name[max(0, len(name)-longest):], "")
+	if strings.HasPrefix(name, ".") || !filepath.IsLocal(name) {
+		name = "_" + name
+	}
+	return name
+}
+
+// sixteenBit keeps integer pixels exactly, and stretches floats that lie
+// outside 0 to 1.
+func sixteenBit(img *features.Image) image.Image {
+	low, high := float32(0), float32(1)
+	for _, plane := range img.Planes {
+		low, high = min(low, slices.Min(plane)), max(high, slices.Max(plane))
+	}
+	level := func(plane []float32, i int) uint16 { return uint16(0xffff*float64((plane[i]-low)/(high-low)) + 0.5) }
+	if len(img.Planes) == 1 {
+		grey := image.NewGray16(img.Bounds())
+		for i := range img.Planes[0] {
+			grey.SetGray16(i%img.Width, i/img.Width, color.Gray16{Y: level(img.Planes[0], i)})
+		}
+		return grey
+	}
+	planes, colour := img.RGB().Planes, image.NewRGBA64(img.Bounds())
+	for i := range planes[0] {
+		colour.SetRGBA64(i%img.Width, i/img.Width, color.RGBA64{R: level(planes[0], i), G: level(planes[1], i), B: level(planes[2], i), A: 0xffff})
+	}
+	return colour
+}
