@@ -17,7 +17,8 @@ import (
 // File is the name of a model among a run's results.
 const File = "model.json"
 
-var kind = stored.Kind{Program: "lrrlab model", Format: 1, Noun: "a model (make one with --save-model)"}
+// Format 1 has only some of the keys of format 2, and is read as it is.
+var kind = stored.Kind{Program: "lrrlab model", Format: 2, Noun: "a model (make one with --save-model)"}
 
 type file struct {
 	stored.Header

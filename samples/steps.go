@@ -21,6 +21,8 @@ type Learned struct {
 	FromPictures bool `json:"pictures"`
 	// Channel is the one that was read of each picture, or 0 for all.
 	Channel int `json:"channel,omitempty"`
+	// Columns are the headings of a table's features, by which new samples are read.
+	Columns []string `json:"columns,omitempty"`
 	// Features made the columns. Blank samples are found among those by Levels,
 	// and Normalize then prepares them for a fit.
 	Features  features.Chain `json:"features"`

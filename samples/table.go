@@ -67,7 +67,7 @@ func OfPictures(set *features.Set, channel int) *Table {
 
 // OfMatrix makes a table of a matrix's columns. Its Names may be nil.
 func OfMatrix(set *dataset.Set) *Table {
-	t := &Table{matrix: set.X, x: set.X, notes: set.Notes, rows: make([]row, set.X.RawMatrix().Cols)}
+	t := &Table{Learned: Learned{Columns: set.Features}, matrix: set.X, x: set.X, notes: set.Notes, rows: make([]row, set.X.RawMatrix().Cols)}
 	for i := range t.rows {
 		t.rows[i] = row{name: strconv.Itoa(i + 1), position: i, original: i}
 	}

@@ -114,7 +114,7 @@ func (r Ranking) cut() (threshold float64, pinned []bool) {
 func (r Ranking) addErrors(items []int) error {
 	d, n := r.X.Dims()
 	if rows, cols := r.E.Dims(); n != len(r.Columns) || rows != d || cols != n {
-		return fmt.Errorf("X is %d × %d and E is %d × %d: they must match, with a column for each of %d samples", d, n, rows, cols, len(r.Columns))
+		return fmt.Errorf("the samples X are %d × %d and their errors E are %d × %d: they must match, with a column for each of %d samples", d, n, rows, cols, len(r.Columns))
 	}
 	column := slices.Repeat([]int{-1}, len(r.Tiles))
 	for j, sample := range r.Columns {

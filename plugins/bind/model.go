@@ -142,7 +142,9 @@ func applyModel(c *call) (lua.LValue, error) {
 	}}
 	set, isSet := holding[*features.Set](c.arg(1))
 	if !isSet && dataset.IsMatrixFile(c.arg(1).text()) {
-		c.streamMatrix(stream, c.arg(1).inputPath(), c.datasetOptions())
+		options := c.datasetOptions()
+		options.Columns = m.Columns
+		c.streamMatrix(stream, c.arg(1).inputPath(), options)
 	} else {
 		if !isSet {
 			set = c.findPictures(m.Channel)

@@ -9,6 +9,8 @@ input.reading_params = {
   { name = "labels", help = "a variable, column or file of labels, or none; they only score the result" },
   { name = "var", help = "the matrix in a .mat or .npz file, as obj.X" },
   { name = "samples", choices = { "rows", "columns" }, help = "where a .mat or .npy matrix has its samples" },
+  { name = "drop", help = "a table's columns to leave out: names or numbers, separated by commas" },
+  { name = "keep", help = "a table's columns to use as features, whatever they look like" },
   { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
 }
 
@@ -29,7 +31,7 @@ end
 ---@param p table
 ---@return table
 function input.options(p)
-  return { var = p.var, labels = p.labels, samples = p.samples, strict = p.strict }
+  return { var = p.var, labels = p.labels, samples = p.samples, drop = p.drop, keep = p.keep, strict = p.strict }
 end
 
 --- Reads p.input as input.params say, and extracts its features. If the recipe
@@ -40,7 +42,7 @@ function input.read(p)
   if lab.dataset.is_matrix(p.input) then
     refuse_unused(p, { "size", "channel" }, "a matrix")
   else
-    refuse_unused(p, { "var", "samples" }, "pictures")
+    refuse_unused(p, { "var", "samples", "drop", "keep" }, "pictures")
   end
   local options, wanted = input.options(p), rawget(p, "sample")
   options.channel = p.channel
