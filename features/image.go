@@ -52,7 +52,8 @@ func ReadImage(path string) (*Image, error) {
 	return set.Image(0, Need{Color: true})
 }
 
-// ImageFromStd converts an image of the standard library, laying it over white.
+// ImageFromStd converts an image of the standard library. Transparent parts
+// become white, or black around a white drawing.
 func ImageFromStd(img image.Image) *Image {
 	return fromPlanes(picture.FromStd(img).Planes()...)
 }

@@ -123,21 +123,32 @@ func damaged(format string, cause error) error {
 }
 
 // Parts lists the pictures of a file, of which only TIFF holds several. A file
-// with the extension of another format is not opened.
+// with the extension of another format is not opened. The slice is shared.
 func Parts(path string) ([]Part, error) {
 	if named, ok := formatNamed(path); ok && named.decode != nil {
 		return []Part{{}}, nil
 	}
-	return withFile(path, func(r *io.SectionReader, f format) ([]Part, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, disk.Cause(err)
+	}
+	if parts := stacks.get(path, info); parts != nil {
+		return parts, nil
+	}
+	parts, err := withFile(path, func(r *io.SectionReader, f format) ([]Part, error) {
 		if f.decode != nil {
 			return []Part{{}}, nil
 		}
-		file, err := openTIFF(r)
+		file, err := openTIFF(r, filepath.Base(path))
 		if err != nil {
 			return nil, err
 		}
 		return file.parts()
 	})
+	if len(parts) > 1 {
+		stacks.put(path, info, parts)
+	}
+	return parts, err
 }
 
 // Read decodes one picture of a file, whose content decides its format. Errors
@@ -150,14 +161,17 @@ func Read(path string, want Want) (*Picture, error) {
 				p, err = nil, fmt.Errorf("the decoder failed: %v", cause)
 			}
 		}()
-		return f.read(r, want)
+		return f.read(r, filepath.Base(path), want)
 	})
 }
 
-func (f format) read(r *io.SectionReader, want Want) (p *Picture, err error) {
+func (f format) read(r *io.SectionReader, name string, want Want) (p *Picture, err error) {
 	switch {
 	case f.decode == nil:
-		p, err = decodeTIFF(r, want)
+		var file *tiffFile
+		if file, err = openTIFF(r, name); err == nil {
+			p, err = file.decode(want)
+		}
 	case r.Size() > maxFileSize:
 		err = refusal(fmt.Sprintf("the file is above the limit of %d GiB: shrink the picture or cut it into tiles", maxFileSize>>30))
 	default:

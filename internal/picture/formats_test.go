@@ -45,7 +45,7 @@ func decodeBytes(data []byte, want Want) (*Picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.read(r, want)
+	return f.read(r, "", want)
 }
 
 func checkPlanes(t *testing.T, planes []Plane, tolerance float64, want func(c, x, y int) float64) {
@@ -110,7 +110,7 @@ func TestAStacksChannelsMakeOnePicture(t *testing.T) {
 	}
 }
 
-func TestPagesWithoutADirectoryAreFound(t *testing.T) {
+func TestEachFrameOfAStackIsAPicture(t *testing.T) {
 	for _, path := range fixtures(t, "pages-*") {
 		parts, err := Parts(path)
 		if len(parts) != 3 {
@@ -126,12 +126,37 @@ func TestPagesWithoutADirectoryAreFound(t *testing.T) {
 	}
 }
 
-func TestFourDimChannelsAreNotTakenForTransparency(t *testing.T) {
-	p, err := Read("testdata/channels-as-rgba.tif", Want{})
-	if err != nil || len(p.Planes()) != 4 {
-		t.Fatalf("got %v, %v; want four channels", p, err)
+func TestNoChannelIsDroppedOrTakenForOpacity(t *testing.T) {
+	for _, path := range fixtures(t, "channels-*") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			channels, _ := strconv.Atoi(strings.Split(path, "-")[1])
+			p, err := Read(path, Want{})
+			if err != nil || len(p.Planes()) != channels || p.IsColor() {
+				t.Fatalf("got the error %v, or not %d separate channels", err, channels)
+			}
+			checkPlanes(t, p.Planes(), 1.0/255, pattern)
+		})
 	}
-	checkPlanes(t, p.Planes(), 1.0/0xffff, func(c, x, y int) float64 { return pattern(c, x, y) / 16 })
+}
+
+func TestAStackIsListedOnceUntilItChanges(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "stack.tif")
+	var listed [][]Part
+	for _, name := range []string{"stack-8-ome.tif", "", "pages-8-truncated.tif"} {
+		if name != "" {
+			if err := os.WriteFile(path, readFile(t, "testdata/"+name), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		parts, err := Parts(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		listed = append(listed, parts)
+	}
+	if &listed[0][0] != &listed[1][0] || len(listed[2][0].planes) != 1 {
+		t.Errorf("got %v", listed)
+	}
 }
 
 func TestATileThatIsLeftOutIsBlack(t *testing.T) {
@@ -281,7 +306,7 @@ func fuzzFormat(f *testing.F, glob string) {
 }
 
 func FuzzJPEG(f *testing.F)       { fuzzFormat(f, "*.jpg") }
-func FuzzTIFF(f *testing.F)       { fuzzFormat(f, "*.tif") }
+func FuzzTIFF(f *testing.F)       { fuzzFormat(f, "*.[tl][is][fm]") }
 func FuzzNetpbm(f *testing.F)     { fuzzFormat(f, "*.p?m") }
 func FuzzContainers(f *testing.F) { fuzzFormat(f, "*.[gpw][ine][fgb]*") }
 
@@ -290,7 +315,7 @@ func FuzzLZW(f *testing.F) {
 	// long-lzw.tif is one strip, long enough to fill the table.
 	for _, path := range fixtures(f, "*lzw*.tif") {
 		data := readFile(f, path)
-		file, _ := openTIFF(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+		file, _ := openTIFF(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), "")
 		page, _ := file.directoryAt(file.first)
 		f.Add(data[page.integer(tagStripOffsets, 0):][:page.integer(tagStripLengths, 0)])
 	}

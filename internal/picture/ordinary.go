@@ -44,7 +44,7 @@ func isGray(model color.Model) bool {
 // FromStd converts an image of Go's standard library.
 func FromStd(img image.Image) *Picture {
 	if ycc, ok := img.(*image.YCbCr); ok { // Its conversion to RGB has over 8 bits.
-		return fromDeep(ycc, 3, ycc.Rect.Size())
+		return fromDeep(ycc, 3, ycc.Rect.Size(), 1)
 	}
 	return fromImage(img, 1, Want{})
 }
@@ -56,8 +56,9 @@ func fromImage(img image.Image, orientation int, want Want) (p *Picture) {
 	if isGray(img.ColorModel()) {
 		channels = 1
 	}
+	background := backgroundOf(img)
 	if deep, ok := img.(image.RGBA64Image); ok && isDeep(img.ColorModel()) { // imaging keeps only 8 bits.
-		return fromDeep(deep, channels, size).orient(orientation)
+		return fromDeep(deep, channels, size, background).orient(orientation)
 	}
 	if ycc, ok := img.(*image.YCbCr); ok && want.Gray && want.Channel == 0 {
 		p = fromImage(components(ycc)[0], orientation, want)
@@ -72,7 +73,7 @@ func fromImage(img image.Image, orientation int, want Want) (p *Picture) {
 		}
 		return p
 	}
-	p = fromBytes(upright(shrink(img, size), orientation), channels)
+	p = fromBytes(upright(shrink(img, size), orientation), channels, background)
 	if p.Width, p.Height = full.X, full.Y; isSideways(orientation) {
 		p.Width, p.Height = full.Y, full.X
 	}
@@ -145,8 +146,8 @@ func components(img *image.YCbCr) []*image.Gray {
 	}
 }
 
-// fromBytes converts an 8-bit image at its own size, laying it over white.
-func fromBytes(img image.Image, channels int) *Picture {
+// fromBytes converts an 8-bit image at its own size, over a background of 0 or 1.
+func fromBytes(img image.Image, channels int, background float32) *Picture {
 	size := img.Bounds().Size()
 	c := newCanvas(size.X, size.Y, channels, size, 0xff)
 	if gray, ok := img.(*image.Gray); ok {
@@ -167,7 +168,7 @@ func fromBytes(img image.Image, channels int) *Picture {
 		c.setBytes(pix, 4)
 		for i := 0; i < channels && !opaque; i++ {
 			for x, v := range c.rows[i] {
-				c.rows[i][x] = 0xff - (0xff-v)*byteValues[pix[4*x+3]]/0xff
+				c.rows[i][x] = 0xff*background + (v-0xff*background)*byteValues[pix[4*x+3]]/0xff
 			}
 		}
 		c.push()
@@ -182,8 +183,8 @@ func convertGray(dst []float32, src []byte, seen *[256]byte) {
 	}
 }
 
-// fromDeep shrinks and converts a 16-bit image, laying it over white.
-func fromDeep(img image.RGBA64Image, channels int, size image.Point) *Picture {
+// fromDeep shrinks and converts a 16-bit image, over a background of 0 or 1.
+func fromDeep(img image.RGBA64Image, channels int, size image.Point, background float32) *Picture {
 	bounds := img.Bounds()
 	c := newCanvas(bounds.Dx(), bounds.Dy(), channels, size, 0xffff)
 	for y := range c.height {
@@ -192,7 +193,7 @@ func fromDeep(img image.RGBA64Image, channels int, size image.Point) *Picture {
 		} else {
 			for x := range c.width {
 				pixel := img.RGBA64At(bounds.Min.X+x, bounds.Min.Y+y)
-				behind := 0xffff - pixel.A
+				behind := uint16(background) * (0xffff - pixel.A)
 				c.rows[0][x], c.rows[1][x], c.rows[2][x] = float32(pixel.R+behind), float32(pixel.G+behind), float32(pixel.B+behind)
 			}
 		}

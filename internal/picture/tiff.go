@@ -1,18 +1,16 @@
 package picture
 
 import (
-	"io"
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
 )
 
-func decodeTIFF(r *io.SectionReader, want Want) (*Picture, error) {
-	file, err := openTIFF(r)
-	if err != nil {
-		return nil, err
-	}
+func (f *tiffFile) decode(want Want) (*Picture, error) {
 	part := want.Part
-	if part.channels == nil && part.err == nil {
-		parts, err := file.parts()
+	if part.planes == nil && part.err == nil {
+		parts, err := f.parts()
 		if err != nil {
 			return nil, err
 		}
@@ -21,84 +19,99 @@ func decodeTIFF(r *io.SectionReader, want Want) (*Picture, error) {
 	if part.err != nil {
 		return nil, part.err
 	}
-	p, err := file.decodePage(part.channels[0], len(part.channels), want)
+	p, err := f.decodePart(part, want)
+	if err == nil && part.notColor {
+		p.color = false
+	}
+	return p, err
+}
+
+func (f *tiffFile) decodePart(part Part, want Want) (*Picture, error) {
+	if part.array != nil {
+		return part.array.decode(f, part.index, want)
+	}
+	p, err := f.decodePage(part, 0, want)
 	if err != nil {
 		return nil, err
 	}
-	for _, page := range part.channels[1:] {
-		channel, err := file.decodePage(page, len(part.channels), want)
+	for i := 1; i < len(part.planes); i++ {
+		more, err := f.decodePage(part, i, want)
 		if err != nil {
 			return nil, err
 		}
-		if channel.Width != p.Width || channel.Height != p.Height {
-			return nil, errTIFFDirectory
+		if more.Width != p.Width || more.Height != p.Height || more.pixelType != p.pixelType {
+			return nil, errors.New("the channels of a picture differ in size or type")
 		}
-		p.channels, p.color = append(p.channels, channel.channels...), false
+		p.channels, p.color = append(p.channels, more.channels...), false
 	}
 	return p, nil
 }
 
-// decodePage decodes a page that is one of so many channels of a picture.
-func (f *tiffFile) decodePage(page pageRef, channels int, want Want) (*Picture, error) {
-	d, err := f.directoryAt(page.directory)
+func (f *tiffFile) layoutOf(plane pageRef, origin origin) (*layout, error) {
+	d, err := f.directoryAt(plane.directory)
 	if err != nil {
 		return nil, err
 	}
-	l, err := newLayout(d)
-	if err != nil {
-		return nil, err
+	l, err := newLayout(d, origin)
+	if err == nil {
+		l.shift = int64(plane.skip) * l.bytes()
 	}
-	if l.photometric == paletted && channels > 1 {
-		l.photometric = blackIsZero // The palette only tints the channel on screen.
-	}
-	c, err := l.paint(page, channels, want)
-	if err == nil && l.alphaIsData() {
-		l.photometric, l.alpha = blackIsZero, 0
-		c, err = l.paint(page, channels, want)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, plane := range c.channels {
-		if l.format == floatSamples && slices.ContainsFunc(plane.Pix, func(v float32) bool { return v*0 != 0 }) {
-			return nil, refusal("it has pixels that are NaN or infinite: replace them with numbers")
-		}
-	}
-	p := c.picture(l.pixelType())
-	p.color = l.photometric > blackIsZero
-	return p.orient(d.integer(tagOrientation, 1)), nil
+	return l, err
 }
 
-func (l *layout) paint(page pageRef, channels int, want Want) (*canvas, error) {
-	held := 2 * l.rowBytes() * l.planes * l.chunkHeight / (l.chunkWidth * l.height)
-	if err := want.checkMemory(l.width, l.height, channels*l.channels(), held); err != nil {
+// decodePage decodes the channels in page i of a part.
+func (f *tiffFile) decodePage(part Part, i int, want Want) (*Picture, error) {
+	l, err := f.layoutOf(part.planes[i], part.origin)
+	if err != nil {
 		return nil, err
 	}
+	decoderBytes := 2 * l.rowBytes() * l.planes * l.chunkHeight / (l.chunkWidth * l.height)
+	if err := want.checkMemory(l.width, l.height, len(part.planes)*l.channels(), decoderBytes); err != nil {
+		return nil, err
+	}
+	var seen opacity
+	p, err := l.draw(want, &seen)
+	if err == nil && seen.background() == 0 {
+		p, err = l.draw(want, &seen)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.orient(l.integer(tagOrientation, 1)), nil
+}
+
+// draw decodes the page over the background that seen chooses so far.
+func (l *layout) draw(want Want, seen *opacity) (*Picture, error) {
 	c := newCanvas(l.width, l.height, l.channels(), want.shrunkSize(l.width, l.height), l.white())
-	return c, l.draw(c, int64(page.skip)*l.bytes())
+	background := seen.background()
+	err := l.eachRow(func(samples [][]float32) {
+		l.toColors(c.rows, samples)
+		if l.alpha != 0 {
+			l.composite(c.rows, samples[len(samples)-1], background, seen)
+		}
+		c.push()
+	})
+	p := c.picture(l.pixelType())
+	p.color = p.color && l.photometric > blackIsZero
+	return p, err
 }
 
-// alphaIsData tells whether the alpha that was drawn cannot be opacity. Python
-// saves any four channels as RGBA, and a microscope's would come out white.
-func (l *layout) alphaIsData() bool {
-	return l.alpha == straightAlpha && l.bits > 8 && (l.photometric == rgbSamples || l.photometric == blackIsZero) &&
-		(l.peakAlpha < l.white()/2 || l.peakAlpha > 2*l.white())
-}
-
-// draw decodes one row of chunks at a time.
-func (l *layout) draw(c *canvas, shift int64) error {
+// eachRow calls use with each row's stored values, a slice for each sample. It
+// decompresses one row of chunks at a time.
+func (l *layout) eachRow(use func(samples [][]float32)) error {
 	across, down, rowBytes, step := l.across(), l.down(), l.rowBytes(), l.interleaved()
 	chunks := make([][]byte, l.planes*across)
 	raw := make([]uint64, l.chunkWidth*step)
 	samples := make([][]float32, l.samples)
-	for s := copy(samples, c.rows); s < len(samples); s++ {
+	for s := range samples {
 		samples[s] = make([]float32, l.width)
 	}
+	check := l.missingDataCheck()
 	for band := range down {
 		rows := min(l.chunkHeight, l.height-band*l.chunkHeight)
 		for i := range chunks {
 			var err error
-			if chunks[i], err = l.chunk((i/across*down+band)*across+i%across, rows, shift); err != nil {
+			if chunks[i], err = l.chunk((i/across*down+band)*across+i%across, rows); err != nil {
 				return err
 			}
 		}
@@ -110,26 +123,48 @@ func (l *layout) draw(c *canvas, shift int64) error {
 					l.convert(samples[plane+s][left:min(left+l.chunkWidth, l.width)], raw[s:])
 				}
 			}
-			l.interpret(c.rows, samples)
-			c.push()
+			if err := check(samples); err != nil {
+				return err
+			}
+			use(samples)
 		}
 	}
 	return nil
 }
 
-// interpret turns a row of samples into light over a white background. The
-// first rows of samples are those of dst.
-func (l *layout) interpret(dst, samples [][]float32) {
-	white := l.white()
-	var alpha []float32
-	if l.alpha != 0 {
-		alpha = slices.Clone(samples[l.colors])
-		l.peakAlpha = max(l.peakAlpha, slices.Max(alpha))
+func (l *layout) errNoData() error {
+	return refusal("it has no-data pixels (" + strings.TrimSpace(string(l.text(tagNoData))) + "): fill them, or crop them away")
+}
+
+// missingDataCheck returns the function that refuses a row with NaN, with the
+// value in GDAL's no-data tag, or with a value so large that sums would overflow.
+func (l *layout) missingDataCheck() func(samples [][]float32) error {
+	declared, err := strconv.ParseFloat(strings.TrimSpace(string(l.text(tagNoData))), 64)
+	hasNoData, noData := err == nil, float32(declared)
+	// In 8-bit colour, 0 or 255 in one channel is an ordinary value.
+	wholePixels := l.photometric == rgbSamples && l.bits == 8
+	return func(samples [][]float32) error {
+		for _, row := range samples {
+			if l.format == floatSamples && slices.ContainsFunc(row, func(v float32) bool { return !(v < 1e30 && v > -1e30) }) {
+				return refusal("it has pixels that are NaN, infinite or beyond ±1e30: replace them with numbers")
+			}
+			for x := 0; hasNoData && x < len(row); x++ {
+				if row[x] == noData && (!wholePixels || samples[0][x] == samples[1][x] && samples[1][x] == samples[2][x]) {
+					return l.errNoData()
+				}
+			}
+		}
+		return nil
 	}
-	for c, row := range slices.Backward(dst) {
+}
+
+// toColors applies the photometric interpretation to a row.
+func (l *layout) toColors(dst, samples [][]float32) {
+	white := l.white()
+	for c, row := range dst {
 		switch l.photometric {
 		case whiteIsZero:
-			for x, v := range row {
+			for x, v := range samples[c] {
 				row[x] = white - v
 			}
 		case paletted:
@@ -138,15 +173,26 @@ func (l *layout) interpret(dst, samples [][]float32) {
 			}
 		case inkSamples:
 			for x, black := range samples[3] {
-				row[x] = (white - row[x]) * (white - black) / white
+				row[x] = (white - samples[c][x]) * (white - black) / white
 			}
+		default:
+			copy(row, samples[c])
 		}
+	}
+}
+
+// composite lays a row over a background of 0 or 1, and adds it to seen.
+func (l *layout) composite(rows [][]float32, alpha []float32, background float32, seen *opacity) {
+	white := l.white()
+	for _, row := range rows {
 		for x, a := range alpha {
 			if l.alpha == straightAlpha {
-				row[x] = row[x]*a/white + white - a
-			} else if l.photometric == blackIsZero || l.photometric == rgbSamples {
-				row[x] += white - a
+				row[x] = row[x] * a / white
+			} else if l.photometric == whiteIsZero || l.photometric == inkSamples {
+				row[x] -= white - a // Premultiplied ink leaves the paper white.
 			}
+			seen.add(row[x]/white, a/white)
+			row[x] += background * (white - a)
 		}
 	}
 }

@@ -29,17 +29,20 @@ const (
 	zstandard      = 50000
 )
 
-// chunk returns so many rows of a strip or tile, decompressed.
-func (l *layout) chunk(index, rows int, shift int64) ([]byte, error) {
+// chunk returns the first rows of a strip or tile, decompressed.
+func (l *layout) chunk(index, rows int) ([]byte, error) {
 	size := rows * l.rowBytes()
-	if l.offsets[index] == 0 { // Mosaics leave out the tiles that are empty.
+	if l.offsets[index] == 0 { // An empty tile may be left out. It is black, or has no data.
+		if l.has(tagNoData) {
+			return nil, l.errNoData()
+		}
 		return make([]byte, size), nil
 	}
 	length := int64(size)
 	if l.compression != uncompressed {
 		length = l.lengths[index]
 	}
-	data, err := l.file.bytesAt(l.offsets[index]+shift, length)
+	data, err := l.file.bytesAt(l.offsets[index]+l.shift, length)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +125,7 @@ func (l *layout) decompressJPEG(data []byte, rows int) ([]byte, error) {
 	// The directory says what the samples are, so the stream's own markers are
 	// replaced by one of Adobe's that says the same.
 	adobe := segment{marker: markAdobe, body: []byte("Adobe\x00\x64\x00\x00\x00\x00\x00")}
-	if l.photometric == yccSamples {
+	if l.integer(tagPhotometric, 0) == yccSamples {
 		adobe.body[11] = 1
 	}
 	file := slices.DeleteFunc(splitJPEG(slices.Concat(bytes.TrimSuffix(tables, []byte{0xff, markEnd}), data)),

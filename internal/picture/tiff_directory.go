@@ -12,7 +12,7 @@ import (
 // golang.org/x/image/tiff lacks floats, signed samples, planes and all pages
 // but the first.
 
-// The tags that are acted on.
+// The tags that are read.
 const (
 	tagSubfileType     = 254
 	tagWidth           = 256
@@ -29,6 +29,7 @@ const (
 	tagStripLengths    = 279
 	tagPlanar          = 284
 	tagFaxOptions      = 292
+	tagSoftware        = 305
 	tagPredictor       = 317
 	tagPalette         = 320
 	tagTileWidth       = 322
@@ -40,22 +41,28 @@ const (
 	tagJPEGTables      = 347
 	tagVolumeDepth     = 32997
 	tagMetaMorphPlanes = 33629
+	tagZeissInfo       = 34412
+	tagGeoKeys         = 34735
+	tagGDALMetadata    = 42112
+	tagNoData          = 42113
 	tagCameraRawKind   = 50706
 )
 
 var errTIFFDirectory = errors.New("its directory is malformed")
 
-// tiffFile reads only what is asked for, since a stack can outgrow memory.
+// tiffFile reads only what is asked for, since a stack can be larger than memory.
 type tiffFile struct {
 	*io.SectionReader
+	// name is the file's base name.
+	name  string
 	order binary.ByteOrder
 	// word is the size of an offset: 4 bytes, or 8 in BigTIFF.
 	word  int
 	first int64
 }
 
-func openTIFF(r *io.SectionReader) (*tiffFile, error) {
-	f := &tiffFile{SectionReader: r, order: binary.LittleEndian, word: 4}
+func openTIFF(r *io.SectionReader, name string) (*tiffFile, error) {
+	f := &tiffFile{SectionReader: r, name: name, order: binary.LittleEndian, word: 4}
 	header, err := f.bytesAt(0, 16)
 	if err != nil {
 		return nil, err
@@ -99,6 +106,7 @@ func (f *tiffFile) integer(b []byte) int64 {
 // directory describes one page. The first failure to read a tag stays in err.
 type directory struct {
 	file    *tiffFile
+	offset  int64
 	entries []byte
 	next    int64
 	err     error
@@ -122,7 +130,7 @@ func (f *tiffFile) directoryAt(offset int64) (*directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &directory{file: f, entries: body[:length], next: f.integer(body[length:])}, nil
+	return &directory{file: f, offset: offset, entries: body[:length], next: f.integer(body[length:])}, nil
 }
 
 // integerSizes gives the bytes of each field type that holds text or integers.
@@ -143,6 +151,18 @@ func (d *directory) entry(tag uint16) (kind int, count int64, value []byte) {
 func (d *directory) count(tag uint16) int {
 	_, count, _ := d.entry(tag)
 	return int(count)
+}
+
+func (d *directory) has(tag uint16) bool { return d.count(tag) > 0 }
+
+// text returns a tag's string, or nil if it has none.
+func (d *directory) text(tag uint16) []byte {
+	if kind, _, _ := d.entry(tag); kind >= len(integerSizes) || integerSizes[kind] != 1 {
+		return nil
+	}
+	data, _ := d.raw(tag)
+	data, _, _ = bytes.Cut(data, []byte{0})
+	return data
 }
 
 // raw returns a tag's values as stored, and the size of one.
@@ -182,7 +202,7 @@ func (d *directory) integer(tag uint16, absent int) int {
 }
 
 // exifOrientation returns the orientation in an EXIF block, which is laid out
-// as a TIFF file, or 0 if there is none to be had.
+// as a TIFF file, or 0 if it has none.
 func exifOrientation(exif []byte) int {
 	exif = bytes.TrimPrefix(exif, []byte("Exif\x00\x00"))
 	if !isTIFF(exif) {
@@ -190,7 +210,7 @@ func exifOrientation(exif []byte) int {
 	}
 	// Some writers end the block without the link to a next directory.
 	padded := append(bytes.Clone(exif), 0, 0, 0, 0)
-	file, err := openTIFF(io.NewSectionReader(bytes.NewReader(padded), 0, int64(len(padded))))
+	file, err := openTIFF(io.NewSectionReader(bytes.NewReader(padded), 0, int64(len(padded))), "")
 	if err != nil {
 		return 0
 	}

@@ -40,16 +40,14 @@ type layout struct {
 	bits, format            int
 	compression, predictor  int
 	photometric             int
-	// colors counts the samples that the photometric interpretation explains.
-	colors int
-	// alpha is the kind of the sample after those, or 0.
-	alpha int
-	// peakAlpha is the greatest value of that sample in the rows drawn.
-	peakAlpha float32
-	palette   []int64
+	// alpha is the kind of opacity that the last sample holds, or 0.
+	alpha   int
+	palette []int64
+	// shift is added to the offsets, for a page that has no directory of its own.
+	shift int64
 }
 
-func newLayout(d *directory) (*layout, error) {
+func newLayout(d *directory, origin origin) (*layout, error) {
 	l := &layout{
 		directory: d,
 		width:     d.integer(tagWidth, 0), height: d.integer(tagHeight, 0),
@@ -69,7 +67,13 @@ func newLayout(d *directory) (*layout, error) {
 	if d.integer(tagPlanar, 1) == 2 {
 		l.planes = l.samples
 	}
-	for _, check := range []func() error{l.checkSamples, l.checkColors, l.checkChunks} {
+	depths := d.integers(tagBits)
+	if origin == zeissLSM {
+		depths = l.correctLSM(depths)
+	}
+	for _, check := range []func() error{
+		func() error { return l.checkSamples(depths) }, func() error { return l.checkColors(origin) }, l.checkChunks,
+	} {
 		if err := check(); d.err != nil {
 			return nil, d.err
 		} else if err != nil {
@@ -79,15 +83,35 @@ func newLayout(d *directory) (*layout, error) {
 	return l, nil
 }
 
-func (l *layout) checkSamples() error {
-	differs := func(tag uint16) bool { return len(slices.Compact(l.integers(tag))) > 1 }
+// correctLSM undoes the departures of Zeiss's writer that tifffile documents, and
+// returns the bits of each sample.
+func (l *layout) correctLSM(depths []int64) []int64 {
+	if l.compression == uncompressed {
+		l.predictor = 1
+	}
+	// The lengths are those before compression, which LZW can exceed.
+	for i := range min(len(l.offsets), len(l.lengths)) {
+		l.lengths[i] = min(2*l.lengths[i]+16, l.file.Size()-l.offsets[i])
+	}
+	// Two depths would fit in the entry, but it may hold their offset.
+	if _, _, value := l.entry(tagBits); len(depths) == 2 && depths[0] != depths[1] {
+		if data, err := l.file.bytesAt(l.file.integer(value), 4); err == nil {
+			depths = []int64{l.file.integer(data[:2]), l.file.integer(data[2:])}
+			l.bits = int(depths[0])
+		}
+	}
+	return depths
+}
+
+func (l *layout) checkSamples(depths []int64) error {
+	differs := func(values []int64) bool { return len(slices.Compact(values[:min(len(values), l.samples)])) > 1 }
 	whole := slices.Contains([]int{8, 16, 32, 64}, l.bits)
 	switch {
 	case l.integer(tagCameraRawKind, 0) != 0:
 		return unsupported("camera raw")
 	case l.integer(tagVolumeDepth, 1) > 1:
 		return unsupported("volumetric TIFF")
-	case differs(tagBits) || differs(tagSampleFormat):
+	case differs(depths) || differs(l.integers(tagSampleFormat)):
 		return unsupported("TIFF whose channels differ in type")
 	case l.format == unsignedSamples && (whole || l.bits > 0 && l.bits < 24),
 		l.format == signedSamples && whole,
@@ -101,37 +125,42 @@ func (l *layout) checkSamples() error {
 	return nil
 }
 
-func (l *layout) checkColors() error {
+// checkColors decides what the samples are. They are colours only in a graphics
+// file that has exactly those of its colour space, and perhaps a declared alpha.
+// Otherwise each is a channel, as stored, and only plain RGB stays a colour picture.
+func (l *layout) checkColors(origin origin) error {
+	colors := 1
 	switch {
-	case l.photometric == whiteIsZero, l.photometric == blackIsZero:
-		l.colors = 1
-	case l.photometric == paletted:
-		l.colors, l.palette = 1, widened(l.integers(tagPalette))
-		if l.format != unsignedSamples || l.bits > 16 || len(l.palette) != 3<<l.bits {
-			return errTIFFDirectory
-		}
+	case l.photometric == whiteIsZero, l.photometric == blackIsZero, l.photometric == paletted:
 	case l.photometric == rgbSamples, l.photometric == yccSamples && l.compression == jpegCompressed && l.planes == 1:
-		l.colors = 3
+		colors = 3
 	case l.photometric == inkSamples:
-		l.colors = 4
+		colors = 4
 	default:
 		return unsupported(fmt.Sprintf("TIFF in Lab, plain YCbCr or another rare colour space (%d)", l.photometric))
 	}
-	if l.samples < l.colors {
-		return errTIFFDirectory
-	}
-	absent := 0
-	if l.photometric == rgbSamples && l.samples == 4 {
-		absent = straightAlpha
-	}
-	if kind := l.integer(tagExtraSamples, absent); l.samples > l.colors && kind <= straightAlpha {
+	// Libraries declare any fourth channel as straight alpha, and artwork with
+	// that has 8 bits.
+	kind := l.integer(tagExtraSamples, 0)
+	if origin == graphics && l.samples == colors+1 && (kind == premultipliedAlpha || kind == straightAlpha && l.bits <= 8) {
 		l.alpha = kind
+	}
+	switch {
+	case l.samples < 1:
+		return errTIFFDirectory
+	case l.alpha == 0 && l.samples != colors, origin == zeissLSM, origin == scientific && colors != 3:
+		l.photometric = blackIsZero
+	case l.photometric == paletted:
+		l.palette = widened(l.integers(tagPalette))
+		if l.format != unsignedSamples || l.bits > 16 || len(l.palette) != 3<<l.bits {
+			return errTIFFDirectory
+		}
 	}
 	return nil
 }
 
-// widened brings to 16 bits a palette of 8, which writers such as Pillow and
-// ImageJ put in the upper byte alone, and old ones in the lower.
+// widened scales an 8-bit palette to 16 bits. Pillow writes it in the upper byte
+// alone, and old programs in the lower.
 func widened(palette []int64) []int64 {
 	var used int64
 	for _, v := range palette {
@@ -186,8 +215,7 @@ func (l *layout) pixelType() string {
 	return fmt.Sprintf("%d-bit%s", max(8, l.bits), [...]string{signedSamples: " signed", floatSamples: " float"}[l.format])
 }
 
-// channels counts the planes of the decoded page. Extra samples of a grey page
-// that are not alpha are channels in their own right.
+// channels counts the planes of the decoded page.
 func (l *layout) channels() int {
 	switch {
 	case l.photometric > blackIsZero:

@@ -9,14 +9,14 @@ import (
 var errLZW = errors.New("its LZW data is corrupt")
 
 // unLZW decompresses up to size bytes of TIFF's LZW. Every string in the table
-// already stands in the output, so a code is a plain copy from there; that is
+// is already in the output, so a code is a plain copy from there; that is
 // twice as fast as golang.org/x/image/tiff/lzw, which walks a chain.
 func unLZW(data []byte, size int) ([]byte, error) {
 	const (
 		clearCode = 256
 		endCode   = 257
 		firstCode = 258
-		// A short string is copied as one word, which may spill this far.
+		// A short string is copied as one word, which may write this far past its end.
 		spill = 8
 	)
 	// The string of a code runs from starts[code] to starts[code+1], inclusive.

@@ -1,12 +1,10 @@
 package picture
 
 import (
-	"bytes"
-	"encoding/json"
-	"encoding/xml"
 	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
+	"strings"
 )
 
 // maxPages is the most pages that one file may hold.
@@ -15,111 +13,75 @@ const maxPages = 1 << 20
 // Part locates one picture within a file, so that reading the last of many
 // costs no more than the first. The zero Part is the file's first picture.
 type Part struct {
-	channels []pageRef
-	// err is why the file's pages end here, too soon.
-	err error
+	// planes hold the picture's channels, unless it is picture index of an array.
+	planes []pageRef
+	array  *array
+	index  int
+	// notColor marks channels that the description does not call colours.
+	notColor bool
+	origin   origin
+	err      error
 }
 
 // Err returns why the part cannot be read, if that is known without decoding.
 func (p Part) Err() error { return p.err }
 
-// pageRef is a page's directory. A stack too large for TIFF's offsets has only
-// one, and the pixels of the page that comes skip pages later follow its own.
+// pageRef locates a page.
 type pageRef struct {
 	directory int64
-	skip      int
+	// skip is for a stack with one directory, whose pages follow each other:
+	// it counts the pages between the directory's own and this one.
+	skip int
 }
 
-// parts lists a file's pages, joining those that are channels of one picture.
-func (f *tiffFile) parts() ([]Part, error) {
-	first, err := f.directoryAt(f.first)
-	if err != nil {
-		return nil, err
-	}
-	pages, broken := f.pages()
-	if len(pages) > maxPages {
-		return nil, refusal(fmt.Sprintf("it has over %d pages: split it", maxPages))
-	}
-	description, _ := first.raw(tagDescription)
-	description, _, _ = bytes.Cut(description, []byte{0})
-	declared := first.declaredPages(description)
-	if len(pages) == 1 && declared > 1 {
-		if hidden := first.hiddenPages(min(declared, maxPages) - 1); hidden > 0 {
-			for skip := range hidden {
-				pages = append(pages, pageRef{f.first, skip + 1})
-			}
-			broken = nil
-		} else if broken == nil && first.count(tagMetaMorphPlanes) == 0 {
-			description, declared = nil, 1 // A page that was saved from a stack keeps the stack's description.
+// origin is the kind of program that wrote a file.
+type origin int
+
+const (
+	// graphics files hold colours, perhaps with a palette or opacity.
+	graphics origin = iota
+	// scientific files hold measurements: every sample is a channel, as stored.
+	scientific
+	// zeissLSM files are scientific, and depart from the standard in a few tags.
+	zeissLSM
+)
+
+// description returns the first description in a known form. tifffile puts its
+// own after the user's.
+func (d *directory) description() []byte {
+	for entry := range slices.Chunk(d.entries, 4+2*d.file.word) {
+		text := (&directory{file: d.file, entries: entry}).text(tagDescription)
+		if text == nil {
+			continue
+		}
+		if _, shaped := parseShaped(text); shaped || isImageJ(text) || isOME(text) {
+			return text
 		}
 	}
-	var parts []Part
-	rest := pages
-	for _, s := range first.stacks(description, len(pages)) {
-		for end := len(rest) - s.pages; len(rest)-s.channels*s.stride >= end; rest = rest[s.channels*s.stride:] {
-			for i := range s.stride {
-				var part Part
-				for c := range s.channels {
-					part.channels = append(part.channels, rest[i+c*s.stride])
-				}
-				parts = append(parts, part)
-			}
-		}
-	}
-	if broken == nil && (len(rest) > 0 || len(pages) < declared) {
-		broken = errTruncated
-	}
-	if broken != nil {
-		parts = append(parts, Part{err: damaged("TIFF", broken)})
-	}
-	return parts, nil
+	return nil
 }
 
-// declaredPages is how many pages a file of ImageJ, MetaMorph or tifffile says
-// that it has. All three may write a directory for the first page only.
-func (d *directory) declaredPages(description []byte) int {
-	var array struct {
-		Shape     []uint32
-		Truncated bool
+// origin looks at the first directory for the marks of ImageJ, OME, tifffile,
+// Zeiss, MetaMorph, GeoTIFF and GDAL.
+func (d *directory) origin() origin {
+	switch {
+	case d.has(tagZeissInfo):
+		return zeissLSM
+	case d.description() != nil, hasPrefix(d.text(tagSoftware), "tifffile"),
+		slices.ContainsFunc([]uint16{tagMetaMorphPlanes, tagGeoKeys, tagGDALMetadata, tagNoData}, d.has):
+		return scientific
 	}
-	if json.Unmarshal(description, &array) != nil || !array.Truncated {
-		return max(imageJCount(description, "images"), d.count(tagMetaMorphPlanes))
-	}
-	values := 1.0
-	for _, side := range array.Shape {
-		values = min(values*float64(side), 1<<53)
-	}
-	return int(values / max(1, float64(d.integer(tagWidth, 0))*float64(d.integer(tagHeight, 0))*float64(d.integer(tagSamples, 1))))
+	return graphics
 }
 
-// stack is a run of pages, in which the channels of a picture lie stride apart.
-type stack struct{ pages, channels, stride int }
-
-// stacks divides a file's pages as the description in its first directory says.
-func (d *directory) stacks(description []byte, pages int) []stack {
-	channels := 1
-	if d.integer(tagSamples, 1) == 1 {
-		if stacks := omeStacks(description, pages); stacks != nil {
-			return stacks
-		}
-		channels = imageJCount(description, "channels")
-	}
-	return []stack{{pages, channels, 1}}
+// page is a directory in the file's chain.
+type page struct {
+	pageRef
+	preview bool
 }
 
-// hiddenPages counts, up to most, the pages whose pixels could follow this one's.
-func (d *directory) hiddenPages(most int) int {
-	l, err := newLayout(d)
-	if err != nil || l.compression != uncompressed || l.tiled {
-		return 0
-	}
-	return int(min((d.file.Size()-l.offsets[0])/l.bytes()-1, int64(most)))
-}
-
-// pages follows the chain of directories as far as it is sound, leaving out
-// previews and masks.
-func (f *tiffFile) pages() (pages []pageRef, broken error) {
-	const previewOrMask = 1 | 4
+// pages follows the chain of directories up to the first error.
+func (f *tiffFile) pages() (pages []page, broken error) {
 	seen := map[int64]bool{}
 	for offset := f.first; offset != 0 && !seen[offset] && len(pages) <= maxPages; {
 		seen[offset] = true
@@ -127,64 +89,136 @@ func (f *tiffFile) pages() (pages []pageRef, broken error) {
 		if err != nil {
 			return pages, err
 		}
-		if d.integer(tagSubfileType, 0)&previewOrMask == 0 {
-			pages = append(pages, pageRef{directory: offset})
-		}
+		pages = append(pages, page{pageRef{directory: offset}, d.isPreview()})
 		offset = d.next
-	}
-	if len(pages) == 0 {
-		pages = []pageRef{{directory: f.first}}
 	}
 	return pages, nil
 }
 
-// imageJCount reads a line such as "channels=3" of ImageJ's description of a
-// stack, whose channels vary fastest. What is not stated is 1.
-func imageJCount(description []byte, key string) int {
-	if !bytes.HasPrefix(description, []byte("ImageJ=")) {
-		return 1
+func withoutPreviews(pages []page) (planes []pageRef) {
+	for _, p := range pages {
+		if !p.preview {
+			planes = append(planes, p.pageRef)
+		}
 	}
-	match := regexp.MustCompile(`\n` + key + `=(\d{1,9})`).FindSubmatch(description)
-	if match == nil {
-		return 1
-	}
-	count, _ := strconv.Atoi(string(match[1]))
-	return max(count, 1)
+	return planes
 }
 
-// omeStacks returns the stacks of an OME-TIFF, such as one for each position of
-// the stage, if together they are exactly the file's pages.
-func omeStacks(description []byte, pages int) []stack {
-	var ome struct {
-		Stacks []struct {
-			Order    string `xml:"DimensionOrder,attr"`
-			Channels uint16 `xml:"SizeC,attr"`
-			Slices   uint32 `xml:"SizeZ,attr"`
-			Frames   uint32 `xml:"SizeT,attr"`
-		} `xml:"Image>Pixels"`
+// parts lists a file's pictures as its description arranges them. Without one,
+// each page is a picture.
+func (f *tiffFile) parts() (parts []Part, err error) {
+	first, err := f.directoryAt(f.first)
+	if err != nil {
+		return nil, err
 	}
-	if xml.Unmarshal(description, &ome) != nil {
-		return nil
+	pages, broken := f.pages()
+	origin, description := first.origin(), first.description()
+	switch {
+	case origin == zeissLSM && f.Size() > 1<<32: // Its 32-bit offsets wrap around.
+		return nil, unsupported("an LSM file of over 4 GiB")
+	case len(pages) > maxPages:
+		return nil, errTooManyPages
+	case isOME(description):
+		parts, err = f.omeParts(first, pages)
+	case isImageJ(description) || first.has(tagMetaMorphPlanes):
+		parts, broken = first.imageJParts(withoutPreviews(pages), broken)
+	default:
+		parts, err = f.shapedParts(first, pages)
 	}
-	var stacks []stack
-	for _, declared := range ome.Stacks {
-		size := float64(declared.Channels) * float64(declared.Slices) * float64(declared.Frames)
-		if size < 1 || size > float64(pages) {
-			return nil
+	if err != nil {
+		return nil, err
+	}
+	if len(parts) == 0 && broken == nil {
+		parts = []Part{{planes: []pageRef{{directory: f.first}}}}
+	}
+	if broken != nil && (len(parts) == 0 || parts[len(parts)-1].err == nil) {
+		parts = append(parts, Part{err: damaged("TIFF", broken)})
+	}
+	for i := range parts {
+		parts[i].origin = origin
+	}
+	return parts, nil
+}
+
+var errTooManyPages = refusal(fmt.Sprintf("it has over %d pages: split it", maxPages))
+
+// axis is a dimension of a stack, named by a letter as in OME and tifffile.
+type axis struct {
+	name byte
+	size int
+}
+
+func (a axis) isChannel() bool { return a.name == 'C' || a.name == 'S' }
+
+// product multiplies the sizes of some axes. It stops growing above any valid count.
+func product(axes []axis) int {
+	total := 1.0
+	for _, a := range axes {
+		total = min(total*float64(a.size), 1<<53)
+	}
+	return int(total)
+}
+
+// inOrder sorts axes by a text that lists the fastest first, so that it comes last.
+func inOrder(order string, axes ...axis) []axis {
+	order = strings.ToUpper(order)
+	slices.SortStableFunc(axes, func(a, b axis) int { return strings.IndexByte(order, b.name) - strings.IndexByte(order, a.name) })
+	return axes
+}
+
+// locate returns the picture and the channel of a stack's plane. The last axis
+// varies fastest.
+func locate(axes []axis, plane int) (picture, channel int) {
+	pictures, channels := 1, 1
+	for _, a := range slices.Backward(axes) {
+		if a.isChannel() {
+			channel, channels = channel+plane%a.size*channels, channels*a.size
+		} else {
+			picture, pictures = picture+plane%a.size*pictures, pictures*a.size
 		}
-		s := stack{pages: int(size), channels: int(declared.Channels), stride: 1}
-		switch declared.Order {
-		case "XYZCT":
-			s.stride = int(declared.Slices)
-		case "XYTCZ":
-			s.stride = int(declared.Frames)
-		case "XYZTC", "XYTZC":
-			s.stride = s.pages / s.channels
+		plane /= a.size
+	}
+	return picture, channel
+}
+
+// joinChannels groups the planes of a stack into pictures. If the planes end too
+// soon, one part with an error stands for all the incomplete pictures.
+func joinChannels(axes []axis, planes []pageRef) (parts []Part) {
+	for i, plane := range planes {
+		picture, _ := locate(axes, i)
+		if picture == len(parts) {
+			parts = append(parts, Part{})
 		}
-		stacks, pages = append(stacks, s), pages-s.pages
+		parts[picture].planes = append(parts[picture].planes, plane)
 	}
-	if pages > 0 {
-		return nil
+	if len(planes) >= product(axes) {
+		return parts
 	}
-	return stacks
+	channels := product(filter(axes, axis.isChannel))
+	parts = slices.DeleteFunc(parts, func(p Part) bool { return len(p.planes) < channels })
+	return append(parts, Part{err: damaged("TIFF", errTruncated)})
+}
+
+// contiguousPages returns up to count pages whose pixels follow each other from
+// this directory's on. ImageJ, MetaMorph and tifffile may store a stack so.
+func (d *directory) contiguousPages(count int) []pageRef {
+	planes := []pageRef{{directory: d.offset}}
+	if l, err := newLayout(d, scientific); err == nil && l.compression == uncompressed && !l.tiled {
+		for skip := 1; skip < min(count, maxPages) && d.file.holds(l.offsets[0], int64(skip+1)*l.bytes()); skip++ {
+			planes = append(planes, pageRef{directory: d.offset, skip: skip})
+		}
+	}
+	return planes
+}
+
+// isPreview tells whether a page is marked as a reduced copy or a mask.
+func (d *directory) isPreview() bool { return d.integer(tagSubfileType, 0)&(1|4) != 0 }
+
+var previewName = regexp.MustCompile(`(?i)^(thumbnail|preview|overview|label|macro)\b`)
+
+// isPreviewOf tells whether a named series is a small extra beside the first one,
+// such as the photograph of a slide's label.
+func (d *directory) isPreviewOf(first *directory, name string) bool {
+	pixels := func(d *directory) int { return d.integer(tagWidth, 0) * d.integer(tagHeight, 0) }
+	return pixels(d) < pixels(first) && previewName.MatchString(strings.TrimSpace(name))
 }

@@ -68,7 +68,7 @@ tiff("gray-22-int64.tif", gray, "i8", compression="zlib")
 tiff("gray-11-half.tif", gray, "f2")
 tiff("gray-22-float.tif", gray, "f4", byteorder=">")
 tiff("gray-22-double.tif", gray, "f8", "-c", "zip:3")
-tiff("gray-8-white-is-zero.tif", 1 - gray, "u1", photometric="miniswhite")
+tiff("gray-8-white-is-zero.tif", 1 - gray, "u1", photometric="miniswhite", software=False)
 tiff("gray-8-fill-order.tif", gray, "u1", "-c", "lzw", "-f", "lsb2msb")
 tiff("gray-8-packbits.tif", gray, "u1", "-c", "packbits")
 tiff("gray-8-rotated.tif", np.rot90(gray), "u1", extratags=[(274, "H", 1, 6)])
@@ -77,11 +77,11 @@ tiff("rgb-16-planar-tiles.tif", planar, "u2", photometric="rgb", planarconfig="s
 tiff("rgb-8-tiles.tif", rgb, "u1", "-c", "lzw:2", "-t", "-w", "16", "-l", "16")
 tiff("rgb-3-jpeg.tif", rgb, "u1", "-c", "jpeg:98", "-r", "16")
 tiff("rgb-5-jpeg-tiles.tif", rgb, "u1", "-c", "jpeg:r:100", "-t", "-w", "16", "-l", "16")
-tiff("alpha-7-straight.tif", rgba, "u1", photometric="rgb", extrasamples=["unassalpha"])
+tiff("alpha-7-straight.tif", rgba, "u1", photometric="rgb", extrasamples=["unassalpha"], software=False)
 premultiplied = np.dstack([rgb * rgba[..., 3:], rgba[..., 3]])
-tiff("alpha-15-premultiplied.tif", premultiplied, "u2", photometric="rgb", extrasamples=["assocalpha"])
+tiff("alpha-15-premultiplied.tif", premultiplied, "u2", photometric="rgb", extrasamples=["assocalpha"], software=False)
 inks = np.dstack([1 - rgb / 0.9, np.full_like(gray, 0.1)])
-tiff("rgb-7-cmyk.tif", inks, "u1", photometric="separated")
+tiff("rgb-7-cmyk.tif", inks, "u1", photometric="separated", software=False)
 Image.fromarray(gray > 0.5).save("bilevel-22-group4.tif", compression="group4")
 with tifffile.TiffWriter("gray-8-preview-first.tif") as writer:
     writer.write(quantized(gray[::4, ::4], "u1"), subfiletype=1, metadata=None)
@@ -110,10 +110,82 @@ planes = [(33629, "2I", 3, [1] * 6)]  # MetaMorph's tag, with a value for each p
 tiff("pages-8-metamorph.stk", stack[:, 0], "u1", photometric="minisblack", truncate=True, metadata={}, extratags=planes)
 with tifffile.TiffFile("pages-8-metamorph.stk", mode="r+") as file:
     file.pages[0].tags["ImageDescription"].overwrite("Exposure: 50 ms")
-tiff("channels-as-rgba.tif", np.moveaxis(rgba, -1, 0) / 16, "u2", photometric="rgb", planarconfig="separate")
 tifffile.imwrite("sparse.tif", iter([np.full((16, 16), 255, "u1"), None]), shape=(16, 32), dtype="u1", tile=(16, 16))
 Image.fromarray(gray > 0.5).convert("P").save("bilevel-22-palette.tif")
 tiff("gray-8-from-a-stack.tif", gray, "u1", description="ImageJ=1.54\nimages=6\nchannels=2\n")
+
+
+def retag(name, **tags):
+    with tifffile.TiffFile(name, mode="r+") as file:
+        for tag, value in tags.items():
+            file.pages[0].tags[tag].overwrite(value)
+
+
+def ome(name, planes, sizes, tiff_data):
+    pixels = f'<Pixels DimensionOrder="XYCZT" Type="uint8" SizeX="21" SizeY="19" {sizes}>{tiff_data}</Pixels>'
+    text = f'<?xml version="1.0" encoding="ISO-8859-1"?><OME UUID="urn:uuid:1"><Image>{pixels}</Image></OME>'
+    tiff(name, planes.reshape(-1, 19, 21), "u1", photometric="minisblack", description=text)
+
+
+# Display tables, which must not be applied.
+rainbow = np.random.default_rng(2).integers(256, size=(3, 256)).astype("u2") << 8
+tiff("gray-8-imagej-table.tif", gray, "u1", photometric="palette", colormap=rainbow, software=False, description="ImageJ=1.54\n")
+tiff("gray-16-imagej-inverted.tif", gray, "u2", photometric="miniswhite", software=False, description="ImageJ=1.54\n")
+tiff("pages-8-imagej-table.tif", stack[:, 0], "u1", imagej=True, colormap=rainbow, metadata={"axes": "ZYX"})
+tiff("stack-8-imagej-inverted.tif", stack, "u2", imagej=True, metadata={"axes": "ZCYX"})
+retag("stack-8-imagej-inverted.tif", PhotometricInterpretation=0)
+
+# Descriptions of the axes.
+minisblack = {"photometric": "minisblack"}
+order = "ImageJ=1.54\nimages=6\nchannels=2\nslices=3\norder=zct\n"
+tiff("stack-8-imagej-order.tif", stack.swapaxes(0, 1), "u1", description=order, **minisblack)
+tiff("stack-8-shaped.tif", stack, "u1", description="a remark", metadata={"axes": "TCYX"})
+tiff("stack-8-shaped-channels-first.tif", stack.swapaxes(0, 1), "u1", photometric="rgb", planarconfig="separate", metadata={"axes": "CTYX"})
+tiff("stack-8-shaped-channels-last.tif", np.moveaxis(stack, 1, -1), "u1", metadata={"axes": "TYXC"}, **minisblack)
+tiff("pages-8-shaped-as-rgb.tif", np.moveaxis(stack[:, 0], 0, -1), "u1", photometric="rgb", metadata={"axes": "YXT"})
+tiff("stack-8-shaped-lines.tif", stack.transpose(2, 1, 0, 3), "u1", metadata={"axes": "YCTX"}, **minisblack)
+tiff("refused-interleaves.tif", np.zeros((2, 2, 65)), "u1", metadata={"axes": "YXT"}, **minisblack)
+with tifffile.TiffWriter("stack-8-shaped-series.tif") as writer:
+    writer.write(quantized(stack[0], "u1"), metadata={"axes": "CYX"})
+    writer.write(quantized(stack[0, :, ::2, ::2], "u1"), subfiletype=1, metadata={"axes": "CYX"})
+    writer.write(quantized(stack[1:], "u1"), truncate=True, metadata={"axes": "TCYX"})
+with tifffile.TiffWriter("stack-8-ome-pyramid.tif", ome=True) as writer:
+    writer.write(quantized(stack, "u1"), subifds=1, metadata={"axes": "TCYX", "UUID": "0"})
+    writer.write(quantized(stack[..., ::2, ::2], "u1"), subfiletype=1)
+    writer.write(quantized(rgb[::4, ::4], "u1"), metadata={"Name": "thumbnail"})
+ome("stack-8-ome-stopped-early.tif", stack, 'SizeC="2" SizeZ="1" SizeT="9"', '<TiffData PlaneCount="6"/>')
+backwards = "".join(f'<TiffData IFD="{5 - i}" FirstC="{i % 2}" FirstZ="{i // 2}"/>' for i in range(6))
+ome("stack-8-ome-tiffdata.tif", stack[::-1, ::-1], 'SizeC="2" SizeZ="3" SizeT="1"', backwards)
+halves = "".join(f'<TiffData FirstT="{3 * i}" PlaneCount="6"><UUID>urn:uuid:{i}</UUID></TiffData>' for i in range(2))
+ome("stack-8-ome-second-file.tif", stack, 'SizeC="2" SizeZ="1" SizeT="6"', halves)
+ome("refused-channels.tif", stack[:2, 0], 'SizeC="2" SizeZ="1" SizeT="2"', '<TiffData IFD="0"/><TiffData IFD="1" FirstT="1"/>')
+
+# channels-N has N channels that are not colours, each with its own pattern.
+separate = {"photometric": "rgb", "planarconfig": "separate"}
+many = np.moveaxis(pattern(*range(33)), -1, 0)
+tiff("channels-4-as-rgba.tif", many[:4], "u1", metadata={}, **separate)
+tiff("channels-4-as-deep-rgba.tif", many[:4], "u2", software=False, **separate)
+tiff("channels-3-named.tif", many[:3], "u1", metadata={"axes": "CYX"}, **separate)
+tiff("channels-33-zeiss.lsm", many, "u1", software=False, extrasamples=[0] * 30, **separate)
+tiff("channels-2-zeiss.lsm", many[:2], "u1", software=False, planarconfig="separate", extrasamples=[0], **minisblack)
+retag("channels-2-zeiss.lsm", PhotometricInterpretation=2)
+# Zeiss gives the lengths before compression, and may store two depths by their offset.
+zeiss = {"software": False, "planarconfig": "separate", "extrasamples": [0], "extratags": [(34411, "B", 8, bytes([16, 0] * 4))]}
+tiff("channels-2-zeiss-lzw.lsm", many[:2], "u2", compression="lzw", **zeiss, **minisblack)
+with tifffile.TiffFile("channels-2-zeiss-lzw.lsm") as file:
+    depths = (file.pages[0].tags[34411].valueoffset, 0)
+retag("channels-2-zeiss-lzw.lsm", PhotometricInterpretation=2, StripByteCounts=(2 * 19 * 21,) * 2, BitsPerSample=depths)
+with open("channels-2-zeiss-lzw.lsm", "rb") as file:  # tifffile cannot open it once it has Zeiss's tag.
+    data = file.read().replace(struct.pack("<HH", 34411, 1), struct.pack("<HH", 34412, 1), 1)
+write("channels-2-zeiss-lzw.lsm", data)
+
+tiff("gray-22-no-data-unused.tif", gray, "f4", extratags=[(42113, "s", 0, "-9999")])
+tiff("refused-no-data.tif", np.where(x == 3, -9999, gray), "f4", extratags=[(42113, "s", 0, "-9999")])
+
+# A white drawing, whose opacity is the pattern.
+drawing = np.dstack([np.ones_like(rgb), gray])
+pillow(drawing).save("gray-8-white-drawing.png")
+pillow(drawing).save("gray-8-white-drawing.tif")
 
 cjpeg("gray-6-baseline.jpg", gray)
 cjpeg("gray-6-sampled.jpg", gray, "-sample", "2x2", "-progressive")
