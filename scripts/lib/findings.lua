@@ -1,16 +1,12 @@
 --- Turns a study into what a recipe returns: summary, metrics and results.csv.
 local lab = require("lrrlab")
 local report = require("lib.report")
+local screening = require("lib.screening")
+local studies = require("lib.studies")
 
 local findings = {}
 
-local function count(list, test)
-  local total = 0
-  for i, item in ipairs(list) do
-    if test(item, i) then total = total + 1 end
-  end
-  return total
-end
+local count = studies.count
 
 local function percent(fraction) return ("%.1f%%"):format(100 * fraction) end
 
@@ -18,17 +14,7 @@ local function percent(fraction) return ("%.1f%%"):format(100 * fraction) end
 ---@param study Study
 local function lacks_structure(study)
   if study.spectral then return study.spectral.unclear end
-  if not study.screening.fit.tuned or study.normalize == "none" then return false end
-  local unexplained = count(study.scores, function(score, i) return score > 0.6 and not study.flagged[i] end)
-  return unexplained > #study.scores / 2
-end
-
-local function warn_of_empty_parts(study)
-  if study.screening and study.screening.fit.rank == 0 then
-    lab.warn("Z is all zero, so the scores say nothing: the samples are unrelated, or --lambda is too small")
-  elseif study.scores and not study.has_error then
-    lab.warn("E is all zero, so no sample stands out: the data are free of noise, or --lambda is too large")
-  end
+  return screening.explains_little(study)
 end
 
 local NORMALISED = {
@@ -62,15 +48,6 @@ local function describe_method(study, p)
   return table.concat(parts, "; ")
 end
 
-local function describe_outliers(study, p, metrics)
-  metrics.outliers = count(study.flagged, function(flagged) return flagged end)
-  if not study.cut then return ("method %s gives no scores, so only blank samples are set aside"):format(p.method) end
-  metrics.threshold = study.cut
-  local rule = tonumber(p.threshold) and "fixed" or p.threshold
-  return ("%d flagged as outliers (%s); threshold %s: score above %.3g"):format(
-    metrics.outliers, percent(metrics.outliers / #study.flagged), rule, study.cut)
-end
-
 local function describe_groups(study, p, metrics)
   local sizes = {}
   for _, group in ipairs(study.groups) do
@@ -92,15 +69,6 @@ local function describe_groups(study, p, metrics)
   local doubt = study.spectral.doubtful and " (doubtful)" or ""
   return line, ("k estimated as %d%s, on evidence %.2f%s"):format(best.k, doubt,
     best.evidence, #others > 0 and "; runners-up " .. table.concat(others, ", ") or "")
-end
-
-local function describe_oddities(study)
-  local blanks = count(study.data.blanks, function(blank) return blank ~= "" end)
-  local copies = count(study.data.repeated, function(repeated) return repeated end)
-  local parts = {}
-  if blanks > 0 then parts[#parts + 1] = blanks .. " blank, nearly blank or saturated" end
-  if copies > 0 then parts[#parts + 1] = copies .. " the same as another, or nearly, and given its result" end
-  return #parts > 0 and table.concat(parts, "; ") .. " (see the note column)" or nil
 end
 
 --- Suggests --outlier-label for a class that was mostly set aside, which otherwise counts as wrong.
@@ -152,14 +120,14 @@ function findings.result(study, p)
     summary[#summary + 1] = first
     summary[#summary + 1] = second
   end
-  warn_of_empty_parts(study)
+  screening.warn(study)
   if lacks_structure(study) then
     say("no clear groups: the samples do not lie near a few subspaces, so take what follows as a guess",
       "try aligned crops, more samples of each kind, or other --features (hog, lbp or histogram for pictures)")
   end
   for _, line in ipairs(study.data.summary) do say(line) end
-  say(describe_method(study, p), describe_oddities(study))
-  if study.flagged then say(describe_outliers(study, p, metrics)) end
+  say(describe_method(study, p), screening.describe_notes(study))
+  if study.flagged then say(screening.describe(study, p, metrics)) end
   if study.groups then say(describe_groups(study, p, metrics)) end
   metrics.lambda = (study.grouping or study.screening).fit.lambda
   local result = { summary = summary, metrics = metrics, table = study.data:results() }

@@ -2,6 +2,8 @@
 --- and `screen` and `group` add columns to its table of samples.
 local lab = require("lrrlab")
 local report = require("lib.report")
+local screening = require("lib.screening")
+local studies = require("lib.studies")
 
 local steps = {}
 
@@ -16,9 +18,7 @@ steps.params = {
   report.params,
 }
 
-steps.screen_params = {
-  { name = "threshold", default = "auto", help = "a score, or a rule: auto, otsu, top:fraction=0.1, support" },
-}
+steps.screen_params = screening.params
 
 steps.group_params = {
   { name = "k", type = "integer", min = 1, help = "number of groups; unset, it is estimated" },
@@ -45,17 +45,7 @@ steps.group_params = {
 ---@field fit Fit
 ---@field data Samples the samples that were fitted
 
---- Gives a study a newer table of samples.
----@param study table
----@param data Samples
----@return Study
-function steps.update(study, data)
-  data = data:all()
-  study.data, study.X = data, data.X
-  study.scores, study.flagged = data:column("score"), data:column("outlier")
-  study.groups, study.confidence = data:column("cluster"), data:column("confidence")
-  return study
-end
+steps.update, steps.screen = studies.update, screening.screen
 
 local TRANSFORMS = { center = "center | unit", unit = "unit", none = "" }
 
@@ -71,105 +61,27 @@ function steps.prepare(data, p)
   return study
 end
 
---- Says what has left too few of the samples for a fit, or for k groups.
-local function shortage(study, left)
-  local counts, parts = { blank = 0, repeated = 0, flagged = 0 }, {}
-  for i, repeated in ipairs(study.data.repeated) do
-    local cause = study.data.blanks[i] ~= "" and "blank" or repeated and "repeated"
-      or study.flagged and study.flagged[i] and "flagged"
-    if cause then counts[cause] = counts[cause] + 1 end
-  end
-  for _, cause in ipairs({ "blank", "repeated", "flagged" }) do
-    if counts[cause] > 0 then parts[#parts + 1] = counts[cause] .. " " .. cause end
-  end
-  return ("setting aside %s leaves %d of the %d samples"):format(table.concat(parts, " and "), left, #study.data)
-end
-
---- Returns the samples that `wanted` accepts, without repeats. There must be two.
----@param wanted fun(sample: integer): boolean
----@return Samples
-local function choose_samples(study, wanted)
-  local chosen = {}
-  for i, repeated in ipairs(study.data.repeated) do
-    if not repeated and wanted(i) then chosen[#chosen + 1] = i end
-  end
-  if #chosen < 2 then
-    local cure = study.flagged and "raise --threshold" or "give at least 2 that differ"
-    error(shortage(study, #chosen) .. ": " .. cure, 0)
-  end
-  return study.data:subset(chosen)
-end
-
---- Fits some samples. The method chooses the parameters that the user has not.
----@param data Samples
----@param purpose "groups"|"outliers"
----@return Pass
-local function solve(data, p, purpose)
-  return { data = data, fit = lab.fit(p.method, data.X, { lambda = p.lambda }, { purpose = purpose, tol = 1e-4 }) }
-end
-
---- Adds the scores of a pass to its samples. One that it left out gets the top score.
----@return Samples
-local function scored(study, pass)
-  local scores, highest = pass.fit.scores, study.normalize == "none" and 0 or 1
-  study.has_error = false
-  for i, nonzero in ipairs((lab.threshold(scores, "support", { data = pass.data.X }))) do
-    highest, study.has_error = math.max(highest, scores[i]), study.has_error or nonzero
-  end
-  return pass.data:with({ score = scores }, { score = highest })
-end
-
---- Chooses what --threshold auto means for a pass.
----@return string|number
-local function default_rule(study, pass)
-  if not study.has_error or pass.fit.rank == 0 then return "top:fraction=0" end
-  if not (pass.fit.tuned and study.normalize == "center") then return "auto" end
-  -- These scores are shares of a picture. Many outliers in a small set can pass
-  -- for spread, but not if they are mostly unexplained while others are explained.
-  local _, cut = lab.threshold(pass.fit.scores, "auto")
-  local _, low = lab.threshold(pass.fit.scores, "top:fraction=0.7")
-  return low < 0.45 and math.min(cut, 0.65) or cut
-end
-
---- Scores every sample by its error, and flags the high scores and the blanks.
----@param study Study
----@param p table
-function steps.screen(study, p)
-  -- Normalising magnifies a blank frame's noise; without that, all are fitted as they are.
-  local data = choose_samples(study, function(i) return study.data.blanks[i] == "" or study.normalize == "none" end)
-  local pass, flagged = solve(data, p, "outliers"), {}
-  if pass.fit.has_scores then
-    data = scored(study, pass)
-    local rule = p.threshold == "auto" and default_rule(study, pass) or p.threshold
-    flagged, study.cut = lab.threshold(pass.fit.scores, rule, { data = data.X })
-  end
-  for i, blank in ipairs(data.blanks) do flagged[i] = flagged[i] or blank ~= "" end
-  pass.data = data:with({ outlier = flagged }, { outlier = true })
-  study.screening = pass
-  steps.update(study, pass.data)
-end
-
 --- Groups the samples that `screen`, if it has run, did not flag. If it has not, scores them too.
 ---@param study Study
 ---@param p table
 function steps.group(study, p)
-  local data = choose_samples(study, function(i)
+  local data = studies.choose(study, function(i)
     if study.flagged then return not study.flagged[i] end
     -- Without normalisation a flat sample still has a direction, unless it is zero.
     return study.data.blanks[i] ~= "blank" or study.normalize == "none" and study.X:get(1, i) ~= 0
   end)
   if p.k and p.k > #data and #data < #study.data then
-    lab.refuse(("cannot make %d groups, since %s: lower --k"):format(p.k, shortage(study, #data)))
+    lab.refuse(("cannot make %d groups, since %s: lower --k"):format(p.k, studies.shortage(study, #data)))
   end
 
   -- With given parameters one fit serves both purposes, as in the papers.
   local pass = study.screening
-  if not pass or pass.fit.tuned then pass = solve(data, p, "groups") end
+  if not pass or pass.fit.tuned then pass = studies.solve(data, p, "groups") end
   data = pass.data
   if not study.screening and pass.fit.has_scores then
     -- In a fit for groups an odd sample may explain itself, and so score lowest.
-    if pass.fit.tuned then study.screening = solve(data, p, "outliers") end
-    data = scored(study, study.screening or pass)
+    if pass.fit.tuned then study.screening = studies.solve(data, p, "outliers") end
+    data = screening.scored(study, study.screening or pass)
   end
 
   study.grouping, study.affinity = pass, pass.fit:affinity(p.affinity)
