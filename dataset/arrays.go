@@ -23,8 +23,6 @@ type arraySource struct {
 	axis int
 	// whole holds what is known of all the samples; its Names may be nil.
 	whole Set
-	// selected are the features to use, or nil for all.
-	selected []*column
 }
 
 func storedArray(ctx context.Context, path string, file *io.SectionReader, variable string) (*mat.Dense, error) {
@@ -72,7 +70,7 @@ func openArrays(path string, file *io.SectionReader, options Options) (source, e
 	}
 	n := data.Shape[s.axis]
 	s.whole.Notes = []string{s.describe()}
-	if s.selected, err = selectFeatures(data.Len()/n, nil, options); err != nil {
+	if s.whole.columns, err = selectFeatures(data.Len()/n, nil, options); err != nil {
 		return nil, err
 	}
 	s.findNames(others, n)
@@ -216,7 +214,7 @@ func (s *arraySource) slice(ctx context.Context, from, to int) (*Set, error) {
 		return nil, err
 	}
 	set := s.whole
-	set.X, set.Names = selectRows(x, s.selected), numbered(from, to)
+	set.X, set.Names = selectRows(x, s.whole.columns), numbered(from, to)
 	if s.whole.Names != nil {
 		set.Names = s.whole.Names[from:to]
 	}
@@ -237,8 +235,8 @@ func (s *arraySource) checkFinite(ctx context.Context, x *mat.Dense, from int) e
 			return nil // only the sum overflowed
 		}
 		row, column := from+j+1, i+1
-		if s.selected != nil {
-			column = s.selected[i].index + 1
+		if s.whole.columns != nil {
+			column = s.whole.columns[i].index + 1
 		}
 		if s.axis > 0 {
 			row, column = column, row

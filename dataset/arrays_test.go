@@ -90,6 +90,23 @@ func deflated(size uint32, content string, zeros int64) string {
 	return matHeader("\x00\x01") + words32(15, uint32(packed.Len())) + packed.String()
 }
 
+func TestSparseEntriesAsStored(t *testing.T) {
+	// A 2 × 2 logical matrix with entries true, false and true, as bytes under the tag of doubles or of bytes.
+	logical := func(tag uint32) string {
+		content := words32(6, 8, 0x205, 3, 5, 8, 2, 2, 1<<16|1, 'X', 5, 12, 0, 1, 1, 0, 5, 12, 0, 2, 3, 0, tag, 3, 0x010001, 0)
+		return matHeader("\x00\x01") + words32(14, uint32(len(content))) + content
+	}
+	// Version 4 lists rows, columns and values, here row by row, and ends with the shape.
+	triples, _ := binary.Append(nil, binary.LittleEndian, []float64{1, 2, 2, 2, 2, 1, 2, 2, 7, 8, 9, 0})
+	for content, want := range map[string]string{
+		logical(9): "[[1 0] [0 1]]", logical(2): "[[1 0] [0 1]]", words32(2, 4, 3, 0, 2) + "X\x00" + string(triples): "[[0 7] [8 9]]",
+	} {
+		if got := show(Read(t.Context(), save(t, "a.mat", content), Options{Samples: Rows})); !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestHeadersAreCheckedBeforeAllocating(t *testing.T) {
 	const side = 4000
 	bytesOfX := words32(6, 8, 9, 0, 5, 8, side, side, 1<<16|1, 'X', 2, side*side)

@@ -42,7 +42,7 @@ func readBody(file *io.SectionReader) (*layout, []sheet.Row, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	l, err := newLayout(reader, false)
+	l, err := newLayout(reader, nil)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,9 +2,11 @@ package dataset
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/lrrlab/lrrlab/internal/sheet"
 )
@@ -72,6 +74,14 @@ func (c *column) String() string {
 	return fmt.Sprintf("%s %d (%.40q)", noun, c.index+1, c.name)
 }
 
+func indicesOf(columns []*column) []int {
+	indices := make([]int, len(columns))
+	for i, c := range columns {
+		indices[i] = c.index
+	}
+	return indices
+}
+
 func describeColumns(columns []*column) string {
 	descriptions := make([]string, len(columns))
 	for i, c := range columns {
@@ -107,6 +117,15 @@ func (c *column) isNumeric() bool {
 	return !c.isEmpty() && 10*numbers >= count(c.cells, isText)
 }
 
+var withUnit = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+−]?\d*([.,]\d+\pZ?|\d\pZ)[\pL°][\pL/²³]{0,5}$`)
+})
+
+// hasUnits recognizes measurements such as 1.5 mm. A few values, such as doses, may be labels instead.
+func (c *column) hasUnits() bool {
+	return 2*count(c.cells, withUnit().MatchString) > len(c.cells) && 3*distinct(c.cells) > len(c.cells)
+}
+
 func (c *column) holdsPaths() bool { return 2*count(c.cells, isPath) >= max(1, len(c.cells)) }
 
 func (c *column) isWhole() bool { return areWhole(c.cells) }
@@ -118,6 +137,28 @@ func areWhole(cells []string) bool {
 }
 
 func (c *column) isUnique() bool { return distinct(c.cells) == len(c.cells) }
+
+// minEvidence is how many cells it takes for a pattern, such as no repeats, not to be chance.
+const minEvidence = 12
+
+func (c *column) neverRepeats() bool { return len(c.cells) >= minEvidence && c.isUnique() }
+
+// isSerial tells whether a column holds whole numbers that look like IDs, or have no heading and never repeat.
+func (c *column) isSerial() bool {
+	return c.isWhole() && c.neverRepeats() && (c.name == "" || isIdentifier(numbers(c.cells, 0)))
+}
+
+// numbers parses cells, or returns nil if one is not a number.
+func numbers(cells []string, notation sheet.Notation) []float64 {
+	values := make([]float64, len(cells))
+	for i, text := range cells {
+		var err error
+		if values[i], err = notation.Parse(text); err != nil {
+			return nil
+		}
+	}
+	return values
+}
 
 func (c *column) isCounter() bool { return countsUp(c.cells) }
 

@@ -27,11 +27,14 @@ import (
 // maxSamples is the most samples that Read takes. Each has no such limit on a text table.
 const maxSamples = 50_000_000
 
-// The values of Options.Samples, and the Options.Labels that asks for no labels.
+// Values of the Options.
 const (
-	Rows     = "rows"
-	Columns  = "columns"
-	NoLabels = "none"
+	Rows      = "rows"
+	Columns   = "columns"
+	NoLabels  = "none"
+	HasHeader = "yes"
+	NoHeader  = "no"
+	KeepAll   = "all"
 )
 
 // Options say which parts of a file to read. What is empty is found from the
@@ -43,9 +46,14 @@ type Options struct {
 	Labels string
 	// Samples is Rows or Columns: the first or the last axis.
 	Samples string
+	// Header is HasHeader or NoHeader, for the first row of a text table.
+	Header string
 	// Drop lists columns to leave out, and Keep columns to use as features
 	// whatever they look like: names or numbers from 1, separated by commas.
+	// With KeepAll, no feature is refused for its size.
 	Drop, Keep string
+	// Standardized says that each feature will be scaled, so its size does no harm.
+	Standardized bool
 	// Columns are the Set.Features of an earlier read. Exactly these are read, by
 	// name and in this order. A file without headings is read by position.
 	Columns []string
@@ -65,6 +73,9 @@ type Set struct {
 	LabelFile string
 	// Notes say what was read, and Warnings what the user should check.
 	Notes, Warnings []string
+
+	// columns are the features, or nil for all those of an array.
+	columns []*column
 }
 
 const readingTask = "reading samples"
@@ -75,11 +86,14 @@ type source interface {
 	each(ctx context.Context, do func(*Set) error) error
 }
 
-// Read reads all the samples of a file.
+// Read reads all the samples of a file. Unless options.Columns fixes the
+// features, it refuses those that would outweigh the rest.
 func Read(ctx context.Context, path string, options Options) (set *Set, err error) {
 	err = withSource(path, options, func(s source) error {
-		set, err = s.all(ctx)
-		return err
+		if set, err = s.all(ctx); err != nil {
+			return err
+		}
+		return checkDominant(set, options)
 	})
 	if err != nil {
 		return nil, err
@@ -154,6 +168,9 @@ func refuseVariable(variable string) error {
 func withSource(path string, options Options, do func(source) error) error {
 	if !slices.Contains([]string{"", Rows, Columns}, options.Samples) {
 		return param.Unknown("side for the samples", options.Samples, []string{Rows, Columns})
+	}
+	if !slices.Contains([]string{"", HasHeader, NoHeader}, options.Header) {
+		return param.Unknown("choice of header", options.Header, []string{HasHeader, NoHeader})
 	}
 	return withFile(path, func(file *io.SectionReader) (err error) {
 		var s source

@@ -19,10 +19,17 @@ var matchings = []matching{
 	{exactly, exactly},
 	{suffixes, lowerCase},
 	{lowerCase, suffixes},
-	{suffixes, func(name string) []string { return lowerCase(withoutPage(name)) }},
-	{lowerCase, func(name string) []string { return suffixes(withoutPage(name)) }},
-	{lowerCase, func(name string) []string { return suffixes(strings.TrimSuffix(name, path.Ext(name))) }},
+	{suffixes, without(withoutPage, lowerCase)},
+	{lowerCase, without(withoutPage, suffixes)},
+	{suffixes, without(withoutExtension, lowerCase)},
+	{lowerCase, without(withoutExtension, suffixes)},
 }
+
+func without(trim func(string) string, keys func(string) []string) func(string) []string {
+	return func(name string) []string { return keys(trim(name)) }
+}
+
+func withoutExtension(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
 func exactly(name string) []string { return []string{name} }
 
@@ -38,23 +45,45 @@ func suffixes(name string) (keys []string) {
 
 // join returns the label of each name, or "" if the list lacks it.
 func (l *labelList) join(names []string) (labels, warnings []string, err error) {
-	j := joining{list: l, names: names, labels: make([]string, len(names)), found: make([]bool, len(names)), owner: make([]string, len(l.ids))}
+	labels, found := make([]string, len(names)), make([]bool, len(names))
+	owner := make([]string, len(l.ids)) // the file that each row matched
 	for _, m := range matchings {
-		if !slices.Contains(j.found, false) {
+		if !slices.Contains(found, false) {
 			break
 		}
-		if err := j.match(m); err != nil {
-			return nil, nil, err
+		rows := map[string][]int{}
+		for k, id := range l.ids {
+			if owner[k] == "" {
+				for _, key := range m.listed(cleanPath(id)) {
+					rows[key] = append(rows[key], k)
+				}
+			}
+		}
+		for i, name := range names {
+			if found[i] {
+				continue
+			}
+			keys, file := m.sample(cleanPath(name)), withoutPage(name)
+			longest := max(0, slices.IndexFunc(keys, func(key string) bool { return rows[key] != nil }))
+			for _, k := range rows[keys[longest]] {
+				if found[i] && labels[i] != l.labels[k] {
+					return nil, nil, fmt.Errorf("%s labels %q as both %q and %q: keep one row for it", l.origin, name, labels[i], l.labels[k])
+				}
+				if owner[k] != "" && owner[k] != file {
+					return nil, nil, fmt.Errorf("%q in %s could be %q or %q: give its whole path", l.ids[k], l.origin, owner[k], file)
+				}
+				labels[i], found[i], owner[k] = l.labels[k], true, file
+			}
 		}
 	}
 	var unlisted, unused []string
 	for i, name := range names {
-		if !j.found[i] {
+		if !found[i] {
 			unlisted = append(unlisted, name)
 		}
 	}
 	for k, id := range l.ids {
-		if j.owner[k] == "" {
+		if owner[k] == "" {
 			unused = append(unused, id)
 		}
 	}
@@ -67,53 +96,5 @@ func (l *labelList) join(names []string) (labels, warnings []string, err error) 
 	if len(unused) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%d of the rows of %s name no sample: %s", len(unused), l.origin, listSome(unused)))
 	}
-	return j.labels, warnings, nil
-}
-
-type joining struct {
-	list          *labelList
-	names, labels []string
-	found         []bool
-	// owner is the file that each row of the list matched.
-	owner []string
-}
-
-// match pairs the samples and rows that stricter matchings have left.
-func (j *joining) match(m matching) error {
-	rows := map[string][]int{}
-	for k, id := range j.list.ids {
-		if j.owner[k] == "" {
-			for _, key := range m.listed(cleanPath(id)) {
-				rows[key] = append(rows[key], k)
-			}
-		}
-	}
-	for i, name := range j.names {
-		if j.found[i] {
-			continue
-		}
-		for _, key := range m.sample(cleanPath(name)) {
-			for _, k := range rows[key] {
-				if err := j.pair(i, k); err != nil {
-					return err
-				}
-			}
-			if j.found[i] {
-				break
-			}
-		}
-	}
-	return nil
-}
-
-func (j *joining) pair(i, k int) error {
-	file, label := withoutPage(j.names[i]), j.list.labels[k]
-	if j.found[i] && j.labels[i] != label {
-		return fmt.Errorf("%s labels %q as both %q and %q: keep one row for it", j.list.origin, j.names[i], j.labels[i], label)
-	}
-	if j.owner[k] != "" && j.owner[k] != file {
-		return fmt.Errorf("%q in %s could be %q or %q: give its whole path", j.list.ids[k], j.list.origin, j.owner[k], file)
-	}
-	j.labels[i], j.found[i], j.owner[k] = label, true, file
-	return nil
+	return labels, warnings, nil
 }

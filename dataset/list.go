@@ -114,7 +114,10 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 		rows = rows[1:]
 	}
 	if id < 0 {
-		id = max(0, slices.IndexFunc(columns, func(c *column) bool { return isIDName(c.name) && !isLabelName(c.name) }))
+		id = slices.IndexFunc(columns, func(c *column) bool { return isIDName(c.name) && !isLabelName(c.name) })
+	}
+	if id < 0 {
+		id = max(0, slices.IndexFunc(columns, func(c *column) bool { return !isStrictLabelName(c.name) }))
 	}
 	label, err := listLabelColumn(columns, id, labelColumn)
 	if err != nil {

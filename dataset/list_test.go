@@ -11,14 +11,16 @@ import (
 func TestLabelsJoinByPath(t *testing.T) {
 	names := []string{"a/1.png", "a/café.png", "b/3.tif#1", "b/3.tif#2"}
 	for name, text := range map[string]string{
-		"shuffled":      "path,label\nb/3.tif,y\na/café.png,z\na/1.png,x\n",
-		"no header":     "a/1.png;x\na/café.png;z\nb/3.tif#1;y\nb/3.tif#2;y\n",
-		"Windows":       "\ufeffClass,File Name\r\nx,C:\\lab\\A\\1.PNG\r\nz,C:\\lab\\a\\café.png\r\ny,C:\\lab\\b\\3.tif\r\n",
-		"macOS accents": "./a/1.png,x\n./a/cafe\u0301.png,z\n./b/3.tif,y\n",
-		"bare names":    "Labels\n\nimage\twho\n1.png\tx\ncafé.png\tz\n3.tif\ty\n",
-		"no extensions": "id,label\n1,x\ncafé,z\n3,y\n",
-		"more columns":  ",file,age,person\n0,a/1.png,30,x\n1,a/café.png,40,z\n2,b/3.tif,50,y\n",
-		"repeated row":  "a/1.png,x\na/1.png,x\na/café.png,z\nb/3.tif,y\n",
+		"shuffled":                   "path,label\nb/3.tif,y\na/café.png,z\na/1.png,x\n",
+		"no header":                  "a/1.png;x\na/café.png;z\nb/3.tif#1;y\nb/3.tif#2;y\n",
+		"Windows":                    "\ufeffClass,File Name\r\nx,C:\\lab\\A\\1.PNG\r\nz,C:\\lab\\a\\café.png\r\ny,C:\\lab\\b\\3.tif\r\n",
+		"macOS accents":              "./a/1.png,x\n./a/cafe\u0301.png,z\n./b/3.tif,y\n",
+		"bare names":                 "Labels\n\nimage\twho\n1.png\tx\ncafé.png\tz\n3.tif\ty\n",
+		"no extensions":              "id,label\n1,x\ncafé,z\n3,y\n",
+		"a folder and no extensions": "path,label\nlab/a/1,x\nlab/a/café,z\nlab/b/3,y\n",
+		"labels first":               "class,probe\nx,1\nz,café\ny,3\n",
+		"more columns":               ",file,age,person\n0,a/1.png,30,x\n1,a/café.png,40,z\n2,b/3.tif,50,y\n",
+		"repeated row":               "a/1.png,x\na/1.png,x\na/café.png,z\nb/3.tif,y\n",
 	} {
 		labels, warnings, err := JoinLabels(save(t, "labels.csv", text), names)
 		if got := fmt.Sprint(labels, warnings, err); got != "[x z y y] [] <nil>" {

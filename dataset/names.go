@@ -74,10 +74,10 @@ func isDataName(name string) bool {
 	return isOneOf(strings.ToLower(name), "x data dat fea feat features images")
 }
 
-func distinct(texts []string) int {
-	seen := make(map[string]struct{})
-	for _, text := range texts {
-		seen[text] = struct{}{}
+func distinct[T comparable](values []T) int {
+	seen := make(map[T]struct{})
+	for _, v := range values {
+		seen[v] = struct{}{}
 	}
 	return len(seen)
 }

@@ -45,7 +45,7 @@ func (l *layout) assign(options Options) error {
 			named = append(named, c)
 		case l.isID(c), c.index == len(ids) && c.neverRepeats() && c.isCounter(): // saving again may add another row number
 			ids = append(ids, c)
-		case c.isNumeric():
+		case c.isNumeric(), c.hasUnits(): // reading reports the units
 			l.features = append(l.features, c)
 		case c.isUnique():
 			rest = append(rest, c)
@@ -64,7 +64,7 @@ func (l *layout) assign(options Options) error {
 		spare = append(spare, filter(l.features, func(c *column) bool { return !c.kept })...)
 		l.features, l.blank = fixed, nil
 	}
-	if names := slices.Concat(ids, rest, filter(spare, func(c *column) bool { return c.isWhole() && c.isSerial() })); len(names) > 0 {
+	if names := slices.Concat(ids, rest, filter(spare, (*column).isSerial)); len(names) > 0 {
 		// Text is a better name than a row number.
 		l.id = names[max(0, slices.IndexFunc(names, func(c *column) bool { return c.isUnique() && !c.isNumeric() && isIDName(c.name) }))]
 		l.notes = append(l.notes, fmt.Sprintf("names from %v", l.id))
@@ -91,7 +91,7 @@ func (l *layout) assign(options Options) error {
 	if fixed != nil {
 		return nil
 	}
-	return cmp.Or(l.suspectLabels(options.Labels == ""), checkCount(len(l.features), options))
+	return cmp.Or(l.checkUnnamedLabels(options.Labels == ""), checkCount(len(l.features), options))
 }
 
 func (l *layout) errNoNumbers() error {

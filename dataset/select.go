@@ -39,7 +39,7 @@ func findColumn(columns []*column, choice string) (*column, error) {
 
 // argument returns what to type after a flag to choose the column.
 func (c *column) argument() string {
-	if plain, _ := regexp.MatchString(`^[\pL\w][\pL\w.-]*$`, c.name); plain {
+	if plain, _ := regexp.MatchString(`^[\pL\w][\pL\w.-]*$`, c.name); plain && c.name == c.key && c.name != KeepAll {
 		return c.name
 	}
 	return strconv.Itoa(c.index + 1)
@@ -55,6 +55,9 @@ func splitList(list string) []string {
 
 // markColumns applies options.Drop and options.Keep.
 func markColumns(columns []*column, options Options) error {
+	if options.Keep == KeepAll {
+		options.Keep = ""
+	}
 	drop := splitList(options.Drop)
 	for i, choice := range append(drop, splitList(options.Keep)...) {
 		c, err := findColumn(columns, choice)

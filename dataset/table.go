@@ -1,24 +1,19 @@
 package dataset
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/sheet"
-	"github.com/lrrlab/lrrlab/internal/work"
 )
 
 // tableSource is a text table with a sample in each row or, if transposed, in each column.
@@ -28,15 +23,11 @@ type tableSource struct {
 	reader     *sheet.Reader
 	options    Options
 	transposed bool
-	labelFile  string
+	// canDrop says that the user may leave out a faulty column.
+	canDrop   bool
+	labelFile string
 	// headings become Set.Features.
 	headings []string
-}
-
-func (t *tableSource) rewound() *sheet.Reader {
-	t.file = io.NewSectionReader(t.file.Outer())
-	t.reader.Restart(t.file)
-	return t.reader
 }
 
 func openTable(file *io.SectionReader, options Options) (source, error) {
@@ -48,7 +39,8 @@ func openTable(file *io.SectionReader, options Options) (source, error) {
 		return nil, err
 	}
 	t := &tableSource{file: file, reader: reader, options: options, transposed: options.Samples == Columns}
-	if t.layout, err = newLayout(reader, true); err != nil {
+	t.canDrop = !t.transposed && options.Columns == nil
+	if t.layout, err = newLayout(reader, &options); err != nil {
 		return nil, err
 	}
 	if t.labelFile, err = t.chooseLabels(options.Labels); err != nil {
@@ -69,7 +61,7 @@ func storedTable(ctx context.Context, file *io.SectionReader) (*mat.Dense, error
 		return nil, err
 	}
 	t := &tableSource{file: file, reader: reader}
-	if t.layout, err = newLayout(reader, false); err != nil {
+	if t.layout, err = newLayout(reader, nil); err != nil {
 		return nil, err
 	}
 	if t.features = filter(t.columns, func(c *column) bool { return !c.isEmpty() || c.name != "" }); len(t.features) == 0 {
@@ -82,133 +74,6 @@ func storedTable(ctx context.Context, file *io.SectionReader) (*mat.Dense, error
 		return nil, err
 	}
 	return linalg.Transposed(set.X), nil
-}
-
-// chunk holds the parsed rows of a block, one sample after another.
-type chunk struct {
-	values        []float64
-	names, labels []string
-}
-
-func (t *tableSource) parse(block *sheet.Block, into *chunk) error {
-	*into = chunk{values: into.values[:0]}
-	return block.Each(func(row sheet.Row) error {
-		if t.skips(row) {
-			return nil
-		}
-		if err := t.checkRow(row); err != nil {
-			return err
-		}
-		for _, c := range t.features {
-			v, err := t.number(row, c)
-			if err != nil {
-				return err
-			}
-			into.values = append(into.values, v)
-		}
-		if t.id != nil {
-			into.names = append(into.names, strings.Clone(cell(row, t.id.index)))
-		}
-		if t.label != nil {
-			into.labels = append(into.labels, normalizeLabel(cell(row, t.label.index)))
-		}
-		return nil
-	})
-}
-
-func (t *tableSource) checkRow(row sheet.Row) error {
-	if isTotal(row) && (t.label == nil || t.label.index != 0 || count(t.label.cells, func(l string) bool { return l == row.Cells[0] }) < 2) {
-		return fmt.Errorf("row %d (%q) sums up other rows and is no sample: remove or rename it", row.Line, row.Cells[0])
-	}
-	for _, c := range t.blank {
-		if text := cell(row, c.index); text != "" && sheet.LooksNumeric(text) {
-			return fmt.Errorf("row %d, %v is %s but the first rows have no value there: fill them in or remove the column", row.Line, c, text)
-		}
-	}
-	for _, c := range []*column{t.id, t.label} {
-		if c == nil || t.transposed {
-			continue
-		}
-		if err := checkText(row, c.index); err != nil {
-			return err
-		}
-	}
-	return checkWidth(row, len(t.columns))
-}
-
-// eachBatch parses the file some blocks at a time, in parallel. The chunks are
-// reused between batches.
-func (t *tableSource) eachBatch(ctx context.Context, do func(chunks []chunk, samples int) error) error {
-	const size = 16
-	reader, chunks, total := t.rewound(), make([]chunk, size), 0
-	for more := true; more; {
-		var blocks []*sheet.Block
-		for more && len(blocks) < size {
-			block, err := reader.Next()
-			if more = err == nil; more {
-				blocks = append(blocks, block)
-			} else if !errors.Is(err, io.EOF) {
-				return err
-			}
-		}
-		if err := work.Each(ctx, len(blocks), func(i int) error { return t.parse(blocks[i], &chunks[i]) }); err != nil {
-			return err
-		}
-		samples := 0
-		for _, c := range chunks[:len(blocks)] {
-			samples += len(c.values) / len(t.features)
-		}
-		if total += samples; samples > 0 {
-			if err := do(chunks[:len(blocks)], samples); err != nil {
-				return err
-			}
-		}
-		read, _ := t.file.Seek(0, io.SeekCurrent) // it cannot fail
-		core.ReportProgress(ctx, readingTask, float64(read)/float64(t.file.Size()))
-	}
-	if total == 0 {
-		return errNoRows
-	}
-	return nil
-}
-
-// place adds chunks to a set, from a given column of its matrix on.
-func place(set *Set, chunks []chunk, first int) {
-	d, _ := set.X.Dims()
-	starts := make([]int, len(chunks))
-	for k, c := range chunks {
-		starts[k], first = first, first+len(c.values)/d
-		set.Names, set.Labels = append(set.Names, c.names...), append(set.Labels, c.labels...)
-	}
-	work.For(len(chunks), func(k int) {
-		values := chunks[k].values
-		for i := range d {
-			row := set.X.RawRowView(i)[starts[k]:][:len(values)/d]
-			for j := range row {
-				row[j] = values[j*d+i]
-			}
-		}
-	})
-}
-
-// maxRows bounds the samples by counting lines, so that the matrix is
-// allocated once and filled in place.
-func (t *tableSource) maxRows(ctx context.Context) (int, error) {
-	file, buffer := io.NewSectionReader(t.file.Outer()), make([]byte, 1<<16)
-	var feeds, returns int
-	for {
-		n, err := file.Read(buffer)
-		feeds, returns = feeds+bytes.Count(buffer[:n], []byte("\n")), returns+bytes.Count(buffer[:n], []byte("\r"))
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return 0, err
-		}
-	}
-	lines := max(feeds, returns) + 1
-	// A value takes a digit and a separator.
-	return max(1, min(lines, int(t.file.Size()+1)/(2*len(t.features)))), nil
 }
 
 // rows reads the whole table; the set's Names are nil if it has no IDs.
@@ -246,7 +111,7 @@ func (t *tableSource) rows(ctx context.Context) (*Set, error) {
 }
 
 func (t *tableSource) newSet(x *mat.Dense) *Set {
-	return &Set{X: x, Features: t.headings, Notes: slices.Clone(t.notes), Warnings: slices.Clone(t.warnings)}
+	return &Set{X: x, Features: t.headings, columns: t.features, Notes: slices.Clone(t.notes), Warnings: slices.Clone(t.warnings)}
 }
 
 func (t *tableSource) all(ctx context.Context) (*Set, error) {

@@ -112,6 +112,7 @@ func TestFaultyTablesNameTheCause(t *testing.T) {
 		"1,2,oops\n4,5,6\n7,8,9\n":           `row 1, column 3 is "oops"`,
 		"a,b\n1,2\n3,inf\n":                  `row 3, column 2 ("b") is "inf"`,
 		"a,b\n1,2\n3,0x1p4\n":                `is "0x1p4"`,
+		"a,b\n1,2.5 mm\n3,4 mm\n":            `is "2.5 mm", not a finite number: correct it or remove the row, or give --drop b`,
 		"a,b\n1,2%\n3,4%\n":                  `row 2, column 2 ("b") is "2%"`,
 		"a,b\n1,\"1,234\"\n3,4\n":            "could be 1234 or 1.234",
 		"a,b\n1,2\n3,4,5\n6,7\n":             "row 3 has 3 cells",

@@ -196,7 +196,9 @@ func (l *layout) observation(row sheet.Row, columns []*column) (s observation, e
 	if s.frame, err = l.number(row, columns[1]); err != nil {
 		return s, err
 	}
-	if sheet.IsMissing(cell(row, columns[2].index)) && sheet.IsMissing(cell(row, columns[3].index)) {
+	// A point that lacks a coordinate was not seen. A row that ends after one was cut short.
+	x, y := sheet.IsMissing(cell(row, columns[2].index)), sheet.IsMissing(cell(row, columns[3].index))
+	if x && y || (x || y) && len(row.Cells) > max(columns[2].index, columns[3].index) {
 		return s, nil
 	}
 	if s.x, err = l.number(row, columns[2]); err == nil {

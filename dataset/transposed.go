@@ -58,7 +58,7 @@ func (t *tableSource) transposedSet(rows *Set) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set.X = selectRows(linalg.Transposed(rows.X), features)
+	set.X, set.columns = selectRows(linalg.Transposed(rows.X), features), features
 	if rows.Names != nil {
 		set.Features = keysOf(features)
 	}

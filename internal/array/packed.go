@@ -109,18 +109,3 @@ func Fill(dst []byte, r io.ReaderAt, offset int64) error {
 	}
 	return err
 }
-
-// WriteFloats writes numbers as little-endian float64.
-func WriteFloats(w io.Writer, values []float64) error {
-	raw := make([]byte, 0, 8*min(len(values), 1<<13))
-	for chunk := range slices.Chunk(values, 1<<13) {
-		raw = raw[:0]
-		for _, v := range chunk {
-			raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(v))
-		}
-		if _, err := w.Write(raw); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -10,8 +10,6 @@ import (
 	"unicode/utf16"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/lrrlab/lrrlab/internal/array"
 )
 
 // Variable is a matrix to write or, without one, a column cell of strings.
@@ -61,7 +59,7 @@ func writeMatrix(w io.Writer, v Variable) error {
 				buffer[j*rows+i] = value
 			}
 		}
-		if err := array.WriteFloats(w, buffer[:width*rows]); err != nil {
+		if err := binary.Write(w, binary.LittleEndian, buffer[:width*rows]); err != nil {
 			return err
 		}
 	}

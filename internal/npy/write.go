@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/lrrlab/lrrlab/internal/array"
 )
 
 // Write writes a matrix as an .npy file of float64.
@@ -22,7 +20,7 @@ func Write(w io.Writer, m *mat.Dense) error {
 		return err
 	}
 	for i := range rows {
-		if err := array.WriteFloats(out, m.RawRowView(i)); err != nil {
+		if err := binary.Write(out, binary.LittleEndian, m.RawRowView(i)); err != nil {
 			return err
 		}
 	}

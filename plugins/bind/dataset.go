@@ -24,8 +24,10 @@ var datasetOptions = param.Specs{
 	{Name: "var", Type: param.String, Help: "the matrix in a .mat or .npz file, as obj.X"},
 	{Name: "labels", Type: param.String, Help: "a variable, a column, a file, or none"},
 	{Name: "samples", Type: param.String, Choices: []string{dataset.Rows, dataset.Columns}, Help: "the side that holds the samples"},
+	{Name: "header", Type: param.String, Choices: []string{dataset.HasHeader, dataset.NoHeader}, Help: "whether the first row of a text table holds headings"},
 	{Name: "drop", Type: param.String, Help: "columns to leave out: names or numbers, separated by commas"},
-	{Name: "keep", Type: param.String, Help: "columns to use as features whatever they look like"},
+	{Name: "keep", Type: param.String, Help: "columns to use as features whatever they look like, or all"},
+	{Name: "standardized", Type: param.Boolean, Help: "the features will be standardized, so none is refused for its size alone"},
 }
 
 func datasetSubject() subject {
@@ -104,7 +106,7 @@ func readInput[T any](name value, read func(path string) (T, error)) (T, error) 
 func (c *call) datasetOptions() dataset.Options {
 	return dataset.Options{
 		Var: c.options["var"], Labels: c.options["labels"], Samples: c.options["samples"],
-		Drop: c.options["drop"], Keep: c.options["keep"],
+		Header: c.options["header"], Drop: c.options["drop"], Keep: c.options["keep"], Standardized: c.options.Bool("standardized"),
 	}
 }
 
@@ -112,7 +114,7 @@ func (c *call) datasetOptions() dataset.Options {
 func (c *call) loadSet(read func(context.Context, string, dataset.Options) (*dataset.Set, error)) *dataset.Set {
 	options := c.datasetOptions()
 	set, err := readInput(c.arg(1), func(path string) (*dataset.Set, error) {
-		return cached(c, fmt.Sprintf("%q %s", options, path), func() (*dataset.Set, error) {
+		return cached(c, fmt.Sprintf("%#v %s", options, path), func() (*dataset.Set, error) {
 			return read(c.L.Context(), path, options)
 		})
 	})

@@ -8,9 +8,6 @@ import (
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// minEvidence is how many cells it takes for a pattern, such as no repeats, not to be chance.
-const minEvidence = 12
-
 // wholeAmongFractions returns the features of whole numbers if they are at most two,
 // among many more of fractions.
 func (l *layout) wholeAmongFractions() []*column {
@@ -32,7 +29,7 @@ func (l *layout) likeLabels() *column {
 	}
 	for _, c := range []*column{l.features[len(l.features)-1], l.features[0]} {
 		values, rows := distinct(c.cells), len(c.cells)
-		// In a file sorted by class, the rows studied may all be of the first.
+		// In a file sorted by class, the first rows may all have one label.
 		if values == 1 && l.partial && slices.Contains(l.wholeAmongFractions(), c) {
 			return c
 		}
@@ -45,39 +42,22 @@ func (l *layout) likeLabels() *column {
 	return nil
 }
 
-// suspectLabels looks for a feature that may be classes or IDs. If labels are
-// still wanted and one column is plainly like them, it asks; else it warns.
-func (l *layout) suspectLabels(wanted bool) error {
-	if len(l.features) < 3 {
+// checkUnnamedLabels looks for a feature that may be labels, if no column gives
+// them. It asks if one is clearly like labels and they are wanted; else it warns.
+func (l *layout) checkUnnamedLabels(wanted bool) error {
+	if len(l.features) < 3 || l.label != nil {
 		return nil
 	}
-	if c := l.likeLabels(); wanted && l.label == nil && c != nil && !c.kept {
+	if c := l.likeLabels(); wanted && c != nil && !c.kept {
 		return param.Usagef("%v holds a few whole numbers, as labels do: give --labels %d if it is the labels, or --labels none to use it as a feature", c, c.index+1)
 	}
-	inner := l.features[1 : len(l.features)-1]
-	innerWhole := len(filter(inner, (*column).isWhole))
+	mostlyFractions := 2*len(filter(l.features, (*column).isWhole)) <= len(l.features)
 	for _, c := range []*column{l.features[0], l.features[len(l.features)-1]} {
-		values, unnamed := distinct(c.cells), l.header.Cells == nil
-		// A file sorted by class may start with a long run of one label.
-		fewValues := 3*values <= len(c.cells) && (unnamed || values*values <= len(c.cells)) && (values > 1 || c.cells[0] != "0" || innerWhole == 0)
-		switch {
-		case !c.isWhole() || c.kept:
-		case l.label == nil && fewValues && (unnamed || 2*innerWhole < len(inner)):
-			l.warnings = append(l.warnings, fmt.Sprintf("%v is used as a feature but holds a few whole numbers, as labels do: if it is the labels, give --labels %d", c, c.index+1))
-		case unnamed && innerWhole == 0, len(c.cells) >= minEvidence && isMonotonic(c.cells), c.index == 0 && c.neverRepeats() && (innerWhole == 0 || !inner[0].isUnique()):
-			l.warnings = append(l.warnings, fmt.Sprintf("%v is used as a feature but holds whole numbers, as IDs or labels do: if it is either, head it \"id\" or \"label\"", c))
+		if !c.kept && c.isWhole() && c.hasClasses() && distinct(c.cells)*distinct(c.cells) <= len(c.cells) && (mostlyFractions || c == l.likeLabels()) {
+			l.warnings = append(l.warnings, fmt.Sprintf("%v is used as a feature but holds a few whole numbers, as labels do: give --labels %s, --drop %[2]s or --keep %[2]s", c, c.argument()))
 		}
 	}
 	return nil
-}
-
-func (c *column) neverRepeats() bool { return len(c.cells) >= minEvidence && c.isUnique() }
-
-// isSerial tells IDs from measured counts, which have a heading, no order and
-// any number of digits.
-func (c *column) isSerial() bool {
-	oneLength := !slices.ContainsFunc(c.cells, func(text string) bool { return len(text) != len(c.cells[0]) })
-	return c.neverRepeats() && (c.name == "" || oneLength || isMonotonic(c.cells))
 }
 
 func (c *column) varies() bool { return distinct(c.cells) > 1 }
