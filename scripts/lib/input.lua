@@ -9,6 +9,7 @@ input.reading_params = {
   { name = "labels", help = "a variable, column or file of labels, or none; they only score the result" },
   { name = "var", help = "the matrix in a .mat or .npz file, as obj.X" },
   { name = "samples", choices = { "rows", "columns" }, help = "where a .mat or .npy matrix has its samples" },
+  { name = "header", choices = { "yes", "no" }, help = "whether a table's first row holds headings" },
   { name = "drop", help = "a table's columns to leave out: names or numbers, separated by commas" },
   { name = "keep", help = "a table's columns to use as features, whatever they look like" },
   { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
@@ -31,7 +32,10 @@ end
 ---@param p table
 ---@return table
 function input.options(p)
-  return { var = p.var, labels = p.labels, samples = p.samples, drop = p.drop, keep = p.keep, strict = p.strict }
+  return {
+    var = p.var, labels = p.labels, samples = p.samples, header = p.header, drop = p.drop, keep = p.keep,
+    strict = p.strict,
+  }
 end
 
 --- Reads p.input as input.params say, and extracts its features. If the recipe
@@ -42,10 +46,11 @@ function input.read(p)
   if lab.dataset.is_matrix(p.input) then
     refuse_unused(p, { "size", "channel" }, "a matrix")
   else
-    refuse_unused(p, { "var", "samples", "drop", "keep" }, "pictures")
+    refuse_unused(p, { "var", "samples", "header", "drop", "keep" }, "pictures")
   end
   local options, wanted = input.options(p), rawget(p, "sample")
   options.channel = p.channel
+  options.standardized = (p.features or ""):find("^%s*standardize") ~= nil
   local data = lab.samples.read(p.input, options)
   if wanted and wanted < data.total then data = data:take(lab.model.choose(data.total, wanted)) end
   return data:extract(p.features, { size = p.size })
