@@ -13,6 +13,7 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/maruel/natural v1.3.0
 	github.com/mattn/go-runewidth v0.0.31
+	github.com/ncruces/go-strftime v1.3.0
 	github.com/pelletier/go-toml/v2 v2.2.4
 	github.com/peterh/liner v1.2.3
 	github.com/rogpeppe/go-internal v1.16.0

@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// Access is the one gate between scripts and files.
+// Access decides which files a script may read and write.
 type Access struct {
 	// Out is the folder where relative names are written; it is made when
 	// first needed. If it is empty, only a trusted script can write.
@@ -19,7 +19,7 @@ type Access struct {
 	Final string
 	// Trust lets a script write anywhere and start programs.
 	Trust bool
-	// OnRead, if set, hears of each input file or folder. States that run in
+	// OnRead, if set, is called with each input file or folder. States that run in
 	// parallel may call it at the same time.
 	OnRead func(path string)
 }
@@ -54,31 +54,20 @@ func (a Access) Link(target, name string) error {
 		return err
 	}
 	return a.change("link", []string{name}, func(in folder, paths []string) error {
-		if err := in.MkdirAll(filepath.Dir(paths[0]), 0o777); err != nil {
+		if err := in.mkdirAll(filepath.Dir(paths[0]), 0o777); err != nil {
 			return err
 		}
-		return in.Symlink(target, paths[0])
+		return in.symlink(target, paths[0])
 	})
 }
 
-// folder is what both an [os.Root] and the whole file system can do.
-type folder interface {
-	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
-	MkdirAll(name string, perm fs.FileMode) error
-	Remove(name string) error
-	Rename(from, to string) error
-	Symlink(target, name string) error
+// A folder has the operations of an [os.Root], or of the whole file system.
+type folder struct {
+	openFile        func(name string, flag int, perm fs.FileMode) (*os.File, error)
+	mkdirAll        func(name string, perm fs.FileMode) error
+	remove          func(name string) error
+	rename, symlink func(from, to string) error
 }
-
-type anywhere struct{}
-
-func (anywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	return os.OpenFile(name, flag, perm)
-}
-func (anywhere) MkdirAll(name string, perm fs.FileMode) error { return os.MkdirAll(name, perm) }
-func (anywhere) Remove(name string) error                     { return os.Remove(name) }
-func (anywhere) Rename(from, to string) error                 { return os.Rename(from, to) }
-func (anywhere) Symlink(target, name string) error            { return os.Symlink(target, name) }
 
 func (a Access) openFile(name string, flag int) (file *os.File, err error) {
 	if flag == os.O_RDONLY {
@@ -90,8 +79,8 @@ func (a Access) openFile(name string, flag int) (file *os.File, err error) {
 		return file, fileError("read", name, err)
 	}
 	err = a.change("write", []string{name}, func(in folder, paths []string) (err error) {
-		if err = in.MkdirAll(filepath.Dir(paths[0]), 0o777); err == nil {
-			file, err = in.OpenFile(paths[0], flag, 0o666)
+		if err = in.mkdirAll(filepath.Dir(paths[0]), 0o777); err == nil {
+			file, err = in.openFile(paths[0], flag, 0o666)
 		}
 		return err
 	})
@@ -99,12 +88,12 @@ func (a Access) openFile(name string, flag int) (file *os.File, err error) {
 }
 
 func (a Access) remove(name string) error {
-	return a.change("remove", []string{name}, func(in folder, paths []string) error { return in.Remove(paths[0]) })
+	return a.change("remove", []string{name}, func(in folder, paths []string) error { return in.remove(paths[0]) })
 }
 
 func (a Access) rename(from, to string) error {
 	return a.change("rename", []string{from, to}, func(in folder, paths []string) error {
-		return in.Rename(paths[0], paths[1])
+		return in.rename(paths[0], paths[1])
 	})
 }
 
@@ -133,7 +122,7 @@ func (a Access) change(verb string, names []string, do func(in folder, paths []s
 		}
 	}
 	if !confined {
-		return fileError(verb, names[0], do(anywhere{}, full))
+		return fileError(verb, names[0], do(folder{os.OpenFile, os.MkdirAll, os.Remove, os.Rename, os.Symlink}, full))
 	}
 	if err := os.MkdirAll(a.Out, 0o777); err != nil {
 		return err
@@ -142,7 +131,8 @@ func (a Access) change(verb string, names []string, do func(in folder, paths []s
 	if err != nil {
 		return err
 	}
-	return errors.Join(fileError(verb, names[0], do(root, paths)), root.Close())
+	defer root.Close()
+	return fileError(verb, names[0], do(folder{root.OpenFile, root.MkdirAll, root.Remove, root.Rename, root.Symlink}, paths))
 }
 
 // local returns name as a path below Out, if it is one.

@@ -13,8 +13,6 @@ import (
 type Error struct {
 	// Message reads "file:line: cause".
 	Message string
-	// Traceback lists the calls that led there, innermost first.
-	Traceback string
 	// Cause is the Go error behind the message, if there is one.
 	Cause error
 }
@@ -52,7 +50,7 @@ func throw(value lua.LValue) {
 // fatal is the panic that carries an error past every pcall.
 type fatal struct{ error }
 
-// errExit ends a call early but well.
+// errExit ends a call early without an error.
 var errExit = errors.New("os.exit")
 
 // Exited tells whether a call has ended with os.exit(0), which is no error.
@@ -75,14 +73,14 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) ([]lua.LValue, error) {
 	case failed.fatal != nil:
 		return nil, failed.fatal
 	}
-	err := &Error{Message: s.message(failed), Traceback: traceback(failed.thread, 0)}
+	err := &Error{Message: s.message(failed)}
 	if s.raised != nil && strings.Contains(err.Message, s.raised.Message) {
 		err.Cause = s.raised.Cause
 	}
 	return nil, err
 }
 
-// failure is how a protected call went wrong.
+// failure is the error of a protected call.
 type failure struct {
 	value  lua.LValue  // what was raised
 	thread *lua.LState // its stack is as the error left it
@@ -162,10 +160,6 @@ func (s *State) thread() (thread *lua.LState) {
 	return thread
 }
 
-func (s *State) openErrors() {
-	s.library("_G", functions{"error": raiseValue, "assert": assert, "pcall": s.pcall, "xpcall": s.xpcall})
-}
-
 func raiseValue(L *lua.LState) int {
 	value := L.Get(1)
 	if message, ok := toText(value); ok && optionalInteger(L, 2, 1) > 0 {
@@ -182,27 +176,31 @@ func assert(L *lua.LState) int {
 	return L.GetTop()
 }
 
-func (s *State) pcall(L *lua.LState) int {
-	results, failed := s.protect(L.CheckAny(1), arguments(L, 2))
+// report returns the outcome of a protected call to Lua, as pcall does.
+func report(L *lua.LState, results []lua.LValue, failed *failure) int {
 	if failed != nil {
 		return push(L, lua.LFalse, failed.caught())
 	}
 	return push(L, lua.LTrue) + push(L, results...)
 }
 
+func (s *State) pcall(L *lua.LState) int {
+	results, failed := s.protect(L.CheckAny(1), arguments(L, 2))
+	return report(L, results, failed)
+}
+
 func (s *State) xpcall(L *lua.LState) int {
 	handler := L.CheckAny(2)
 	results, failed := s.protect(L.Get(1), arguments(L, 3))
-	if failed == nil {
-		return push(L, lua.LTrue) + push(L, results...)
+	if failed != nil {
+		// The handler runs on top of the failed calls, to see them, if there is room.
+		raised, thread := failed.caught(), failed.thread
+		if strings.HasSuffix(raised.String(), stackOverflow) {
+			thread = s.thread()
+		}
+		if results, failed = s.protectOn(thread, handler, []lua.LValue{raised}); failed == nil {
+			failed = &failure{value: append(results, lua.LNil)[0]}
+		}
 	}
-	// The handler runs on top of the failed calls, to see them, if there is room.
-	raised, thread := failed.caught(), failed.thread
-	if strings.HasSuffix(raised.String(), stackOverflow) {
-		thread = s.thread()
-	}
-	if results, failed = s.protectOn(thread, handler, []lua.LValue{raised}); failed != nil {
-		return push(L, lua.LFalse, failed.caught())
-	}
-	return push(L, lua.LFalse, append(results, lua.LNil)[0])
+	return report(L, results, failed)
 }

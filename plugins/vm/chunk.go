@@ -18,13 +18,8 @@ type Chunk struct {
 	proto *lua.FunctionProto
 }
 
-// ErrIncomplete is the cause of a syntax error that more lines might cure.
+// ErrIncomplete is the cause of a syntax error that more lines might complete.
 var ErrIncomplete = errors.New("the source ends too soon")
-
-var operators = codegen.Runtime{
-	Concat: &lua.LFunction{IsG: true, GFunction: concat},
-	Length: &lua.LFunction{IsG: true, GFunction: lengthOperator},
-}
 
 // Compile compiles the contents of a Lua file, in UTF-8 or in the encoding of
 // its byte-order mark. Errors, now and when it runs, will carry its name.
@@ -46,8 +41,8 @@ func Compile(name string, source []byte) (*Chunk, error) {
 	return &Chunk{proto}, err
 }
 
-// habits explains the symbols that other languages lead people to type.
-var habits = map[string]string{
+// hints explain the symbols that other languages lead people to type.
+var hints = map[string]string{
 	"!": "write ~= for unequal, and not for negation",
 	"&": "write and, in words",
 	"|": "write or, in words",
@@ -74,8 +69,8 @@ func syntaxError(name string, source []byte, syntax *parse.Error) *Error {
 	}
 	near := fmt.Sprintf("near '%s'", syntax.Token)
 	switch {
-	case habits[syntax.Token] != "":
-		near += ": " + habits[syntax.Token]
+	case hints[syntax.Token] != "":
+		near += ": " + hints[syntax.Token]
 	case syntax.Token == "\x00":
 		near = "near a zero byte: save the script as UTF-8 text"
 	case message == "invalid token" && syntax.Token >= "\x80":

@@ -1,75 +1,48 @@
 package vm
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/lrrlab/lrrlab/plugins/vm/internal/codegen"
 )
 
 const spaces = " \t\n\v\f\r"
 
-// formatNumber writes a number as Lua does, with 14 significant digits.
+// formatNumber writes a number as Lua does: 14 significant digits, "inf" or "nan".
 func formatNumber(number float64) string {
-	switch {
-	case math.IsNaN(number):
-		return "nan"
-	case math.IsInf(number, 1):
-		return "inf"
-	case math.IsInf(number, -1):
-		return "-inf"
-	case number != 0 && math.Abs(number) < 1e14 && number == math.Trunc(number):
-		return strconv.FormatInt(int64(number), 10)
-	}
-	return strconv.FormatFloat(number, 'g', 14, 64)
-}
-
-// parseNumber reads a number as C does, not as Go does: "010" is ten.
-func parseNumber(text string) (float64, bool) {
-	text = strings.Trim(text, spaces)
-	if strings.ContainsAny(text, "xX") && !strings.ContainsAny(text, "pP") {
-		text += "p0"
-	}
-	number, err := strconv.ParseFloat(text, 64)
-	return number, !errors.Is(err, strconv.ErrSyntax) && !strings.Contains(text, "_")
+	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(number, 'g', 14, 64), "+"))
 }
 
 // toNumber converts a number, or a string that spells one.
 func toNumber(value lua.LValue) (float64, bool) {
-	switch value := value.(type) {
-	case lua.LNumber:
-		return float64(value), true
-	case lua.LString:
-		return parseNumber(string(value))
+	if text, ok := value.(lua.LString); ok {
+		return codegen.ParseNumber(strings.Trim(string(text), spaces))
 	}
-	return 0, false
+	number, ok := value.(lua.LNumber)
+	return float64(number), ok
 }
 
 // toText converts a string or a number.
 func toText(value lua.LValue) (string, bool) {
-	switch value := value.(type) {
-	case lua.LString:
-		return string(value), true
-	case lua.LNumber:
-		return formatNumber(float64(value)), true
+	if number, ok := value.(lua.LNumber); ok {
+		return formatNumber(float64(number)), true
 	}
-	return "", false
+	return value.String(), value.Type() == lua.LTString
 }
 
-// describe is tostring.
-func describe(L *lua.LState, value lua.LValue) string {
+func tostring(L *lua.LState, value lua.LValue) string {
 	if own := L.GetMetaField(value, "__tostring"); own != lua.LNil {
 		value = callOne(L, own, value)
 	}
-	if text, ok := toText(value); ok {
-		return text
-	}
-	return value.String()
+	text, _ := toText(value)
+	return text
 }
 
-// number returns argument n as a number, or raises an error; so do the rest.
+// number returns argument n as a number, or raises an error.
 func number(L *lua.LState, n int) float64 {
 	value, ok := toNumber(L.Get(n))
 	if !ok {

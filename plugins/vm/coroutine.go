@@ -8,7 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// coroutine runs on a Go coroutine. Those of gopher-lua swallow Go panics and
+// coroutine runs on a Go coroutine. Those of gopher-lua hide Go panics and
 // mishandle errors and the number of values passed.
 type coroutine struct {
 	thread *lua.LState
@@ -16,7 +16,7 @@ type coroutine struct {
 	next   func() (struct{}, bool)
 	stop   func()
 	yield  func(struct{}) bool
-	passed []lua.LValue // the values on their way in or out
+	passed []lua.LValue // the values of the latest resume or yield
 	failed *failure
 	depth  int // of its own protected calls, while it is suspended
 }
@@ -37,10 +37,7 @@ func (s *State) openCoroutine() {
 		"yield":  s.yield,
 		"resume": func(L *lua.LState) int {
 			results, failed := s.resume(L.CheckThread(1), arguments(L, 2))
-			if failed != nil {
-				return push(L, lua.LFalse, failed.caught())
-			}
-			return push(L, lua.LTrue) + push(L, results...)
+			return report(L, results, failed)
 		},
 		"wrap": func(L *lua.LState) int {
 			thread := s.create(L)

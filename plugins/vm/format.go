@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,100 +10,80 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// directive is one "%-8.3f" of a format.
-type directive struct {
-	flags, width, precision string // the precision has its dot
-	verb                    byte
+// expand replaces each "%" of a template, and a part of what follows, by the
+// value that convert returns. Convert is given the non-empty rest of the template.
+func expand(template string, convert func(rest string) (value, unread string)) string {
+	var out []byte
+	for {
+		plain, rest, _ := strings.Cut(template, "%")
+		if rest == "" {
+			return string(out) + template
+		}
+		value, unread := convert(rest)
+		out, template = append(append(out, plain...), value...), unread
+	}
 }
 
-// format is string.format, with the verbs of C.
+// format is string.format. It hands Go's fmt only what that writes as C does.
 func format(L *lua.LState) int {
-	var out strings.Builder
-	for rest, argument := text(L, 1), 1; ; {
-		plain, after, found := strings.Cut(rest, "%")
-		out.WriteString(plain)
-		if !found {
-			return push(L, lua.LString(out.String()))
+	n := 1
+	return push(L, lua.LString(expand(text(L, 1), func(rest string) (string, string) {
+		if rest[0] == '%' {
+			return "%", rest[1:]
 		}
-		if rest, found = strings.CutPrefix(after, "%"); found {
-			out.WriteByte('%')
-			continue
+		afterFlags := strings.TrimLeft(rest, "-+ #0")
+		verb := strings.TrimLeft(afterFlags, ".0123456789")
+		width, precision, dotted := strings.Cut(strings.TrimSuffix(afterFlags, verb), ".")
+		if verb == "" || len(width) > 2 || len(precision) > 2 || strings.Contains(precision, ".") {
+			L.RaiseError("invalid format (no conversion, or width or precision too long)")
 		}
-		var d directive
-		d, rest = parseDirective(L, rest)
-		if argument++; argument > L.GetTop() {
-			L.ArgError(argument, "no value")
+		d := directive{flags: strings.TrimSuffix(rest, afterFlags), width: width, verb: verb[:1]}
+		if dotted {
+			d.precision = "." + precision
 		}
-		out.WriteString(d.apply(L, argument))
-	}
+		n++
+		L.CheckAny(n)
+		return d.apply(L, n), verb[1:]
+	})))
 }
 
-func parseDirective(L *lua.LState, rest string) (directive, string) {
-	take := func(set string) string {
-		taken := rest[:len(rest)-len(strings.TrimLeft(rest, set))]
-		rest = rest[len(taken):]
-		return taken
-	}
-	const digits = "0123456789"
-	d := directive{flags: take("-+ #0"), width: take(digits)}
-	if strings.HasPrefix(rest, ".") {
-		rest = rest[1:]
-		d.precision = "." + take(digits)
-	}
-	if len(d.width) > 2 || len(d.precision) > 3 {
-		L.RaiseError("invalid format (width or precision too long)")
-	}
-	if rest == "" {
-		L.RaiseError("%s", "invalid option '%' to 'format'")
-	}
-	d.verb = rest[0]
-	return d, rest[1:]
-}
+// A directive is one "%-8.3f" of a format. Its precision includes the dot.
+type directive struct{ flags, width, precision, verb string }
 
-func (d directive) apply(L *lua.LState, argument int) string {
+var quoted = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", "\\\n", "\r", `\r`, "\x00", `\000`)
+
+func (d directive) apply(L *lua.LState, n int) string {
 	prefix := "%" + d.flags + d.width
 	switch d.verb {
-	case 'd', 'i', 'u':
-		// As a float, so that a number beyond 64 bits prints as itself.
-		value := math.Trunc(number(L, argument))
-		if !(math.Abs(value) < math.MaxInt64) {
-			d.verb, d.precision = 'f', ".0"
-			return d.float(value)
+	case "d", "i", "u":
+		if value := number(L, n); math.Abs(value) < math.MaxInt64 {
+			return fmt.Sprintf(prefix+d.precision+"d", int64(value))
 		}
-		return fmt.Sprintf(prefix+d.precision+"d", int64(value))
-	case 'o', 'x', 'X':
-		return fmt.Sprintf(prefix+d.precision+string(d.verb), uint64(int64(number(L, argument))))
-	case 'e', 'E', 'f', 'g', 'G':
-		return d.float(number(L, argument))
-	case 'c':
-		return d.pad(string([]byte{byte(integer(L, argument))}))
-	case 'q':
-		escapes := strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", "\\\n", "\r", `\r`, "\x00", `\000`)
-		return `"` + escapes.Replace(text(L, argument)) + `"`
-	case 's':
-		s := describe(L, L.Get(argument))
+		return directive{d.flags, d.width, ".0", "f"}.apply(L, n)
+	case "o", "x", "X":
+		return fmt.Sprintf(prefix+d.precision+d.verb, uint64(int64(number(L, n))))
+	case "e", "E", "f", "g", "G":
+		value := number(L, n)
+		if value > math.MaxFloat64 && strings.Contains(d.flags, "+") {
+			return d.pad("+inf")
+		} else if !(math.Abs(value) <= math.MaxFloat64) {
+			return d.pad(formatNumber(value))
+		}
+		return fmt.Sprintf(prefix+cmp.Or(d.precision, ".6")+d.verb, value)
+	case "c":
+		return d.pad(string([]byte{byte(integer(L, n))}))
+	case "q":
+		return `"` + quoted.Replace(text(L, n)) + `"`
+	case "s":
+		s := tostring(L, L.Get(n))
 		if d.precision != "" {
 			most, _ := strconv.Atoi(d.precision[1:])
 			s = s[:min(most, len(s))]
 		}
 		return d.pad(s)
 	}
-	L.RaiseError("invalid option '%%%c' to 'format'", d.verb)
+	L.RaiseError("invalid option '%%%s' to 'format'", d.verb)
 	return ""
-}
-
-func (d directive) float(value float64) string {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		word := formatNumber(value)
-		if value > 0 && strings.Contains(d.flags, "+") {
-			word = "+" + word
-		}
-		return d.pad(word)
-	}
-	if d.precision == "" {
-		d.precision = ".6"
-	}
-	return fmt.Sprintf("%"+d.flags+d.width+d.precision+string(d.verb), value)
 }
 
 // pad counts bytes, as C does.

@@ -10,86 +10,56 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
+// openLoaders replaces all that would reach gopher-lua's compiler.
 func (s *State) openLoaders() {
 	s.library("_G", functions{
-		"require": s.require, "load": load, "loadstring": loadString, "loadfile": s.loadFile, "dofile": s.doFile,
+		"load": load, "loadstring": load,
+		"loadfile": func(L *lua.LState) int {
+			fn, err := s.compileFile(L, text(L, 1))
+			return result(L, fn, err)
+		},
+		"dofile": func(L *lua.LState) int {
+			fn, err := s.compileFile(L, text(L, 1))
+			L.SetTop(0)
+			L.Push(must(L, fn, err))
+			L.Call(0, lua.MultRet)
+			return L.GetTop()
+		},
 	})
 	packages := s.library("package", nil)
 	packages.RawSetString("path", lua.LString(""))
 	loaders := packages.RawGetString("loaders").(*lua.LTable)
 	loaders.RawSetInt(1, s.NewFunction(func(L *lua.LState) int {
-		return push(L, L.GetField(packages.RawGetString("preload"), L.CheckString(1)))
+		return push(L, L.GetField(packages.RawGetString("preload"), text(L, 1)))
 	}))
-	loaders.RawSetInt(2, s.NewFunction(s.searchModules))
-	loaders.RawSetInt(3, s.NewFunction(func(L *lua.LState) int {
-		return s.searchPath(L, packages.RawGetString("path").String())
+	loaders.RawSetInt(2, s.NewFunction(func(L *lua.LState) int {
+		stem := strings.ReplaceAll(text(L, 1), ".", "/")
+		if fn, err := s.findModule(L, stem, packages.RawGetString("path").String()); !errors.Is(err, fs.ErrNotExist) {
+			return push(L, must(L, fn, err))
+		} else if loaders.Len() == 2 { // the script has added no loader to try next
+			L.RaiseError("module '%s' not found: put %s.lua beside the script, or set package.path", text(L, 1), stem)
+		}
+		return 0
 	}))
 }
 
-// loading stands in package.loaded for a module that has not yet returned.
-var loading = &lua.LUserData{Metatable: lua.LNil}
-
-func (s *State) require(L *lua.LState) int {
-	name := text(L, 1)
-	loaded := s.G.Registry.RawGetString("_LOADED").(*lua.LTable)
-	switch module := loaded.RawGetString(name); {
-	case module == loading:
-		L.RaiseError("loop or previous error loading module '%s'", name)
-	case lua.LVAsBool(module):
-		return push(L, module)
-	}
-	loaders := s.G.Registry.RawGetString("_LOADERS").(*lua.LTable)
-	for i := 1; i <= loaders.Len(); i++ {
-		open, found := callOne(L, loaders.RawGetInt(i), lua.LString(name)).(*lua.LFunction)
-		if !found {
-			continue
-		}
-		loaded.RawSetString(name, loading)
-		if module := callOne(L, open, lua.LString(name)); module != lua.LNil {
-			loaded.RawSetString(name, module)
-		} else if loaded.RawGetString(name) == loading {
-			loaded.RawSetString(name, lua.LTrue)
-		}
-		return push(L, loaded.RawGetString(name))
-	}
-	L.RaiseError("module '%s' not found: put %s.lua beside the script, or set package.path", name, moduleStem(name))
-	return 0
-}
-
-func moduleStem(name string) string { return strings.ReplaceAll(name, ".", "/") }
-
-func (s *State) searchModules(L *lua.LState) int {
-	stem := moduleStem(L.CheckString(1))
+// findModule looks in the state's module folders, and then along a package.path.
+func (s *State) findModule(L *lua.LState, stem, path string) (*lua.LFunction, error) {
 	for _, folder := range s.options.Modules {
 		for _, name := range []string{stem + ".lua", stem + "/init.lua"} {
-			source, err := fs.ReadFile(folder, name)
-			if errors.Is(err, fs.ErrPermission) {
-				Raise(L, err)
-			}
-			if err == nil {
-				fn, err := compileFunction(L, name, source)
-				return push(L, must(L, fn, err))
+			if source, err := fs.ReadFile(folder, name); err == nil {
+				return compileFunction(L, name, source)
+			} else if errors.Is(err, fs.ErrPermission) {
+				return nil, err
 			}
 		}
 	}
-	return 0
-}
-
-func (s *State) searchPath(L *lua.LState, templates string) int {
-	for template := range strings.SplitSeq(templates, ";") {
-		fn, err := s.compileFile(L, strings.ReplaceAll(template, "?", moduleStem(L.CheckString(1))))
-		if !errors.Is(err, fs.ErrNotExist) {
-			return push(L, must(L, fn, err))
+	for template := range strings.SplitSeq(path, ";") {
+		if fn, err := s.compileFile(L, strings.ReplaceAll(template, "?", stem)); !errors.Is(err, fs.ErrNotExist) {
+			return fn, err
 		}
 	}
-	return 0
-}
-
-func must[T any](L *lua.LState, value T, err error) T {
-	if err != nil {
-		Raise(L, err)
-	}
-	return value
+	return nil, fs.ErrNotExist
 }
 
 func compileFunction(L *lua.LState, name string, source []byte) (*lua.LFunction, error) {
@@ -112,59 +82,28 @@ func (s *State) compileFile(L *lua.LState, name string) (*lua.LFunction, error) 
 	return compileFunction(L, name, source)
 }
 
-func (s *State) loadFile(L *lua.LState) int {
-	fn, err := s.compileFile(L, text(L, 1))
-	if err != nil {
-		return refuse(L, err)
-	}
-	return push(L, fn)
-}
-
-func (s *State) doFile(L *lua.LState) int {
-	fn, err := s.compileFile(L, text(L, 1))
-	L.SetTop(0)
-	L.Push(must(L, fn, err))
-	L.Call(0, lua.MultRet)
-	return L.GetTop()
-}
-
-func loadString(L *lua.LState) int {
-	source := text(L, 1)
-	return loadText(L, source, optionalText(L, 2, source))
-}
-
-// load takes a function that gives the source in pieces or, as later versions
-// of Lua do, a string.
+// load takes a string, or a function that gives the source in pieces.
 func load(L *lua.LState) int {
-	if L.Get(1).Type() == lua.LTString {
-		return loadString(L)
-	}
-	var source strings.Builder
-	for reader := L.CheckFunction(1); ; {
-		next := callOne(L, reader)
-		piece, ok := toText(next)
-		if !ok && next != lua.LNil {
-			return refuse(L, errors.New("reader function must return a string"))
+	source, isText := toText(L.Get(1))
+	name := optionalText(L, 2, source)
+	if !isText {
+		var pieces []string
+		for piece := callOne(L, L.CheckFunction(1)); piece != lua.LNil && piece != lua.LString(""); piece = callOne(L, L.Get(1)) {
+			if !lua.LVCanConvToString(piece) {
+				return push(L, lua.LNil, lua.LString("reader function must return a string"))
+			}
+			pieces = append(pieces, piece.String())
 		}
-		if piece == "" {
-			return loadText(L, source.String(), optionalText(L, 2, "=(load)"))
-		}
-		source.WriteString(piece)
+		source, name = strings.Join(pieces, ""), optionalText(L, 2, "=(load)")
 	}
-}
-
-func loadText(L *lua.LState, source, name string) int {
 	const shown = 43
 	if strings.HasPrefix(name, "=") || strings.HasPrefix(name, "@") {
 		name = name[1:]
 	} else if line, _, more := strings.Cut(name, "\n"); more || len(line) > shown {
-		name = fmt.Sprintf(`[string "%s..."]`, line[:min(len(line), shown)])
+		name = fmt.Sprintf(`[string "%.*s..."]`, shown, line)
 	} else {
-		name = fmt.Sprintf(`[string "%s"]`, name)
+		name = `[string "` + name + `"]`
 	}
 	fn, err := compileFunction(L, name, []byte(source))
-	if err != nil {
-		return refuse(L, err)
-	}
-	return push(L, fn)
+	return result(L, fn, err)
 }

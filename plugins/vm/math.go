@@ -17,89 +17,64 @@ func (s *State) Reseed(seed uint64) { s.random = work.Rand(seed, "math.random", 
 
 func (s *State) openMath() {
 	s.Reseed(s.options.Seed)
-	members := functions{
-		"random": s.draw,
-		"randomseed": func(L *lua.LState) int {
-			s.Reseed(math.Float64bits(number(L, 1)))
-			return 0
-		},
+	modf := s.stock("math", "modf")
+	library := s.library("math", functions{
+		"random":     s.draw,
+		"randomseed": func(L *lua.LState) int { s.Reseed(math.Float64bits(number(L, 1))); return 0 },
+		"mod":        s.stock("math", "fmod"),
+		"log10":      func(L *lua.LState) int { return push(L, logarithm(number(L, 1), 10)) },
 		"log": func(L *lua.LState) int {
 			if L.Get(2) == lua.LNil {
 				return push(L, lua.LNumber(math.Log(number(L, 1))))
 			}
-			return push(L, lua.LNumber(logarithm(number(L, 1), number(L, 2))))
+			return push(L, logarithm(number(L, 1), number(L, 2)))
 		},
 		"modf": func(L *lua.LState) int {
-			whole, fraction := math.Modf(number(L, 1))
-			if math.IsInf(whole, 0) {
-				fraction = math.Copysign(0, whole)
+			if x := number(L, 1); math.IsInf(x, 0) {
+				return push(L, lua.LNumber(x), lua.LNumber(1/x))
 			}
-			return push(L, lua.LNumber(whole), lua.LNumber(fraction))
+			return modf(L)
 		},
-		"frexp": func(L *lua.LState) int {
-			fraction, exponent := math.Frexp(number(L, 1))
-			return push(L, lua.LNumber(fraction), lua.LNumber(exponent))
-		},
-		"ldexp": func(L *lua.LState) int { return push(L, lua.LNumber(math.Ldexp(number(L, 1), integer(L, 2)))) },
-		"max":   extreme(func(a, b float64) bool { return a > b }),
-		"min":   extreme(func(a, b float64) bool { return a < b }),
-	}
-	for name, f := range map[string]func(float64) float64{
-		"abs": math.Abs, "ceil": math.Ceil, "floor": math.Floor, "sqrt": math.Sqrt, "exp": math.Exp,
-		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
-		"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh,
-		"log10": func(x float64) float64 { return logarithm(x, 10) },
-		"deg":   func(x float64) float64 { return x / (math.Pi / 180) },
-		"rad":   func(x float64) float64 { return x * (math.Pi / 180) },
-	} {
-		members[name] = func(L *lua.LState) int { return push(L, lua.LNumber(f(number(L, 1)))) }
-	}
-	for name, f := range map[string]func(x, y float64) float64{
-		"atan2": math.Atan2, "fmod": math.Mod, "mod": math.Mod, "pow": math.Pow,
-	} {
-		members[name] = func(L *lua.LState) int { return push(L, lua.LNumber(f(number(L, 1), number(L, 2)))) }
-	}
-	library := s.library("math", members)
-	library.RawSetString("pi", lua.LNumber(math.Pi))
+	})
 	library.RawSetString("huge", lua.LNumber(math.Inf(1)))
+	library.ForEach(func(_, member lua.LValue) {
+		if fn, ok := member.(*lua.LFunction); ok {
+			fn.GFunction = withDecimalStrings(fn.GFunction)
+		}
+	})
 }
 
-// logarithm is exact at whole powers, where scripts take its floor.
-func logarithm(x, base float64) float64 {
-	estimate := math.Log(x) / math.Log(base)
-	whole := math.Round(estimate)
-	if math.Pow(base, whole) == x || base == 10 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return estimate
-}
-
-func extreme(beats func(a, b float64) bool) lua.LGFunction {
+// withDecimalStrings converts arguments such as "010", which gopher-lua reads in octal.
+func withDecimalStrings(fn lua.LGFunction) lua.LGFunction {
 	return func(L *lua.LState) int {
-		best := number(L, 1)
-		for n := 2; n <= L.GetTop(); n++ {
-			if rival := number(L, n); beats(rival, best) {
-				best = rival
+		for n := L.GetTop(); n > 0; n-- {
+			if value, ok := toNumber(L.Get(n)); ok && L.Get(n).Type() == lua.LTString {
+				L.Replace(n, lua.LNumber(value))
 			}
 		}
-		return push(L, lua.LNumber(best))
+		return fn(L)
 	}
+}
+
+// logarithm is exact at whole powers, since scripts take its floor.
+func logarithm(x, base float64) lua.LNumber {
+	estimate := math.Log(x) / math.Log(base)
+	if whole := math.Round(estimate); math.Pow(base, whole) == x || base == 10 && math.Pow10(int(whole)) == x {
+		return lua.LNumber(whole)
+	}
+	return lua.LNumber(estimate)
 }
 
 func (s *State) draw(L *lua.LState) int {
-	least, count := 1, L.GetTop()
-	switch count {
+	switch L.GetTop() {
 	case 0:
 		return push(L, lua.LNumber(s.random.Float64()))
 	case 1:
-	case 2:
-		least = integer(L, 1)
-	default:
-		L.RaiseError("wrong number of arguments")
+		L.Insert(lua.LNumber(1), 1)
 	}
-	most := integer(L, count)
-	if most < least {
-		L.ArgError(count, "interval is empty")
+	least, most := integer(L, 1), integer(L, 2)
+	if most < least || L.GetTop() > 2 {
+		L.RaiseError("bad arguments to 'random' (interval is empty, or too many)")
 	}
 	return push(L, lua.LNumber(least+s.random.IntN(most-least+1)))
 }

@@ -10,17 +10,22 @@ import (
 	"github.com/lrrlab/lrrlab/plugins/vm/internal/codegen"
 )
 
-// position returns "file:line: " for the function at a level of the stack, or
-// nothing if that is not Lua.
+// frameAt returns the call at a level of the stack and its function, if that is Lua.
+func frameAt(L *lua.LState, level int) (*lua.Debug, *lua.FunctionProto) {
+	if frame, ok := L.GetStack(level); ok {
+		if fn, _ := L.GetInfo("Slnf", frame, nil); frame.CurrentLine > 0 {
+			return frame, fn.(*lua.LFunction).Proto
+		}
+	}
+	return nil, nil
+}
+
+// position returns "file:line: " for a level of the stack, or nothing if that is not Lua.
 func position(L *lua.LState, level int) string {
-	frame, ok := L.GetStack(level)
-	if ok {
-		_, _ = L.GetInfo("Sl", frame, nil)
+	if frame, _ := frameAt(L, level); frame != nil {
+		return fmt.Sprintf("%s:%d: ", frame.Source, frame.CurrentLine)
 	}
-	if frame.CurrentLine <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d: ", frame.Source, frame.CurrentLine)
+	return ""
 }
 
 const shownLevels = 20
@@ -33,27 +38,6 @@ func where(L *lua.LState) string {
 		}
 	}
 	return ""
-}
-
-func traceback(L *lua.LState, from int) string {
-	trace := "stack traceback:"
-	for level := from; level < from+shownLevels; level++ {
-		at := position(L, level)
-		if at == "" {
-			continue
-		}
-		frame, _ := L.GetStack(level)
-		_, _ = L.GetInfo("Sn", frame, nil)
-		switch {
-		case frame.LineDefined == 0:
-			trace += "\n\t" + at + "in main chunk"
-		case frame.What == "Lua" && !strings.HasPrefix(frame.Name, "<"):
-			trace += fmt.Sprintf("\n\t%sin function '%s'", at, frame.Name)
-		default:
-			trace += fmt.Sprintf("\n\t%sin function <%s:%d>", at, frame.Source, frame.LineDefined)
-		}
-	}
-	return trace
 }
 
 // message puts an uncaught error into words, whatever value it is.
@@ -71,7 +55,7 @@ func (s *State) message(failed *failure) string {
 	return where(failed.thread) + message
 }
 
-// operations maps the start of gopher-lua's complaints to Lua's verbs.
+// operations maps the start of gopher-lua's messages to Lua's verbs.
 var operations = [][2]string{
 	{"attempt to index a non-table object", "index"},
 	{"attempt to call a non-function object", "call"},
@@ -80,7 +64,7 @@ var operations = [][2]string{
 }
 
 // reword turns an error of gopher-lua's into Lua's, which names the variable
-// at fault.
+// that has the wrong type.
 func reword(L *lua.LState, raised lua.LValue) lua.LValue {
 	if _, ok := raised.(lua.LString); !ok {
 		return raised
@@ -89,8 +73,8 @@ func reword(L *lua.LState, raised lua.LValue) lua.LValue {
 	cause := strings.TrimLeft(strings.TrimPrefix(raised.String(), at), " ")
 	for _, operation := range operations {
 		if strings.HasPrefix(cause, operation[0]) {
-			if blame, found := blameOperand(L, operation[1]); found {
-				return lua.LString(at + blame)
+			if message, found := wrongOperand(L, operation[1]); found {
+				return lua.LString(at + message)
 			}
 		}
 	}
@@ -113,7 +97,7 @@ func reword(L *lua.LState, raised lua.LValue) lua.LValue {
 	return raised
 }
 
-func blameOperand(L *lua.LState, verb string) (string, bool) {
+func wrongOperand(L *lua.LState, verb string) (string, bool) {
 	frame, operands := operandsAt(L, 0)
 	for _, operand := range operands {
 		if operand.Register < 0 {
@@ -133,23 +117,13 @@ func blameOperand(L *lua.LState, verb string) (string, bool) {
 
 // operandsAt returns the inputs of the instruction that a level is running.
 func operandsAt(L *lua.LState, level int) (*lua.Debug, []codegen.Operand) {
-	if position(L, level) == "" {
+	frame, proto := frameAt(L, level)
+	if frame == nil {
 		return nil, nil
 	}
-	frame, _ := L.GetStack(level)
-	fn, _ := L.GetInfo("f", frame, nil)
 	// gopher-lua does not export the program counter.
 	next := reflect.ValueOf(frame).Elem().FieldByName("frame").Elem().FieldByName("Pc").Int()
-	return frame, codegen.Operands(fn.(*lua.LFunction).Proto, int(next)-1)
-}
-
-// failOperator blames an argument of a Go function that serves as an operator.
-func failOperator(L *lua.LState, verb string, argument int, value lua.LValue) {
-	var name string
-	if _, operands := operandsAt(L, 1); argument <= len(operands) {
-		name = operands[argument-1].Name
-	}
-	throw(lua.LString(where(L) + attempt(verb, name, value)))
+	return frame, codegen.Operands(proto, int(next)-1)
 }
 
 func attempt(verb, name string, value lua.LValue) string {

@@ -3,50 +3,69 @@ package vm
 import (
 	"bufio"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"time"
 
+	"github.com/ncruces/go-strftime"
 	lua "github.com/yuin/gopher-lua"
 )
 
 func (s *State) openOS() {
-	started := time.Now()
-	done := func(L *lua.LState, err error) int {
-		if err != nil {
-			return refuse(L, err)
-		}
-		return push(L, lua.LTrue)
-	}
+	started, epoch := time.Now(), s.stock("os", "time")
 	s.library("os", functions{
-		"execute": s.execute, "exit": exit, "date": date, "time": epoch,
-		"remove":    func(L *lua.LState) int { return done(L, s.options.Access.remove(text(L, 1))) },
-		"rename":    func(L *lua.LState) int { return done(L, s.options.Access.rename(text(L, 1), text(L, 2))) },
+		"execute": s.execute, "exit": exit, "date": date,
+		"remove":    func(L *lua.LState) int { return result(L, lua.LTrue, s.options.Access.remove(text(L, 1))) },
+		"rename":    func(L *lua.LState) int { return result(L, lua.LTrue, s.options.Access.rename(text(L, 1), text(L, 2))) },
 		"tmpname":   func(L *lua.LState) int { return push(L, lua.LString(s.temporaryName())) },
 		"clock":     func(L *lua.LState) int { return push(L, lua.LNumber(time.Since(started).Seconds())) },
 		"difftime":  func(L *lua.LState) int { return push(L, lua.LNumber(integer(L, 1)-optionalInteger(L, 2, 0))) },
 		"setlocale": func(L *lua.LState) int { return push(L, lua.LString("C")) },
 		"getenv": func(L *lua.LState) int {
-			if value, set := os.LookupEnv(text(L, 1)); set {
-				return push(L, lua.LString(value))
-			}
-			return push(L, lua.LNil)
+			value, set := os.LookupEnv(text(L, 1))
+			return push(L, nilUnless(set, lua.LString(value)))
 		},
-	})
+		"time": func(L *lua.LState) int {
+			for _, name := range []string{"day", "month", "year"} {
+				if parts, given := L.Get(1).(*lua.LTable); given && parts.RawGetString(name) == lua.LNil {
+					L.RaiseError("field '%s' missing in date table", name)
+				}
+			}
+			return epoch(L)
+		},
+	}).RawSetString("setenv", lua.LNil)
 }
 
-// temporaryName names a file in the output folder that goes when the state closes.
+func date(L *lua.LState) int {
+	format, universal := strings.CutPrefix(optionalText(L, 1, "%c"), "!")
+	t := time.Unix(int64(optionalInteger(L, 2, int(time.Now().Unix()))), 0)
+	if universal {
+		t = t.UTC()
+	}
+	if format != "*t" {
+		return push(L, lua.LString(strftime.Format(format, t)))
+	}
+	parts := L.CreateTable(0, 9)
+	values := []int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), int(t.Weekday()) + 1, t.YearDay()}
+	for i, name := range strings.Fields("year month day hour min sec wday yday") {
+		parts.RawSetString(name, lua.LNumber(values[i]))
+	}
+	parts.RawSetString("isdst", lua.LBool(t.IsDST()))
+	return push(L, parts)
+}
+
+// temporaryName names a file in the output folder that is removed when the state closes.
 func (s *State) temporaryName() string {
 	name := s.options.Access.absolute("tmp-" + rand.Text())
 	s.files.temporary = append(s.files.temporary, name)
 	return name
 }
 
-// exit ends the script, not the process, which still has results to tidy.
+// exit ends the script, not the process, which still has to commit or drop the results.
 func exit(L *lua.LState) int {
 	status := L.Get(1)
 	if status == lua.LNil || status == lua.LTrue || status == lua.LNumber(0) {
@@ -65,7 +84,7 @@ func (s *State) shell(L *lua.LState) *exec.Cmd {
 		shell, flag = "cmd", "/c"
 	}
 	command := exec.CommandContext(L.Context(), shell, flag, text(L, 1))
-	command.Stderr = s.options.Stderr
+	command.Stdout, command.Stderr = s.options.Stdout, s.options.Stderr
 	command.WaitDelay = time.Second / 2 // its children may keep the pipes open
 	return command
 }
@@ -78,7 +97,6 @@ func (s *State) execute(L *lua.LState) int {
 		return push(L, lua.LNumber(0))
 	}
 	command := s.shell(L)
-	command.Stdout = s.options.Stdout
 	if err := command.Run(); command.ProcessState == nil {
 		Raise(L, err)
 	}
@@ -90,19 +108,16 @@ func (s *State) popen(L *lua.LState) int {
 	var pipe io.Closer
 	if optionalText(L, 2, "r") == "w" {
 		in, err := command.StdinPipe()
-		f.writer, pipe, command.Stdout = must(L, in, err), in, s.options.Stdout
+		f.writer, pipe = must(L, in, err), in
 	} else {
+		command.Stdout = nil
 		out, err := command.StdoutPipe()
 		f.reader, pipe = bufio.NewReader(must(L, out, err)), out
 	}
-	if err := command.Start(); err != nil {
-		return refuse(L, err)
-	}
+	check(L, command.Start())
 	f.finish = func() error {
 		err := pipe.Close()
-		if ended := command.Wait(); command.ProcessState == nil {
-			return errors.Join(err, ended)
-		}
+		_ = command.Wait() // Lua 5.1 does not report the status
 		return err
 	}
 	return push(L, s.files.add(f))

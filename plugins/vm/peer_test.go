@@ -55,32 +55,28 @@ func TestProgramsPrintWhatLua51Does(t *testing.T) {
 	}
 }
 
-func TestKnownFaultsOfGopherLua(t *testing.T) {
-	mustRun(t, Options{}, readFile(t, testenv.Data(t, "../cases/lua51.lua")))
-}
-
-// author writes random programs that mix every kind of variable, expression
+// generator writes random programs that mix every kind of variable, expression
 // and loop, and that cannot fail.
-type author struct{ *rand.Rand }
+type generator struct{ *rand.Rand }
 
-func (a author) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
+func (g generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
 // expand fills in a template: V a variable, E an expression and B a block.
-func (a author) expand(template string, depth int) string {
+func (g generator) expand(template string, depth int) string {
 	var out strings.Builder
 	for _, letter := range template {
 		switch {
 		case letter == 'V':
-			out.WriteString(a.pick("p", "q", "x", "y", "up", "g", "t.f", "t[1]"))
+			out.WriteString(g.pick("p", "q", "x", "y", "up", "g", "t.f", "t[1]"))
 		case letter == 'E' && depth <= 0:
-			out.WriteString(a.expand(a.pick("V", "V", "V", "nil", "false", "true", "1", "2.5", "'s'", "...", "(...)"), 0))
+			out.WriteString(g.expand(g.pick("V", "V", "V", "nil", "false", "true", "1", "2.5", "'s'", "...", "(...)"), 0))
 		case letter == 'E':
-			out.WriteString(a.expand(a.pick("V", "E and E", "E or E", "(E or E)", "(E and E)", "not E", "(E == E)", "(E ~= E)",
+			out.WriteString(g.expand(g.pick("V", "E and E", "E or E", "(E or E)", "(E and E)", "not E", "(E == E)", "(E ~= E)",
 				"(n(E) < n(E))", "(n(E) >= 2)", "((n(E) + n(E) * 2) % 7)", "(-n(E) - 1)", "id(E, E)", "(id(E))", "id()", "t:m(E)",
 				"({E, k = E, E})[2]", "select('#', E, E)", "(#(n(E) .. 'x' .. n(E)))", "(function(...) return E, E end)(E)"), depth-1))
 		case letter == 'B' && depth > 0:
-			for range 1 + a.IntN(3) {
-				out.WriteString(a.expand(a.pick("V = E", "V = E", "x, V = V, x", "y, p, t.f = E, E", "up, g = E, E, E", "t[1], q, x = E, E, E",
+			for range 1 + g.IntN(3) {
+				out.WriteString(g.expand(g.pick("V = E", "V = E", "x, V = V, x", "y, p, t.f = E, E", "up, g = E, E, E", "t[1], q, x = E, E, E",
 					"local x = E", "local y, q = E", "local p, x = E, E", "if E then B else B end", "if E then B elseif E then B end",
 					"do B end", "for i = 1, 2 do local x = i; B if E then break end end", "for _, y in ipairs({1, 2}) do B end",
 					"repeat local q = E; B until q == q", "while E do B break end", "pcall(function(...) B error('e') end, E)",
@@ -103,29 +99,43 @@ func TestRandomProgramsAgreeWithLua51(t *testing.T) {
 function n(v) return type(v) == "number" and v or 3 end
 `)
 	for seed := range count {
-		a := author{rand.New(rand.NewPCG(uint64(seed), 0))}
+		g := generator{rand.New(rand.NewPCG(uint64(seed), 0))}
 		fmt.Fprintf(&source, `do local up, kept, t = 1, {}, { m = function(_, v) return v end }
 local function case(p, q, ...) local x, y = 5, 6; %s return p, q, x, y, up, g, t.f, t[1] end
 print(%d, case(7, 8, 9, 10)); for _, f in ipairs(kept) do print(f()) end end
-`, a.expand("B B", 4), seed)
+`, g.expand("B B", 4), seed)
 	}
 	compareLines(t, mustRun(t, Options{}, source.String()), runPeer(t, source.String()))
 }
 
 func TestRandomPatternsAgreeWithLua51(t *testing.T) {
-	a := author{rand.New(rand.NewPCG(1, 0))}
+	g := generator{rand.New(rand.NewPCG(1, 0))}
 	var source strings.Builder
 	for range 2000 {
-		pattern, subject := a.pick("", "", "^"), ""
-		for range 1 + a.IntN(4) {
-			item := a.pick("a", "b", ".", "%d", "%A", "[ab]", "[^a%s]", "[0-9(]", "%(") + a.pick("", "", "*", "+", "-", "?")
-			pattern += a.pick(item, item, item, "("+item+")", "()", "%b()", "%f[%w]")
+		pattern, subject := g.pick("", "", "^"), ""
+		for i := range 1 + g.IntN(4) {
+			item := g.pick("a", "b", ".", "%d", "%A", "[ab]", "[^a%s]", "[0-9(]", "%(", "[%w-_]", "[]a-]", "[^]%]]", "$", "%p") + g.pick("", "", "*", "+", "-", "?")
+			pattern += g.pick(item, item, item, "("+item+")", "()", "%b()", "%f[%w]", "(("+item+")b?)", []string{"(.)%1", item}[min(i, 1)])
 		}
-		for range a.IntN(9) {
-			subject += a.pick("a", "a", "b", "1", " ", "(", ")")
+		for range g.IntN(9) {
+			subject += g.pick("a", "a", "b", "1", " ", "(", ")", "-", "]")
 		}
 		fmt.Fprintf(&source, "s, p = %q, %q; print(s, p, s:find(p, %d)); print(s:gsub(p, '<%%1>')); for m in s:gmatch(p) do print(m) end\n",
-			subject, pattern+a.pick("", "", "$"), a.IntN(7)-2)
+			subject, pattern+g.pick("", "", "$"), g.IntN(7)-2)
+	}
+	compareLines(t, mustRun(t, Options{}, source.String()), runPeer(t, source.String()))
+}
+
+func TestRandomFormatsAgreeWithLua51(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(2, 0))}
+	var source strings.Builder
+	for range 1000 {
+		verb := g.pick("d", "i", "e", "f", "g", "G", "s", "x")
+		value := g.pick("0", "1", "7.5", "123456789", "1/3", "1e-7", "'12'")
+		if verb != "x" && value != "0" {
+			value = g.pick("", "-") + value
+		}
+		fmt.Fprintf(&source, "print(('<%%%s%s%s%s>%%%%'):format(%s))\n", g.pick("", "-", "0"), g.pick("", "4", "12"), g.pick("", ".1", ".10"), verb, value)
 	}
 	compareLines(t, mustRun(t, Options{}, source.String()), runPeer(t, source.String()))
 }

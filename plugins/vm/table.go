@@ -55,23 +55,6 @@ func (s *State) openTable() {
 	}).RawSetString("next", nextPair)
 }
 
-func next(L *lua.LState) int {
-	t, key := L.CheckTable(1), L.Get(2)
-	// After a key beyond the end of a shrunken array, Next would skip a pair.
-	if i, ok := key.(lua.LNumber); ok && t.RawGet(key) == lua.LNil && i == lua.LNumber(int(i)) {
-		if n := t.Len(); int(i) > n && int(i) < lua.MaxArrayIndex {
-			if key = lua.LNumber(n); n == 0 {
-				key = lua.LNil
-			}
-		}
-	}
-	key, value := t.Next(key)
-	if key == lua.LNil {
-		return push(L, key)
-	}
-	return push(L, key, value)
-}
-
 func unpack(L *lua.LState) int {
 	t := L.CheckTable(1)
 	first, last := optionalInteger(L, 2, 1), optionalInteger(L, 3, Length(t))

@@ -1,7 +1,7 @@
 // Package vm is a correct, limited Lua 5.1, built on gopher-lua.
 //
-// Every chunk passes one loader, with a code generator of its own, and the
-// standard functions that stray from Lua 5.1 are replaced. Every file passes
+// Every chunk is compiled by this package's code generator, and the standard
+// functions that differ from Lua 5.1 are replaced. Every file is opened through
 // an [Access], which by default lets a script read anywhere but write only in
 // its output folder. That guards against accidents, not against hostile code.
 //
@@ -15,6 +15,7 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
+	"syscall"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -32,7 +33,7 @@ type Options struct {
 }
 
 // State is one Lua interpreter. Run Lua only through [State.Run] and
-// [State.Call]: the loaders and protected calls of LState are the faulty ones.
+// [State.Call]: the loaders and protected calls of LState are faulty.
 type State struct {
 	*lua.LState
 	options Options
@@ -60,13 +61,12 @@ func New(ctx context.Context, options Options) *State {
 		RegistryGrowStep:    1 << 15,
 		RegistryMaxSize:     1 << 21,
 	})}
-	for _, open := range []lua.LGFunction{lua.OpenPackage, lua.OpenBase, lua.OpenString, lua.OpenDebug} {
+	for _, open := range []lua.LGFunction{lua.OpenPackage, lua.OpenBase, lua.OpenString, lua.OpenMath, lua.OpenOs, lua.OpenDebug} {
 		s.Push(s.NewFunction(open))
 		s.LState.Call(0, 0)
 	}
 	s.G.Registry.RawSetString(stateKey, &lua.LUserData{Value: s, Metatable: lua.LNil})
 	s.openBase()
-	s.openErrors()
 	s.openDebug()
 	s.openLoaders()
 	s.openCoroutine()
@@ -112,6 +112,11 @@ func (s *State) library(name string, members functions) *lua.LTable {
 	return s.SetFuncs(s.RegisterModule(name, nil).(*lua.LTable), members)
 }
 
+// stock returns gopher-lua's own version of a function that is about to be replaced.
+func (s *State) stock(library, name string) lua.LGFunction {
+	return s.library(library, nil).RawGetString(name).(*lua.LFunction).GFunction
+}
+
 // push returns values from a Go function to Lua.
 func push(L *lua.LState, values ...lua.LValue) int {
 	for _, value := range values {
@@ -138,7 +143,31 @@ func callOne(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
 	return result
 }
 
-// refuse returns Lua's usual nil and message.
-func refuse(L *lua.LState, err error) int {
-	return push(L, lua.LNil, lua.LString(err.Error()))
+// result returns a value to Lua or, as its library does, nil, a message and any errno.
+func result(L *lua.LState, value lua.LValue, err error) int {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return push(L, lua.LNil, lua.LString(err.Error()), lua.LNumber(errno))
+	} else if err != nil {
+		return push(L, lua.LNil, lua.LString(err.Error()))
+	}
+	return push(L, value)
+}
+
+func nilUnless(ok bool, value lua.LValue) lua.LValue {
+	if ok {
+		return value
+	}
+	return lua.LNil
+}
+
+// check raises err, if there is one.
+func check(L *lua.LState, err error) {
+	if err != nil {
+		Raise(L, err)
+	}
+}
+
+func must[T any](L *lua.LState, value T, err error) T {
+	check(L, err)
+	return value
 }

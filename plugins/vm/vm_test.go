@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
+	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/text/encoding/unicode"
@@ -44,7 +46,7 @@ func mustRun(t testing.TB, options Options, source string) string {
 	return printed
 }
 
-func TestEveryLoaderMendsAndDecodes(t *testing.T) {
+func TestEveryLoaderCompilesAndDecodes(t *testing.T) {
 	const swap = "#!/usr/bin/env lua\r\nlocal a, b = 'é', [[\r\nx]]\r\na, b = b, a\r\nreturn a .. b"
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(swap)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(swap)
@@ -92,10 +94,9 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 }
 
 func TestTraceback(t *testing.T) {
-	_, err := run(t.Context(), Options{}, "local function inner() error('x') end\n\ninner()")
-	failed, _ := errors.AsType[*Error](err)
-	if want := "stack traceback:\n\tscript.lua:1: in function 'inner'\n\tscript.lua:3: in main chunk"; failed.Traceback != want {
-		t.Errorf("the traceback is\n%s", failed.Traceback)
+	got := mustRun(t, Options{}, "local function inner() print(debug.traceback('here')) end\n\ninner()")
+	if want := "here\nstack traceback:\n\tscript.lua:1: in function 'inner'\n\tscript.lua:3: in main chunk\n"; got != want {
+		t.Errorf("the traceback is\n%s", got)
 	}
 }
 
@@ -153,6 +154,51 @@ print(#t, sum, select("#", unpack(t)), table.concat(t, " ", 38), math.log(8, 2))
 	}
 }
 
+func TestTableFieldsMatchGopherLua(t *testing.T) {
+	theirs, ours := reflect.TypeFor[lua.LTable](), reflect.TypeFor[tableFields]()
+	for i := range max(theirs.NumField(), ours.NumField()) {
+		if a, b := theirs.Field(i), ours.Field(i); a.Name != b.Name || a.Type != b.Type {
+			t.Errorf("field %d is %s %v, not %s %v", i, a.Name, a.Type, b.Name, b.Type)
+		}
+	}
+}
+
+func TestTraversalsSkipFewDeletedKeys(t *testing.T) {
+	for name, source := range map[string]string{
+		"a sliding window": `
+local t = { "item", kept = 0 }
+for i = 1, 5000 do
+  t["k" .. i], t["k" .. i - 3] = i, nil
+  local sum = 0
+  for key, v in pairs(t) do sum = sum + (key == 1 and 0 or v) end
+  assert(i < 3 or sum == 3 * i - 3)
+end
+return t`,
+		"a work list": `
+local t = {}
+for i = 1, 5000 do t[-i] = i end
+for i = 1, 4990 do assert(next(t) == -i); t[-i] = nil end
+t[-1] = 1
+local count = 0
+for _ in pairs(t) do count = count + 1 end
+assert(count == 11)
+return t`,
+	} {
+		chunk, err := Compile(name, []byte(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		results, err := New(t.Context(), Options{}).Run(chunk)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f := (*tableFields)(unsafe.Pointer(results[0].(*lua.LTable)))
+		if visited := len(f.keys) - f.k2i[firstKey]; visited > fewDeleted+20 {
+			t.Errorf("%s: a traversal visits %d keys", name, visited)
+		}
+	}
+}
+
 func TestCloseFinishesWhatScriptsLeave(t *testing.T) {
 	out := t.TempDir()
 	mustRun(t, Options{Access: Access{Out: out}}, `
@@ -174,6 +220,8 @@ func BenchmarkLua(b *testing.B) {
 		"calls":   "local function f(n) return n < 2 and n or f(n - 1) + f(n - 2) end; f(20)",
 		"lists":   "local t = {}; for i = 1, 1e4 do t[#t + 1] = -i end; table.sort(t); while #t > 0 do t[#t] = nil end",
 		"strings": "for i = 1, 1e4 do ('id ' .. i):match('%d+'):gsub('1', '2') end",
+		"churn":   "local t = {}; for i = 1, 1e4 do t[-i], t[1 - i] = i, nil; for _ in pairs(t) do end end",
+		"numbers": "local n = 0; for i = 1, 1e4 do n = n + i % 7 + math.floor(i / 3) + #tostring(i) end",
 		"pcall":   "for _ = 1, 1e4 do pcall(type, 1) end",
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -35,3 +35,8 @@ print(loadstring("x = = 1") == nil, loadstring("break") == nil, loadstring("retu
 local info = assert(loadstring("local x = 5\nreturn debug.getinfo(1), debug.getlocal(1, 1)", "@dir/file.lua"))
 local found, name, value = info()
 print(found.source, found.short_src, found.currentline, name, value, debug.getlocal(1, -9))
+print(debug.getinfo(type, "S").what, found.what, debug.getinfo(try).what, select(2, pcall(debug.getinfo, try, "S")).what)
+try("local t = {}; return 5 % t.n")
+try("local t = {}; return t.n .. 'x' .. 1")
+try("local a, b = {}, {}; return 'x' .. a .. b")
+try("setmetatable('text', {})")

@@ -25,3 +25,7 @@ f:write(", 2")
 f:close()
 print(dofile(name))
 print(os.remove(name), io.open(name) == nil, loadfile(name) == nil, (pcall(io.lines, name)))
+print(select(3, io.open(name)), select(3, os.remove(name)))
+package.preload.greeting = function(module) return module .. "!" end
+table.insert(package.loaders, function(module) return function() return module .. "?" end end)
+print(require("greeting"), require("made.up"), require("greeting"))

@@ -26,3 +26,7 @@ end
 print((pcall(string.format, "%d")), (pcall(string.format, "%d", "x")), (pcall(string.format, "%v", 1)))
 print(os.date("!%Y-%m-%d %H:%M:%S %a %b %j %x %%", 1e9), os.date("!*t", 1e9).yday)
 print(os.time({ year = 2020, month = 3, day = 1 }) - os.time({ year = 2020, month = 2, day = 28 }))
+local tenth, modular = 0.1, setmetatable({}, { __mod = function(_, b) return b end })
+print(0.3 % tenth, 2 % tenth, "7" % "010", modular % 5, "x" % modular == modular, math.max("010", 9), math.modf(1 / 0))
+print(os.date("!%U %W %u %e %y %c", 1e9), math.rad(180) == math.pi, math.deg(math.pi), math.mod(-7, 3), math.ldexp(3, "2"))
+print(os.time({ year = "2020", month = "08", day = 9 }) - os.time({ year = 2020, month = 8, day = 8 }), (pcall(os.time, {})))

@@ -18,3 +18,7 @@ print(words(), words(), words())
 print(#("x"):rep(300000):match("^(.-)$"), #("ab"):rep(100000):gsub("a", "cc"))
 for _, bad in ipairs({ "(", "%", "[a", "a)", "%1" }) do print(pcall(string.match, "a", bad)) end
 print(("x").__index, "a" .. 1 .. setmetatable({}, { __concat = function(l) return l + 1 end }))
+local joins = setmetatable({}, { __concat = function(l, r) return type(l) .. "+" .. type(r) end })
+print(1 .. 2 .. joins .. 3 .. 4, joins .. joins .. "|", "<" .. joins)
+print(("abc"):sub(2, 1 / 0 > 0 and 1e6), ("abc"):sub(-9, -8), ("abc"):sub(5), ("abc"):byte(0), (pcall(string.char, 256)))
+print(("a-b_c d"):match("[%w-_]+"), #("x"):rep(2e6):match("^(.*)$"))

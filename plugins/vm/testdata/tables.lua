@@ -32,3 +32,25 @@ print(seen, next(mixed))
 for key in next, { "only" } do print(key) end
 print(rawset({}, 1, "back")[1], #setmetatable({ 1 }, { __len = function() return 9 end }))
 print(table.foreachi({ "p", "q" }, function(i, v) if i == 2 then return v end end))
+
+-- A traversal that deletes goes on in place, whatever other traversals do meanwhile.
+local large, visits = { 0, 0 }, 0
+for i = 1, 1200 do large["k" .. i] = i end
+for key, value in pairs(large) do
+  if value < 600 or value % 100 > 0 then large[key] = nil end
+  for _ in pairs(large) do end
+  visits = visits + 1
+end
+print(visits)
+
+local left = { a = true, b = true, c = true, d = true, e = true }
+local function orders()
+  local count = next(left) and 0 or 1
+  for key in pairs(left) do
+    left[key] = nil
+    count = count + orders()
+    left[key] = true
+  end
+  return count
+end
+print(orders())

@@ -48,18 +48,23 @@ func (f *function) key(node ast.Expr, byName, byValue int) (opcode, key int) {
 	return byName, f.push(node)
 }
 
+// ParseNumber reads a decimal or hexadecimal number as Lua does: "010" is ten.
+func ParseNumber(text string) (float64, bool) {
+	if strings.ContainsAny(text, "xX") && !strings.ContainsAny(text, "pP") {
+		text += "p0"
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	return number, !errors.Is(err, strconv.ErrSyntax) && !strings.Contains(text, "_")
+}
+
 // literal returns the value of a string or a number, and nil for anything else.
 func (f *function) literal(node ast.Expr) lua.LValue {
 	switch node := node.(type) {
 	case *ast.StringExpr:
 		return lua.LString(node.Value)
 	case *ast.NumberExpr:
-		text := node.Value
-		if strings.ContainsAny(text, "xX") {
-			text += "p0"
-		}
-		number, err := strconv.ParseFloat(text, 64)
-		if errors.Is(err, strconv.ErrSyntax) {
+		number, ok := ParseNumber(node.Value)
+		if !ok {
 			f.at(node)
 			f.fail("malformed number near '%s'", node.Value)
 		}
@@ -105,6 +110,9 @@ func (f *function) value(node ast.Expr, into int) int {
 		f.note(table, node.Object)
 		return finish(opcode, table, key)
 	case *ast.ArithmeticOpExpr:
+		if node.Operator == "%" {
+			break
+		}
 		left, right := f.constantOrOperand(node.Lhs), f.constantOrOperand(node.Rhs)
 		f.note(left, node.Lhs)
 		f.note(right, node.Rhs)
@@ -160,6 +168,8 @@ func (f *function) compound(node ast.Expr) {
 		f.aim(f.here(), decided)
 	case *ast.TableExpr:
 		f.table(node)
+	case *ast.ArithmeticOpExpr:
+		f.callRuntime(node, f.runtime.Modulo, node.Lhs, node.Rhs)
 	case *ast.UnaryLenOpExpr:
 		f.callRuntime(node, f.runtime.Length, node.Expr)
 	case *ast.StringConcatOpExpr:

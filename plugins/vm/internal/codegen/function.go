@@ -15,12 +15,12 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 )
 
-// Runtime holds the Go functions that do the work of two operators.
+// Runtime holds the Go functions that implement three operators.
 type Runtime struct {
 	// Concat receives all the operands of a chain of "..".
 	Concat *lua.LFunction
-	// Length receives the operand of "#".
-	Length *lua.LFunction
+	// Length and Modulo receive the operands of "#" and "%".
+	Length, Modulo *lua.LFunction
 }
 
 // Error is a fault in the source that the parser lets through.
