@@ -90,7 +90,7 @@ func (c *Config) Params(recipe string, specs param.Specs, flags *pflag.FlagSet) 
 			continue
 		}
 		given[spec.Name] = layers.GetString(spec.Name)
-		// A flag is checked by its user, as a sweep gives it several values.
+		// A flag is checked by the caller, since a sweep gives it several values.
 		if source := c.source(own, spec.Name); source != "" && !flags.Changed(spec.Name) {
 			if _, err := spec.Parse(given[spec.Name]); err != nil {
 				return nil, fmt.Errorf("%s: %w", source, err)
@@ -100,9 +100,9 @@ func (c *Config) Params(recipe string, specs param.Specs, flags *pflag.FlagSet) 
 	return given, nil
 }
 
-// Blame adds to a usage error where the parameters that it names were set, if
+// AddSources adds to a usage error where the parameters that it names were set, if
 // that was not on the command line.
-func (c *Config) Blame(err error, recipe string, specs param.Specs, flags *pflag.FlagSet) error {
+func (c *Config) AddSources(err error, recipe string, specs param.Specs, flags *pflag.FlagSet) error {
 	if _, isUsage := errors.AsType[param.UsageError](err); !isUsage {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // Recipes maps the names of recipes to their parameters.
 type Recipes map[string]param.Specs
 
-// keys lists the keys that the settings and recipes answer to.
+// keys lists the keys of the settings and of the recipes' parameters.
 func (recipes Recipes) keys() []string {
 	keys := settingSpecs.Names()
 	for _, recipe := range slices.Sorted(maps.Keys(recipes)) {
@@ -25,16 +25,16 @@ func (recipes Recipes) keys() []string {
 	return keys
 }
 
-// CheckNames refuses a misspelt key or variable. The recipe in hand explains
-// most names; all, which is costly, is asked only about the rest.
-func (c *Config) CheckNames(inHand Recipes, all func() Recipes) error {
-	if keys, variables := c.strays(inHand.keys()); len(keys)+len(variables) == 0 {
+// CheckNames refuses a misspelt key or variable. Most names belong to the
+// current recipe; all, which is slow, is called only if some do not.
+func (c *Config) CheckNames(current Recipes, all func() Recipes) error {
+	if keys, variables := c.unknownNames(current.keys()); len(keys)+len(variables) == 0 {
 		return nil
 	}
 	recipes := all()
-	maps.Copy(recipes, inHand)
+	maps.Copy(recipes, current)
 	known := recipes.keys()
-	keys, variables := c.strays(known)
+	keys, variables := c.unknownNames(known)
 	for _, name := range keys {
 		if err := recipes.checkKey(name); err != nil {
 			return fmt.Errorf("%s: %w", c.stored[name].file, err)
@@ -62,8 +62,8 @@ func refuseFlagOnly(name string) error {
 	return param.Usagef("%s cannot be a setting: give --%[1]s on the command line", name)
 }
 
-// strays returns the keys and variables that are set and not known.
-func (c *Config) strays(known []string) (keys, variables []string) {
+// unknownNames returns the keys and variables that are set and not known.
+func (c *Config) unknownNames(known []string) (keys, variables []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.stored)) {
 		if !slices.Contains(known, name) {
 			keys = append(keys, name)
@@ -82,8 +82,8 @@ func (c *Config) strays(known []string) (keys, variables []string) {
 
 // checkKey explains a key that is not known. A section that is like no recipe
 // passes, since it may be meant for a script.
-func (recipes Recipes) checkKey(stray string) error {
-	section, name := path.Split(stray)
+func (recipes Recipes) checkKey(unknown string) error {
+	section, name := path.Split(unknown)
 	section = strings.TrimSuffix(section, "/")
 	if err := refuseFlagOnly(name); err != nil {
 		return err

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Rebase keeps the paths pointing where they did in the folder from, for a
-// process that has left it.
+// Rebase resolves relative paths against the folder from, for a process that
+// has changed its working folder.
 func (s *Settings) Rebase(from string) {
 	if s.Out != "" {
 		s.Out = within(from, s.Out)

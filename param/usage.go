@@ -59,7 +59,7 @@ func Nearest(name string, known []string) string {
 }
 
 // OneLine makes a message safe to print, whatever file names it quotes: it has
-// no line breaks, and no codes that a terminal would obey.
+// no line breaks, and no terminal control codes.
 func OneLine(message string) string {
 	return strings.Map(func(r rune) rune {
 		switch {

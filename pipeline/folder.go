@@ -26,7 +26,7 @@ var manifest = stage.Manifest{Name: RecordFile, Read: func(path string) ([]strin
 	return slices.Sorted(maps.Keys(record.Outputs)), nil
 }}
 
-// openStage claims the output folder, and refuses early what would fail late.
+// openStage locks the output folder, and checks now what would otherwise fail at the end.
 func (r *run) openStage() (closeStage func(), err error) {
 	fresh := r.Out == ""
 	if fresh {
@@ -46,7 +46,7 @@ func (r *run) openStage() (closeStage func(), err error) {
 			_ = os.Remove(runsFolder) // stays unless the failed run was the first
 		}
 	}
-	if err = cmp.Or(r.stage.CheckFree(resultsFile, reportFile), r.checkInputsSurvive(r.Input)); err != nil {
+	if err = cmp.Or(r.stage.CheckFree(resultsFile, reportFile), r.checkInputsKept(r.Input)); err != nil {
 		closeStage()
 		return nil, err
 	}
@@ -65,8 +65,8 @@ func (r *run) newFolder() (string, error) {
 	}
 }
 
-// checkInputsSurvive refuses a run that reads results which it would replace.
-func (r *run) checkInputsSurvive(paths ...string) error {
+// checkInputsKept refuses a run that reads results which it would replace.
+func (r *run) checkInputsKept(paths ...string) error {
 	byBase := map[string][]string{}
 	for _, name := range r.stage.Earlier {
 		byBase[filepath.Base(name)] = append(byBase[filepath.Base(name)], filepath.Join(r.Out, name))

@@ -77,7 +77,7 @@ func (s Sweep) point(index int) param.Values {
 	return values
 }
 
-// order lists some points, first those that bring in a value, so that a
+// order lists some points, first those that use each value once, so that a
 // misspelt one ends the sweep before much work is lost.
 func (s Sweep) order(from, to int) []int {
 	var early, late []int

@@ -19,7 +19,7 @@ import (
 // Hashes maps the names of files to the SHA-256 of their contents.
 type Hashes map[string]string
 
-// buffers spare a folder of small pictures an allocation per file.
+// buffers avoid an allocation for each file.
 var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 func hashFile(path string) (string, error) {
@@ -53,7 +53,7 @@ func (in *inputs) add(path string) {
 	in.set(name, hash)
 }
 
-// set stores a hash, or with none claims the name; it reports a new name.
+// set stores a hash, or reserves the name if hash is empty. It tells whether the name is new.
 func (in *inputs) set(name, hash string) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -64,7 +64,7 @@ func (in *inputs) set(name, hash string) bool {
 	return !known
 }
 
-// changes says in a line each which files have changed, come and gone.
+// changes says in a line each which files were changed, added and removed.
 func (h Hashes) changes(what string, now Hashes) []string {
 	var changed, added, gone, lines []string
 	for name, hash := range now {

@@ -46,7 +46,7 @@ func FindShards(folders ...string) (Shards, error) {
 	return shards, shards.check()
 }
 
-// shardsIn passes over what is not a shard, such as an earlier merge.
+// shardsIn skips what is not a shard, such as an earlier merge.
 func shardsIn(folder string) (shards Shards, err error) {
 	if folder, err = filepath.Abs(folder); err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (shards Shards) check() error {
 		return err
 	}
 	var faults, missing []string
-	usual := shards.mostUsual()
+	usual := shards.majority()
 	seen := map[int]string{}
 	for _, shard := range shards {
 		part := shard.Record.Shard
@@ -131,8 +131,8 @@ func (shards Shards) checkStillListed(now Hashes) error {
 	return nil
 }
 
-// mostUsual finds the majority's settings in one pass, by Boyer and Moore's vote.
-func (shards Shards) mostUsual() (usual *Record) {
+// majority finds the majority's settings in one pass, by Boyer and Moore's vote.
+func (shards Shards) majority() (usual *Record) {
 	lead := 0
 	for _, shard := range shards {
 		switch {

@@ -54,9 +54,9 @@ func TestTablesJoinByColumnName(t *testing.T) {
 	}
 }
 
-func TestAFullDiskIsBlamedOnTheOutputFolder(t *testing.T) {
+func TestAFullDiskErrorNamesTheOutputFolder(t *testing.T) {
 	r := &run{Request: Request{Out: "out"}, stage: &stage.Stage{Dir: filepath.Join("out", ".hidden")}}
-	err := r.unstaged(&fs.PathError{Op: "write", Path: filepath.Join(r.stage.Dir, "Z.npy"), Err: syscall.ENOSPC})
+	err := r.withFinalPath(&fs.PathError{Op: "write", Path: filepath.Join(r.stage.Dir, "Z.npy"), Err: syscall.ENOSPC})
 	if !errors.Is(err, syscall.ENOSPC) || !strings.HasPrefix(err.Error(), "cannot write Z.npy in out: ") {
 		t.Errorf("got %v", err)
 	}

@@ -18,8 +18,8 @@ func (r *Record) Request() Request {
 }
 
 // Changes says, a line each, how a later run differs from this one: first in
-// what went in, then in what came out. The report, which tells of the run
-// itself, is left aside.
+// what went in, then in what came out. The report is ignored, since it
+// holds the command line.
 func (r *Record) Changes(later *Record) []string {
 	lines := r.settingChanges(later)
 	lines = append(lines, setOf(r.Choices).changes("options", setOf(later.Choices))...)
@@ -35,7 +35,7 @@ func (r *Record) Changes(later *Record) []string {
 	return append(lines, then.changes("results", now)...)
 }
 
-// settingChanges compares what was asked for and the code that answered.
+// settingChanges compares the settings and the code.
 func (r *Record) settingChanges(later *Record) []string {
 	var lines []string
 	differ := func(what, then, now string) {

@@ -116,9 +116,9 @@ func (r *run) execute(ctx context.Context, job func(context.Context) (*bind.Outc
 	}
 	defer closeStage()
 	r.host.Access = vm.Access{Out: r.stage.Dir, Final: r.Out, Trust: r.Trust, OnRead: r.inputs.add}
-	outcome, err := promptly(ctx, job)
+	outcome, err := runCancellable(ctx, job)
 	if err != nil {
-		return nil, r.unstaged(err)
+		return nil, r.withFinalPath(err)
 	}
 	record, err := r.write(outcome)
 	if err = cmp.Or(ctx.Err(), err); err == nil {
@@ -130,9 +130,9 @@ func (r *run) execute(ctx context.Context, job func(context.Context) (*bind.Outc
 	return &Finished{Result: outcome.Result, Out: r.Out, Record: record}, nil
 }
 
-// promptly returns soon after ctx is cancelled, even if job is inside a
+// runCancellable returns soon after ctx is cancelled, even if job is inside a
 // factorisation that cannot be stopped. It turns a panic into an error.
-func promptly(ctx context.Context, job func(context.Context) (*bind.Outcome, error)) (*bind.Outcome, error) {
+func runCancellable(ctx context.Context, job func(context.Context) (*bind.Outcome, error)) (*bind.Outcome, error) {
 	const grace = 400 * time.Millisecond
 	var (
 		outcome *bind.Outcome

@@ -89,7 +89,7 @@ func (r *run) runPoint(ctx context.Context, index int, specs param.Specs, fixed 
 			columns, cells = append(columns, metric.Name), append(cells, result.Number(metric.Value))
 		}
 	}
-	// Another point may have a metric that this one lacks, so only a near miss is refused.
+	// Another point may have a metric that this one lacks, so only a likely misspelling is refused.
 	if asked := r.Sweep.Metric; asked != "" && !slices.Contains(columns, asked) && param.Nearest(asked, columns) != "" {
 		return nil, param.Unknown("metric", asked, columns)
 	}

@@ -53,7 +53,7 @@ func (r *run) write(outcome *bind.Outcome) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.checkInputsSurvive(slices.Sorted(maps.Keys(record.Inputs))...); err != nil {
+	if err := r.checkInputsKept(slices.Sorted(maps.Keys(record.Inputs))...); err != nil {
 		return nil, err
 	}
 	if err := r.createAll(".", r.files(outcome, record)); err != nil {
@@ -86,7 +86,7 @@ func (r *run) dataFiles(outcome *bind.Outcome) writers {
 	return files
 }
 
-// files are all that the host makes of a run's outcome, but for the record.
+// files are all the files of a run's outcome except the record.
 func (r *run) files(outcome *bind.Outcome, record *Record) writers {
 	files := r.dataFiles(outcome)
 	if outcome.Table != nil && !r.Shard.Whole() {
@@ -160,31 +160,31 @@ func (r *run) createAll(folder string, files writers) error {
 func (r *run) create(name string, write func(io.Writer) error) error {
 	path := filepath.Join(r.stage.Dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return r.unwritten(name, err)
+		return r.writeError(name, err)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("the script wrote %s, which lrrlab writes itself: give that file another name", name)
 	}
 	if err != nil {
-		return r.unwritten(name, err)
+		return r.writeError(name, err)
 	}
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	return r.unwritten(name, cmp.Or(write(buffered), buffered.Flush(), file.Close()))
+	return r.writeError(name, cmp.Or(write(buffered), buffered.Flush(), file.Close()))
 }
 
-func (r *run) unwritten(name string, err error) error {
+func (r *run) writeError(name string, err error) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s in %s: %w; earlier results there are untouched", name, r.Out, disk.Cause(err))
 	}
 	return nil
 }
 
-// unstaged rewords a script's failed write, which names the hidden folder.
-func (r *run) unstaged(err error) error {
+// withFinalPath rewords a script's failed write, which names the hidden folder.
+func (r *run) withFinalPath(err error) error {
 	if failure, isPath := errors.AsType[*fs.PathError](err); isPath && failure.Op == "write" {
 		if name, _ := filepath.Rel(r.stage.Dir, failure.Path); filepath.IsLocal(name) {
-			return r.unwritten(name, failure)
+			return r.writeError(name, failure)
 		}
 	}
 	return err

@@ -14,21 +14,21 @@ func completeRecipe(cmd *cobra.Command, args []string, word string) ([]cobra.Com
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	var offers []string
+	var completions []string
 	switch {
 	case in.name == "":
-		offers = in.host.Registry.Recipes.Names()
+		completions = in.host.Registry.Recipes.Names()
 	case strings.HasPrefix(word, "-"):
 		for _, spec := range in.options() {
-			offers = append(offers, cobra.CompletionWithDesc("--"+spec.Name, spec.Help))
+			completions = append(completions, cobra.CompletionWithDesc("--"+spec.Name, spec.Help))
 		}
 	default:
 		spec, _ := in.options().Find(strings.TrimPrefix(args[len(args)-1], "--"))
-		offers = in.choices(spec)
+		completions = in.choices(spec)
 	}
-	offers = slices.DeleteFunc(offers, func(offer string) bool { return !strings.HasPrefix(offer, word) })
-	if len(offers) == 0 {
+	completions = slices.DeleteFunc(completions, func(completion string) bool { return !strings.HasPrefix(completion, word) })
+	if len(completions) == 0 {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	return offers, cobra.ShellCompDirectiveNoFileComp
+	return completions, cobra.ShellCompDirectiveNoFileComp
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 )
 
-// A console draws a progress bar on stderr, if that is a terminal, and keeps it
-// out of the way of other output.
+// A console draws a progress bar on stderr, if that is a terminal, and erases it
+// before other output.
 type console struct {
 	terminal bool
 	mu       sync.Mutex

@@ -52,7 +52,7 @@ func invoke(cmd *cobra.Command, args []string, do func(*invocation, pipeline.Req
 	if err != nil {
 		return err
 	}
-	return in.Blame(do(in, request), in.recipe.Name, in.options(), in.own)
+	return in.AddSources(do(in, request), in.recipe.Name, in.options(), in.own)
 }
 
 // openInvocation finds the recipe, if one is named, and declares its flags.
@@ -79,7 +79,7 @@ func openInvocation(cmd *cobra.Command, args []string) (in *invocation, err erro
 	in.all.AddFlagSet(in.own)
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if in.all.Lookup(flag.Name) == nil {
-			// The command's flags have their values: let them only be passed over.
+			// The command's flags have their values: the second parse only skips them.
 			in.all.StringP(flag.Name, flag.Shorthand, "", flag.Usage)
 			in.all.Lookup(flag.Name).NoOptDefVal = flag.NoOptDefVal
 		}
@@ -150,8 +150,8 @@ func (in *invocation) request(args []string) (request pipeline.Request, err erro
 	if err := in.checkInput(); err != nil {
 		return request, err
 	}
-	inHand := config.Recipes{in.recipe.Name: in.options()}
-	if err := in.CheckNames(inHand, func() config.Recipes { return in.describeAll(in.cmd.Context()) }); err != nil {
+	current := config.Recipes{in.recipe.Name: in.options()}
+	if err := in.CheckNames(current, func() config.Recipes { return in.describeAll(in.cmd.Context()) }); err != nil {
 		return request, err
 	}
 	request = pipeline.Request{Recipe: in.name, Input: in.all.Arg(1), Seed: in.Seed, Save: in.Save}
@@ -207,5 +207,5 @@ func (in *invocation) run(request pipeline.Request) error {
 	if err != nil {
 		return err
 	}
-	return announce(finished)
+	return printSummary(finished)
 }

@@ -35,7 +35,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
-		os.Exit(explain(err))
+		os.Exit(printError(err))
 	}
 	runtime.KeepAlive(ballast)
 }
@@ -80,8 +80,8 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-// explain prints an error on one line, and returns its exit status.
-func explain(err error) int {
+// printError prints an error on one line, and returns its exit status.
+func printError(err error) int {
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintln(os.Stderr, "lrrlab: interrupted; no results were written")
 		return interrupted

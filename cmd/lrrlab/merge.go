@@ -26,7 +26,7 @@ func mergeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return announce(finished)
+			return printSummary(finished)
 		},
 	}
 	addResumeFlags(cmd)

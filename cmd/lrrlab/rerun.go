@@ -33,12 +33,12 @@ func rerunCommand() *cobra.Command {
 			}
 			changes := record.Changes(finished.Record)
 			if len(changes) == 0 {
-				return announce(finished, "nothing has changed: the code, the inputs and the results are the same")
+				return printSummary(finished, "nothing has changed: the code, the inputs and the results are the same")
 			}
 			for i, change := range changes {
 				changes[i] = "since then: " + change
 			}
-			return announce(finished, changes...)
+			return printSummary(finished, changes...)
 		},
 	}
 	addResumeFlags(cmd)

@@ -90,8 +90,8 @@ func (w *workspace) start(ctx context.Context, flags *pflag.FlagSet, request pip
 	return run(core.WithProgress(ctx, w.console.show), request)
 }
 
-// announce prints the summary of a run, and any more lines, on stdout.
-func announce(finished *pipeline.Finished, more ...string) error {
+// printSummary prints the summary of a run, and any more lines, on stdout.
+func printSummary(finished *pipeline.Finished, more ...string) error {
 	if lines := slices.Concat(finished.Summary, more); len(lines) > 0 {
 		if _, err := fmt.Println(strings.Join(lines, "\n")); err != nil {
 			return fmt.Errorf("cannot print the summary (%w), but the results are in %s", errors.Unwrap(err), finished.Out)

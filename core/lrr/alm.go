@@ -23,16 +23,16 @@ const (
 )
 
 // alm solves t by inexact ALM on X = AZ + E, Z = J (Liu, Lin and Yu 2010,
-// Algorithm 1). LRR works in the dictionary's basis; LRR-PSD needs Z whole.
+// Algorithm 1). LRR works in the dictionary's basis; LRR-PSD holds all of Z.
 func (t task) alm(ctx context.Context) (*core.Fit, error) {
 	b, err := t.newBasis()
 	if err != nil {
 		return nil, err
 	}
 	if b.Values == nil {
-		return t.extreme(b), nil
+		return t.trivialOptimum(b), nil
 	}
-	// The schedule and the tolerance are absolute, and made for data of about 1.
+	// The schedule and the tolerance are absolute, and assume entries of about 1.
 	unit := linalg.PowerOfTwoNear(linalg.MaxAbs(t.x) / math.Sqrt2)
 	x, a := sum(term{1 / unit, t.x}), sum(term{1 / unit, linalg.ScaledColumns(b.Left, b.Values)})
 	features, samples := x.Dims()
@@ -51,30 +51,30 @@ func (t task) alm(ctx context.Context) (*core.Fit, error) {
 	_, atoms := a.Dims()
 
 	var (
-		fit       = &core.Fit{ReducedRank: b.reducedRank}
-		z, tied   = mat.NewDense(atoms, samples, nil), mat.NewDense(atoms, samples, nil)
-		e, fitted = mat.NewDense(features, samples, nil), mat.NewDense(features, samples, nil)
-		damped    = linalg.ScaledColumns(v, damping)
-		factors   *core.Factored
+		fit     = &core.Fit{ReducedRank: b.reducedRank}
+		z, y2   = mat.NewDense(atoms, samples, nil), mat.NewDense(atoms, samples, nil)
+		e, y1   = mat.NewDense(features, samples, nil), mat.NewDense(features, samples, nil)
+		damped  = linalg.ScaledColumns(v, damping)
+		factors *core.Factored
 	)
 	for mu := firstPenalty; !fit.Converged && fit.Iterations < t.MaxIterations; mu = min(lastPenalty, mu*penaltyGrowth) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if factors, err = shrinkJ(sum(term{1, z}, term{1 / mu, tied}), 1/mu); err != nil {
+		if factors, err = shrinkJ(sum(term{1, z}, term{1 / mu, y2}), 1/mu); err != nil {
 			return nil, err
 		}
 		j := factors.Dense()
-		z = sum(term{1, j}, term{-1 / mu, tied})
-		linalg.AddProduct(z, 1, a.T(), sum(term{1, x}, term{-1, e}, term{1 / mu, fitted}))
+		z = sum(term{1, j}, term{-1 / mu, y2})
+		linalg.AddProduct(z, 1, a.T(), sum(term{1, x}, term{-1, e}, term{1 / mu, y1}))
 		linalg.AddProduct(z, -1, damped, linalg.Product(v.T(), z))
 		rest := mat.DenseCopyOf(x)
 		linalg.AddProduct(rest, -1, a, z)
-		e = shrink.Columns(sum(term{1, rest}, term{1 / mu, fitted}), t.Lambda*unit/mu)
+		e = shrink.Columns(sum(term{1, rest}, term{1 / mu, y1}), t.Lambda*unit/mu)
 
-		misfit, mistie := sum(term{1, rest}, term{-1, e}), sum(term{1, z}, term{-1, j})
-		fitted, tied = sum(term{1, fitted}, term{mu, misfit}), sum(term{1, tied}, term{mu, mistie})
-		t.record(ctx, &fit.Convergence, max(linalg.MaxAbs(misfit), linalg.MaxAbs(mistie)))
+		dataResidual, copyResidual := sum(term{1, rest}, term{-1, e}), sum(term{1, z}, term{-1, j})
+		y1, y2 = sum(term{1, y1}, term{mu, dataResidual}), sum(term{1, y2}, term{mu, copyResidual})
+		t.record(ctx, &fit.Convergence, max(linalg.MaxAbs(dataResidual), linalg.MaxAbs(copyResidual)))
 		fit.Converged = fit.Gap < t.Tol
 	}
 
@@ -84,7 +84,7 @@ func (t task) alm(ctx context.Context) (*core.Fit, error) {
 	fit.Coefficients, fit.Residual = factors, sum(term{unit, e})
 	fit.Scores = linalg.ColumnNorms(fit.Residual)
 	fit.Objective = floats.Sum(factors.Values) + t.Lambda*floats.Sum(fit.Scores)
-	fit.Multiplier = func() *mat.Dense { return sum(term{1 / unit, fitted}) }
+	fit.Multiplier = func() *mat.Dense { return sum(term{1 / unit, y1}) }
 	return fit, nil
 }
 

@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// balance adapts ρ to a slow run. The gap has two parts, either side of the
-// Lagrangian: a larger ρ closes the primal part, and a smaller one the dual.
+// balance adapts ρ to a slow run. The gap has two parts, above and below the
+// Lagrangian: a larger ρ reduces the primal part, and a smaller one the dual.
 type balance struct {
 	// logRatios compare the parts since the last decision.
 	logRatios            []float64
@@ -28,24 +28,24 @@ func (b *balance) observe(primalPart, dualPart float64) {
 	b.logRatios = append(b.logRatios, math.Log(max(primalPart, floor)/max(dualPart, floor)))
 }
 
-// next returns the ρ to go on with. Each reversal lengthens the wait for the
+// next returns the next ρ. Each reversal lengthens the wait for the
 // next decision, so that the iteration settles.
 func (b *balance) next(rho float64) float64 {
 	const (
-		usualRatio = 0.3
-		fastEnough = 30 // the fall in the gap that is best left alone
+		usualRatio     = 0.3
+		sufficientFall = 30 // ρ stays if the gap fell by this factor
 	)
 	wait := int(6 * math.Pow(1.5, float64(b.reversals)))
 	if len(b.logRatios) < wait {
 		return rho
 	}
-	// The first half still shows the last change.
+	// The first half is still affected by the last change.
 	ratio := math.Exp(stat.Mean(b.logRatios[wait/2:], nil)) / usualRatio
-	leeway := 4.0
+	band := 4.0
 	if b.lastGap > 0.8*b.firstGap {
-		leeway = 1.5 // a stalled run has nothing to lose
+		band = 1.5 // the run has stalled, so change ρ more readily
 	}
-	if b.logRatios = b.logRatios[:0]; b.lastGap < b.firstGap/fastEnough || ratio < leeway && ratio > 1/leeway {
+	if b.logRatios = b.logRatios[:0]; b.lastGap < b.firstGap/sufficientFall || ratio < band && ratio > 1/band {
 		return rho
 	}
 	factor := min(max(math.Sqrt(ratio), 0.5), 3)

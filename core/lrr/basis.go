@@ -43,7 +43,7 @@ func (t task) newBasis() (basis, error) {
 	// A direction below this floor moves the objective less than any tolerance.
 	settings := linalg.SVDSettings{Rank: rank, Floor: min(1e-11, 1e-3*t.Tol) / t.Lambda}
 	if t.dictionary == t.x && rank == side {
-		// So does a slight skew, unless λ magnifies it. Distances from the span allow none.
+		// So does a slight loss of orthogonality, unless λ magnifies it. Distances from the span need exact vectors.
 		settings.Skew = min(1e-8, t.Tol/100) / max(1, t.Lambda*linalg.MaxAbs(t.x)*math.Sqrt(float64(features))/10)
 	}
 	var (
@@ -67,8 +67,8 @@ func (t task) newBasis() (basis, error) {
 	return b, nil
 }
 
-// beyond returns the part of x outside the span of U.
-func (b basis) beyond(x *mat.Dense) *mat.Dense {
+// outsideSpan returns the part of x outside the span of U.
+func (b basis) outsideSpan(x *mat.Dense) *mat.Dense {
 	rest := mat.DenseCopyOf(x)
 	linalg.AddProduct(rest, -1, b.Left, linalg.Product(b.Left.T(), x))
 	return rest
@@ -77,7 +77,7 @@ func (b basis) beyond(x *mat.Dense) *mat.Dense {
 // distances returns how far each sample lies from the span of U, or nil if all lie in it.
 func (b basis) distances(x *mat.Dense) []float64 {
 	const rounding = 1e-11
-	distances := linalg.ColumnNorms(b.beyond(x))
+	distances := linalg.ColumnNorms(b.outsideSpan(x))
 	for i, length := range linalg.ColumnNorms(x) {
 		if distances[i] <= rounding*length {
 			distances[i] = 0
@@ -89,15 +89,17 @@ func (b basis) distances(x *mat.Dense) []float64 {
 	return distances
 }
 
-// leftOverValues returns US⁻¹.
-func (b basis) leftOverValues() *mat.Dense {
+// leftTimesInverse returns US⁻¹.
+func (b basis) leftTimesInverse() *mat.Dense {
 	scaled := mat.DenseCopyOf(b.Left)
 	linalg.EachRow(scaled, func(_ int, row []float64) { floats.Div(row, b.Values) })
 	return scaled
 }
 
 // coordinates returns (S⁻¹UᵀX)ᵀ: the Wᵀ that explains all of x within the span.
-func (b basis) coordinates(x *mat.Dense) *mat.Dense { return linalg.Product(x.T(), b.leftOverValues()) }
+func (b basis) coordinates(x *mat.Dense) *mat.Dense {
+	return linalg.Product(x.T(), b.leftTimesInverse())
+}
 
 // residual returns X − USW, given W's factors.
 func (b basis) residual(x *mat.Dense, w linalg.Factors) *mat.Dense {

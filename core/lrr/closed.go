@@ -70,9 +70,9 @@ func projector(v *mat.Dense) *core.Factored {
 	return &core.Factored{Rows: n, Cols: n, Left: v, Right: v, Values: slices.Repeat([]float64{1}, r)}
 }
 
-// extreme returns the optimum if λ is so small that Z = 0 or so large that
+// trivialOptimum returns the optimum if λ is so small that Z = 0 or so large that
 // E = 0, and otherwise nil. Each has a multiplier in closed form that proves it.
-func (t task) extreme(b basis) *core.Fit {
+func (t task) trivialOptimum(b basis) *core.Fit {
 	features, samples := t.x.Dims()
 	if b.Values == nil || t.Lambda*b.Values[0] <= 1/math.Sqrt(float64(samples)) {
 		_, atoms := t.dictionary.Dims()
@@ -93,7 +93,7 @@ func (t task) extreme(b basis) *core.Fit {
 	}
 	fit := closedForm(t.method(), t.x, projector(b.Right))
 	fit.Residual, fit.Scores = mat.NewDense(features, samples, nil), make([]float64, samples)
-	fit.Multiplier = func() *mat.Dense { return linalg.Product(b.leftOverValues(), b.Right.T()) }
+	fit.Multiplier = func() *mat.Dense { return linalg.Product(b.leftTimesInverse(), b.Right.T()) }
 	return fit
 }
 

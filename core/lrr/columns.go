@@ -16,10 +16,10 @@ type sweepSums struct {
 	dropped float64
 	// dual is the dual objective at the multiplier that the sweep leaves.
 	dual float64
-	// priced is that error as the error step's multiplier values it: equal at the optimum.
-	priced float64
-	// overlaps are the inner products of the residual with itself and those before it.
-	overlaps [maxDepth + 1]float64
+	// linearised is the inner product of that error with the error step's multiplier, which equals misfit at the optimum.
+	linearised float64
+	// products are the inner products of the residual with itself and those before it.
+	products [maxDepth + 1]float64
 }
 
 // sweep takes the error step for every sample, and overwrites w with the residual.
@@ -34,7 +34,7 @@ func (s *splitting[F]) sweep(w kernel.Matrix[F]) (total sweepSums) {
 			s.errorStep(i, w.Data[i*r:][:r], scratch, &sums)
 		}
 		for age, residual := range earlier {
-			sums.overlaps[age] = kernel.Dot(chunk, residual.Data[from*r:])
+			sums.products[age] = kernel.Dot(chunk, residual.Data[from*r:])
 		}
 		parts[from/size] = sums
 	})
@@ -42,8 +42,8 @@ func (s *splitting[F]) sweep(w kernel.Matrix[F]) (total sweepSums) {
 		total.misfit += part.misfit
 		total.dropped += part.dropped
 		total.dual += part.dual
-		total.priced += part.priced
-		floats.Add(total.overlaps[:], part.overlaps[:])
+		total.linearised += part.linearised
+		floats.Add(total.products[:], part.products[:])
 	}
 	return total
 }
@@ -62,8 +62,8 @@ func (s *splitting[F]) errorStep(i int, w, scratch []F, sums *sweepSums) {
 	kernel.Multiply(y, y, s.weights)
 	shift := findShift(y, s.squares, s.problem.weights[0]*s.problem.weights[0], outside, 1/s.rho, s.shifts[i], 4*math.Sqrt(kernel.Epsilon[F]()))
 	kernel.DivideShifted(y, y, s.squares, 0, F(shift))
-	if sums.priced += s.rho * kernel.Dot(y, scaled); outside > 0 {
-		sums.priced += s.rho * outside * outside / shift
+	if sums.linearised += s.rho * kernel.Dot(y, scaled); outside > 0 {
+		sums.linearised += s.rho * outside * outside / shift
 	}
 	kernel.Multiply(y, y, s.weights)
 	kernel.AddScaled(w, y, -1, excess)
@@ -72,8 +72,8 @@ func (s *splitting[F]) errorStep(i int, w, scratch []F, sums *sweepSums) {
 	}
 
 	// The low-rank step's multiplier, ρ·excess, has ‖Y‖₂ ≤ 1, and keeps it when its
-	// columns are shortened to meet the error's constraint: a bound for free.
-	copy(excess[s.faint:], y[s.faint:])
+	// columns are shortened to meet the error's constraint. That gives a lower bound.
+	copy(excess[s.firstSmall:], y[s.firstSmall:])
 	kernel.Multiply(scaled, excess, s.inverse)
 	length, gain := s.rho*math.Sqrt(kernel.Dot(scaled, scaled)), s.rho*kernel.Dot(excess, target)
 	share := 1 / max(1, length)
@@ -87,9 +87,9 @@ func (s *splitting[F]) errorStep(i int, w, scratch []F, sums *sweepSums) {
 
 // findShift returns the least t ≥ 0 at which (b/(poles + t), outside/t) is no
 // longer than radius. The reciprocal of that length is concave and nearly linear
-// in t, so Newton's method converges in a step or two from a fair guess. It
-// takes one more step, which squares the error, once it is closeEnough.
-func findShift[F kernel.Float](b, poles []F, largestPole, outside, radius, guess, closeEnough float64) float64 {
+// in t, so Newton's method converges in a step or two from a good guess. It
+// takes one more step, which squares the error, once it is within tol.
+func findShift[F kernel.Float](b, poles []F, largestPole, outside, radius, guess, tol float64) float64 {
 	floor := max(outside/radius, math.Sqrt(kernel.Dot(b, b))/radius-largestPole)
 	t := max(floor, guess)
 	for range 100 {
@@ -103,7 +103,7 @@ func findShift[F kernel.Float](b, poles []F, largestPole, outside, radius, guess
 		}
 		excess := math.Sqrt(squared)/radius - 1
 		next := max(floor, t+excess*squared/slope)
-		if next == t || math.Abs(excess) < closeEnough {
+		if next == t || math.Abs(excess) < tol {
 			return next
 		}
 		t = next

@@ -27,7 +27,7 @@ func (s *splitting[F]) guess() {
 		s.rho, s.warm.vectors = 4, linalg.View(linalg.Identity(r))
 	}
 	if s.dictionary != s.x {
-		s.rho /= typical(lengths)
+		s.rho /= geometricMean(lengths)
 	}
 	s.balance.firstRho = s.rho
 
@@ -48,12 +48,12 @@ func (s *splitting[F]) guess() {
 func (s *splitting[F]) alternate() (lengths []float64, poles []F) {
 	const (
 		maxRounds = 12
-		rough     = 0.02 // of each root
-		tiny      = 1e-9 // keeps the poles off zero
+		tol       = 0.02 // of each root
+		tiny      = 1e-9 // keeps the poles above zero
 	)
 	n, r := s.target.Rows, s.target.Cols
-	across := s.history.slot()
-	kernel.Copy(across.Resize(r, n), s.target.T())
+	transposed := s.history.nextResidual()
+	kernel.Copy(transposed.Resize(r, n), s.target.T())
 	weighted, errorPoles, poles := make([]float64, r), make([]F, n), make([]F, r)
 	for range maxRounds {
 		before := slices.Clone(s.shifts)
@@ -61,15 +61,15 @@ func (s *splitting[F]) alternate() (lengths []float64, poles []F) {
 			errorPoles[i] = F(shift + tiny)
 		}
 		largest := floats.Max(before) + tiny
-		work.Chunks(r, across.ChunkRows(), func(from, to int) {
+		work.Chunks(r, transposed.ChunkRows(), func(from, to int) {
 			for j := from; j < to; j++ {
-				weighted[j] = findShift(across.Row(j), errorPoles, largest, 0, 1/float64(s.squares[j]), weighted[j], rough)
+				weighted[j] = findShift(transposed.Row(j), errorPoles, largest, 0, 1/float64(s.squares[j]), weighted[j], tol)
 				poles[j] = F(weighted[j] + tiny)
 			}
 		})
 		largest = floats.Max(weighted) + tiny
 		s.point.EachRow(func(i int, row []F) {
-			s.shifts[i] = findShift(row, poles, largest, s.outside[i], 1, s.shifts[i], rough)
+			s.shifts[i] = findShift(row, poles, largest, s.outside[i], 1, s.shifts[i], tol)
 		})
 		if floats.Distance(s.shifts, before, 1) <= 0.05*floats.Sum(before) {
 			break
@@ -81,8 +81,9 @@ func (s *splitting[F]) alternate() (lengths []float64, poles []F) {
 	return weighted, poles
 }
 
-// typical returns the size of W's singular values, which without a dictionary is near 1.
-func typical(values []float64) float64 {
+// geometricMean averages the values that are not negligible. For W's singular values
+// without a dictionary it is near 1.
+func geometricMean(values []float64) float64 {
 	var logs, count float64
 	floor := 1e-3 * floats.Max(values)
 	for _, v := range values {

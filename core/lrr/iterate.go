@@ -11,7 +11,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
-// progress is what the iterations in float32 hand to those in float64.
+// progress is the state that passes from the iterations in float32 to those in float64.
 type progress struct {
 	core.Convergence
 	rho float64
@@ -51,22 +51,22 @@ type splitting[F kernel.Float] struct {
 	// The multiplier that proves the gap is, for sample i, inward[i] times its
 	// row of T − W within the span, and of length outward[i] outside it.
 	inward, outward []float64
-	// LRR-PSD's symmetry leaks into the directions of little weight, from faint
-	// on, so there its multiplier is the error step's. It is kept as proof.
-	faint int
-	proof kernel.Matrix[F]
+	// In the directions of small weight, from firstSmall on, LRR-PSD's symmetry constraint
+	// perturbs that multiplier, so the error step's is used there. psdMultiplier holds the result.
+	firstSmall    int
+	psdMultiplier kernel.Matrix[F]
 }
 
 // newSplitting starts from point, or if that is empty, from a guess.
 func newSplitting[F kernel.Float](p *problem, state *progress, target, point kernel.Matrix[F]) *splitting[F] {
-	s := &splitting[F]{problem: p, progress: state, target: target, point: point, faint: target.Cols}
+	s := &splitting[F]{problem: p, progress: state, target: target, point: point, firstSmall: target.Cols}
 	for _, weight := range p.weights {
 		s.weights, s.squares, s.inverse = append(s.weights, F(weight)), append(s.squares, F(weight*weight)), append(s.inverse, F(1/weight))
 	}
 	s.inward, s.outward = make([]float64, target.Rows), make([]float64, target.Rows)
 	s.history = anderson[F]{rows: target.Rows, cols: target.Cols, depth: maxDepth}
-	if p.isHuge() {
-		if s.history.depth = 1; s.isRough() {
+	if p.isLarge() {
+		if s.history.depth = 1; s.isFloat32() {
 			s.history.depth = 2
 		}
 	}
@@ -76,8 +76,8 @@ func newSplitting[F kernel.Float](p *problem, state *progress, target, point ker
 	switch {
 	case p.psd:
 		s.lowRank = &traceStep[F]{target: target, progress: state}
-		s.faint = linalg.CountAbove(p.weights, 1/math.Sqrt(float64(target.Rows)))
-	case s.isRough():
+		s.firstSmall = linalg.CountAbove(p.weights, 1/math.Sqrt(float64(target.Rows)))
+	case s.isFloat32():
 		s.lowRank = &nuclearStep[F]{tracker: newTracker[F](state.warm.values)}
 	default:
 		s.lowRank = &nuclearStep[F]{}
@@ -85,17 +85,17 @@ func newSplitting[F kernel.Float](p *problem, state *progress, target, point ker
 	return s
 }
 
-func (s *splitting[F]) isRough() bool { return kernel.Epsilon[F]() > linalg.Epsilon }
+func (s *splitting[F]) isFloat32() bool { return kernel.Epsilon[F]() > linalg.Epsilon }
 
-// iterate runs until the gap is within the tolerance, the iterations are spent,
-// or float32 has no more to give. In float64 it leaves the point that it measured.
+// iterate runs until the gap is within the tolerance, the iterations run out, or
+// float32 reaches its rounding error. In float64 it ends at the point whose gap it measured.
 func (s *splitting[F]) iterate(ctx context.Context) error {
 	least, sinceLeast := math.Inf(1), 0
-	for !s.isRough() || s.Iterations < s.MaxIterations-1 {
+	for !s.isFloat32() || s.Iterations < s.MaxIterations-1 {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		w := s.history.slot()
+		w := s.history.nextResidual()
 		norm, err := s.lowRank.Apply(w, s.point, s.rho)
 		if err != nil {
 			return err
@@ -106,39 +106,39 @@ func (s *splitting[F]) iterate(ctx context.Context) error {
 		sums := s.sweep(w)
 		primal, dual := norm+sums.misfit, sums.dual
 		gap := func() float64 { return max(sums.dropped, primal-dual) / max(primal, math.SmallestNonzeroFloat64) }
-		if !s.isRough() && (gap() <= s.Tol || s.Iterations+1 == s.MaxIterations) {
-			if dual, err = s.prove(dual); err != nil {
+		if !s.isFloat32() && (gap() <= s.Tol || s.Iterations+1 == s.MaxIterations) {
+			if dual, err = s.certify(dual); err != nil {
 				return err
 			}
 		}
 		s.Objective = primal
 		s.record(ctx, &s.Convergence, gap())
-		if s.Converged = !s.isRough() && s.Gap <= s.Tol; s.Converged || s.Iterations == s.MaxIterations {
+		if s.Converged = !s.isFloat32() && s.Gap <= s.Tol; s.Converged || s.Iterations == s.MaxIterations {
 			return nil
 		}
-		s.balance.observe(sums.misfit-sums.priced, norm+sums.priced-dual)
-		s.history.advance(s.point, sums.overlaps)
+		s.balance.observe(sums.misfit-sums.linearised, norm+sums.linearised-dual)
+		s.history.advance(s.point, sums.products)
 
-		residual := s.rho * math.Sqrt(sums.overlaps[0]/max(1, norm))
+		residual := s.rho * math.Sqrt(sums.products[0]/max(1, norm))
 		if sinceLeast++; residual < 0.9*least {
 			least, sinceLeast = residual, 0
 		}
-		nearlyThere := s.Gap < max(1.5*s.Tol, 2e-6)
-		onlyRounding := residual < 3e-6 || residual < 1e-4*s.rho && sinceLeast > 8 || s.rho > 100*s.balance.firstRho
-		if s.isRough() && (nearlyThere || onlyRounding || sinceLeast > 40) {
+		nearTol := s.Gap < max(1.5*s.Tol, 2e-6)
+		atRoundingError := residual < 3e-6 || residual < 1e-4*s.rho && sinceLeast > 8 || s.rho > 100*s.balance.firstRho
+		if s.isFloat32() && (nearTol || atRoundingError || sinceLeast > 40) {
 			return nil
 		}
 	}
 	return nil
 }
 
-// prove makes sure that the multiplier is feasible, and returns its objective.
-func (s *splitting[F]) prove(dual float64) (float64, error) {
+// certify makes sure that the multiplier is feasible, and returns its objective.
+func (s *splitting[F]) certify(dual float64) (float64, error) {
 	norm, err := s.lowRank.DualNorm(s)
 	if err != nil {
 		return 0, err
 	}
-	kernel.Scale(s.proof.Data, F(1/norm), s.proof.Data)
+	kernel.Scale(s.psdMultiplier.Data, F(1/norm), s.psdMultiplier.Data)
 	floats.Scale(1/norm, s.inward)
 	floats.Scale(1/norm, s.outward)
 	return dual / norm, nil
@@ -156,6 +156,6 @@ func (s *splitting[F]) rebalance(w kernel.Matrix[F]) (changed bool) {
 	})
 	floats.Scale(rho/s.rho, s.shifts)
 	s.rho = rho
-	s.history.forget()
+	s.history.reset()
 	return true
 }

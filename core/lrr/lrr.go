@@ -111,7 +111,7 @@ func checkDictionary(x, dictionary *mat.Dense) error {
 	return nil
 }
 
-// task is one problem as the caller posed it.
+// task is one problem as the caller gave it.
 type task struct {
 	Settings
 	x, dictionary *mat.Dense
@@ -171,10 +171,10 @@ func (t *task) resolve() error {
 	return nil
 }
 
-// record adds an iteration that ended at gap to the account, and reports progress.
-func (t task) record(ctx context.Context, account *core.Convergence, gap float64) {
-	account.Iterations++
-	account.Gap, account.History = gap, append(account.History, gap)
-	closest := math.Log(min(1, slices.Min(account.History))) / math.Log(t.Tol)
+// record adds an iteration that ended at gap to c, and reports progress.
+func (t task) record(ctx context.Context, c *core.Convergence, gap float64) {
+	c.Iterations++
+	c.Gap, c.History = gap, append(c.History, gap)
+	closest := math.Log(min(1, slices.Min(c.History))) / math.Log(t.Tol)
 	core.ReportProgress(ctx, t.method(), min(0.99, closest))
 }

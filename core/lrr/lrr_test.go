@@ -63,8 +63,8 @@ func eigenvalues(a *mat.Dense) []float64 {
 	return eigen.Values(nil)
 }
 
-// audit recomputes both sides of the gap from Z and Q in full, by their definitions.
-func audit(fit *core.Fit, dictionary *mat.Dense) error {
+// checkGap recomputes both sides of the gap from Z and Q in full, by their definitions.
+func checkGap(fit *core.Fit, dictionary *mat.Dense) error {
 	z, q := must(fit.Z()), fit.Multiplier()
 	rest := sum(term{1, fit.Data}, term{-1, linalg.Product(dictionary, z)})
 	primal := floats.Sum(singularValues(z)) + fit.Lambda*floats.Sum(linalg.ColumnNorms(rest))
@@ -151,24 +151,24 @@ func TestEveryGapIsAProof(t *testing.T) {
 			if !c.fit.Converged {
 				unfinished[name]++
 			}
-			if err := audit(c.fit, c.dictionary); err != nil {
+			if err := checkGap(c.fit, c.dictionary); err != nil {
 				t.Errorf("%s, seed %d: gap %.2g after %d iterations: %v", name, seed, c.fit.Gap, c.fit.Iterations, err)
 			}
 		}
 	}
-	// A huge λ on an ill-conditioned dictionary can outlast the iterations.
+	// A huge λ on an ill-conditioned dictionary may not converge in time.
 	t.Logf("of %d problems, these did not converge: %v", problems, unfinished)
 	if unfinished["lrr"]+unfinished["lrr-psd"] > 0 || unfinished["dictionary"] > problems/100 {
 		t.Error("too many did not converge")
 	}
 }
 
-// With many directions and few that count, the early iterations follow only those.
+// With many directions and a low rank, the early iterations track only the leading ones.
 func TestLowRankAnswerToWideSpectrum(t *testing.T) {
 	x := sum(term{1, linalg.Product(linalg.Gaussian(160, 8, 1), linalg.Gaussian(8, 170, 2))}, term{0.5, linalg.Gaussian(160, 170, 3)})
 	for _, lambda := range []float64{0.01, 0.1, 0.12} {
 		fit := must(Solve(t.Context(), x, Settings{Lambda: lambda}))
-		if err := audit(fit, x); err != nil || !fit.Converged || fit.Iterations > 40 {
+		if err := checkGap(fit, x); err != nil || !fit.Converged || fit.Iterations > 40 {
 			t.Errorf("λ = %g, after %d iterations: %v", lambda, fit.Iterations, err)
 		}
 	}
@@ -226,8 +226,8 @@ func TestSmallLambdaExplainsNothing(t *testing.T) {
 	for name, solve := range solvers {
 		for _, lambda := range []float64{1e-100, 1e-3, 0.05} {
 			fit := must(solve(t.Context(), x, Settings{Lambda: lambda}))
-			if _, err := fit.RowSpace(); err == nil || !fit.Converged || !mat.Equal(fit.Residual, x) || audit(fit, x) != nil {
-				t.Errorf("%s at %g: Z is not 0 and E not X: %v", name, lambda, audit(fit, x))
+			if _, err := fit.RowSpace(); err == nil || !fit.Converged || !mat.Equal(fit.Residual, x) || checkGap(fit, x) != nil {
+				t.Errorf("%s at %g: Z is not 0 and E not X: %v", name, lambda, checkGap(fit, x))
 			}
 		}
 	}
@@ -239,7 +239,7 @@ func TestRankCountsTheRestAsError(t *testing.T) {
 	leading := linalg.Product(linalg.ScaledColumns(svd.Left, svd.Values), svd.Right.T())
 	for name, solve := range solvers {
 		fit := must(solve(t.Context(), x, Settings{Lambda: 0.6, Rank: 8}))
-		if err := audit(fit, leading); err != nil || !fit.Converged || fit.ReducedRank != 8 {
+		if err := checkGap(fit, leading); err != nil || !fit.Converged || fit.ReducedRank != 8 {
 			t.Errorf("%s: reduced to %d: %v", name, fit.ReducedRank, err)
 		}
 		for _, rank := range []int{6, 7, 99} {
@@ -255,7 +255,7 @@ func TestUnfinishedFitsSaySo(t *testing.T) {
 	for name, solve := range solvers {
 		for _, limit := range []int{1, 3} {
 			fit := must(solve(t.Context(), x, Settings{Lambda: 0.5, MaxIterations: limit}))
-			if err := audit(fit, x); err != nil || fit.Converged || fit.Iterations != limit || len(fit.History) != limit {
+			if err := checkGap(fit, x); err != nil || fit.Converged || fit.Iterations != limit || len(fit.History) != limit {
 				t.Errorf("%s after %d iterations: %+v: %v", name, limit, fit.Convergence, err)
 			}
 		}

@@ -13,10 +13,10 @@ import (
 type nuclearStep[F kernel.Float] struct {
 	values []float64 // W's singular values
 	rho    float64
-	// tracker, if set, may stand in for the full eigenproblem.
+	// tracker, if set, may replace the full eigenproblem.
 	tracker *tracker[F]
 	eigen   linalg.EigenWork[F]
-	// kept holds their vectors as rows; shrunk scales each by the share that survives.
+	// kept holds their vectors as rows; shrunk scales each by the factor that its singular value shrinks by.
 	kept, shrunk, gram, along kernel.Matrix[F]
 }
 
@@ -74,7 +74,7 @@ func (n *nuclearStep[F]) multiply(w, point kernel.Matrix[F]) {
 	kernel.Gemm(w, 1, point, n.gram, 0)
 }
 
-// DualNorm is 1 but for rounding in the Gram matrix, which squares the point's spread.
+// DualNorm is 1 plus the rounding error of the Gram matrix, which squares the point's condition number.
 func (n *nuclearStep[F]) DualNorm(*splitting[F]) (float64, error) {
 	spread := 1.0
 	if len(n.values) > 0 {

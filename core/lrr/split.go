@@ -19,7 +19,7 @@ import (
 //
 //	minimise ‖W‖* + Σᵢ √(‖weights∘(targetᵢ − Wᵢ)‖² + outsideᵢ²).
 //
-// Its matrices are n × r, so that each sample is one piece of memory.
+// Its matrices are n × r, so that each sample is contiguous in memory.
 type problem struct {
 	task
 	target           kernel.Matrix[float64]
@@ -46,14 +46,14 @@ func (t task) newProblem(b basis) (*problem, error) {
 	return p, nil
 }
 
-// split solves t by splitting. Float32, at twice the speed, takes it as far as it
-// can; the answer and its gap always come from an iteration in float64.
+// split solves t by splitting. It iterates in float32, at twice the speed, while that
+// is accurate enough; the answer and its gap always come from an iteration in float64.
 func (t task) split(ctx context.Context) (*core.Fit, error) {
 	b, err := t.newBasis()
 	if err != nil {
 		return nil, err
 	}
-	if fit := t.extreme(b); fit != nil {
+	if fit := t.trivialOptimum(b); fit != nil {
 		return fit, nil
 	}
 	p, err := t.newProblem(b)
@@ -64,19 +64,19 @@ func (t task) split(ctx context.Context) (*core.Fit, error) {
 	state := &progress{shifts: make([]float64, p.target.Rows)}
 	var point kernel.Matrix[float64]
 	if p.suitsFloat32() {
-		rough := newSplitting(p, state, kernel.Clone[float32](p.target), kernel.Matrix[float32]{})
-		if err := rough.iterate(ctx); err != nil {
+		single := newSplitting(p, state, kernel.Clone[float32](p.target), kernel.Matrix[float32]{})
+		if err := single.iterate(ctx); err != nil {
 			return nil, err
 		}
-		last := rough.point
-		p.collect()
+		last := single.point
+		p.freeMemory()
 		point = kernel.Clone[float64](last)
 	}
-	exact := newSplitting(p, state, p.target, point)
-	if err := exact.iterate(ctx); err != nil {
+	double := newSplitting(p, state, p.target, point)
+	if err := double.iterate(ctx); err != nil {
 		return nil, err
 	}
-	return finish(exact, b)
+	return finish(double, b)
 }
 
 // suitsFloat32 tells whether the weights' cubes stay within its range.
@@ -84,12 +84,12 @@ func (p *problem) suitsFloat32() bool {
 	return p.weights[0] < 1e5 && p.weights[len(p.weights)-1] > 1e-6 && p.target.MaxAbs() < 1e4 && floats.Max(p.outside) < 1e6
 }
 
-// isHuge tells whether memory matters more than the last of the speed.
-func (p *problem) isHuge() bool { return p.target.Rows*p.target.Cols > 1<<23 }
+// isLarge tells whether the problem is large enough to trade some speed for memory.
+func (p *problem) isLarge() bool { return p.target.Rows*p.target.Cols > 1<<23 }
 
-// collect frees one stage's arrays before the next allocates its own.
-func (p *problem) collect() {
-	if p.isHuge() {
+// freeMemory frees one stage's arrays before the next allocates its own.
+func (p *problem) freeMemory() {
+	if p.isLarge() {
 		runtime.GC()
 	}
 }
@@ -97,7 +97,7 @@ func (p *problem) collect() {
 // finish turns the last iterate into a fit.
 func finish(s *splitting[float64], b basis) (*core.Fit, error) {
 	s.history = anderson[float64]{}
-	s.collect()
+	s.freeMemory()
 	z, w, err := s.lowRank.Coefficients(b, s.point)
 	if err != nil {
 		return nil, err
@@ -123,11 +123,11 @@ func finish(s *splitting[float64], b basis) (*core.Fit, error) {
 	return fit, nil
 }
 
-// multiplier returns what forms Q on request. It keeps only one n × r matrix alive.
+// multiplier returns a function that forms Q. It keeps only one n × r matrix alive.
 func multiplier(s *splitting[float64], b basis, w linalg.Factors) func() *mat.Dense {
 	t, unit, y, inward, outward := s.task, s.unit, s.point, s.inward, s.outward
 	if b.Right = nil; t.psd {
-		y = s.proof
+		y = s.psdMultiplier
 	}
 	return func() *mat.Dense {
 		within := linalg.Dense(y.T())
@@ -137,10 +137,10 @@ func multiplier(s *splitting[float64], b basis, w linalg.Factors) func() *mat.De
 			}
 			within = linalg.ScaledColumns(within, inward)
 		}
-		q := linalg.Product(b.leftOverValues(), within)
+		q := linalg.Product(b.leftTimesInverse(), within)
 		if b.outside != nil {
-			// Twice, so that a short distance still points straight out of the span.
-			directions := unitColumns(b.beyond(b.beyond(t.x)))
+			// Twice, so that a short remainder is still orthogonal to the span.
+			directions := unitColumns(b.outsideSpan(b.outsideSpan(t.x)))
 			q.Add(q, sum(term{t.Lambda, linalg.ScaledColumns(directions, outward)}))
 		}
 		return q

@@ -15,7 +15,7 @@ import (
 // Write Wᵀ = VA + B with VᵀB = 0, and the point likewise as VP + O. The least
 // trace of a PSD Z that gives this W is tr A + tr(BA⁺Bᵀ). With R = (2I + ρA)⁻¹,
 // the best B is O·ρRA, and A takes a projected gradient step from the last A,
-// to the PSD part of sym(P) − I/ρ + ρR(OᵀO)R. The outer iteration does the rest.
+// to the PSD part of sym(P) − I/ρ + ρR(OᵀO)R. The outer iteration makes it converge.
 type traceStep[F kernel.Float] struct {
 	target    kernel.Matrix[F]
 	*progress // its warm start is the eigenpairs of A
@@ -29,7 +29,7 @@ type traceStep[F kernel.Float] struct {
 func (t *traceStep[F]) Apply(w, point kernel.Matrix[F], rho float64) (trace float64, err error) {
 	r := point.Cols
 	t.split(point)
-	// A slow run mixes in long jumps, after which one step leaves A too far behind.
+	// Late in a slow run the accelerated moves are long, and A needs more steps to follow.
 	steps := 1
 	if t.Iterations >= 25 {
 		steps = 3
@@ -109,10 +109,10 @@ func (t *traceStep[F]) function(dst *kernel.Matrix[F], f func(a float64) float64
 
 // DualNorm forms the multiplier, VP + O, whose constraint is sym(P) + OᵀO/4 ⪯ I.
 func (t *traceStep[F]) DualNorm(s *splitting[F]) (float64, error) {
-	y, residual := s.proof.Resize(s.point.Rows, s.point.Cols), s.history.slot()
+	y, residual := s.psdMultiplier.Resize(s.point.Rows, s.point.Cols), s.history.nextResidual()
 	t.multiply(y, s.point)
 	y.EachRow(func(i int, row []F) {
-		kernel.AddScaled(row[s.faint:], row[s.faint:], -1, residual.Row(i)[s.faint:])
+		kernel.AddScaled(row[s.firstSmall:], row[s.firstSmall:], -1, residual.Row(i)[s.firstSmall:])
 		kernel.AddScaled(row, s.point.Row(i), -1, row)
 		kernel.Scale(row, F(s.inward[i]), row)
 	})

@@ -66,7 +66,7 @@ func (t *Table[Class]) Match() []int {
 	return columns
 }
 
-// Accuracy is the fraction of samples that [Table.Match] puts right.
+// Accuracy is the fraction of samples that [Table.Match] puts in the right group.
 func (t *Table[Class]) Accuracy() float64 {
 	right := 0
 	for i, column := range t.Match() {
@@ -97,7 +97,7 @@ func (t *Table[Class]) NMI() float64 {
 	if len(t.Classes) == 1 && len(t.Groups) == 1 {
 		return 1
 	}
-	surprise := func(count int) float64 {
+	entropyTerm := func(count int) float64 {
 		p := float64(count) / float64(t.Samples)
 		return -p * math.Log(p)
 	}
@@ -107,15 +107,15 @@ func (t *Table[Class]) NMI() float64 {
 		classSize := 0
 		for j, count := range row {
 			if count > 0 {
-				joint += surprise(count)
+				joint += entropyTerm(count)
 				classSize += count
 				groupSizes[j] += count
 			}
 		}
-		separate += surprise(classSize)
+		separate += entropyTerm(classSize)
 	}
 	for _, size := range groupSizes {
-		separate += surprise(size)
+		separate += entropyTerm(size)
 	}
 	return min(1, max(0, 2*(separate-joint)/separate))
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // body is a Gaussian fitted to the steps of a group of tracks under a conjugate
-// prior. Its covariance is full, so it learns a flat or perspective motion as it is.
+// prior. Its covariance is full, so it also fits a planar or perspective motion.
 type body struct {
 	tracks int
 	mean   []float64

@@ -1,5 +1,5 @@
-// Package motion prepares feature tracks for subspace segmentation, and judges
-// the groups that come of it.
+// Package motion prepares feature tracks for subspace segmentation, and scores
+// the resulting groups.
 //
 // Tracks are a 2F × n matrix: a column holds x and y in each of F frames in
 // turn, and NaN where its point was not seen. Under an affine camera the tracks
@@ -21,12 +21,12 @@ import (
 )
 
 // MinFrames is the fewest frames that can tell rigid motions apart: the
-// subspaces of one or two frames all but fill their space.
+// subspaces of one or two frames nearly fill their space.
 const MinFrames = 3
 
-// judgedFrames is the most frames that Surprise looks at. Between closer frames
+// scoredFrames is the most frames that Surprise uses. Between closer frames
 // a step is mostly jitter.
-const judgedFrames = 40
+const scoredFrames = 40
 
 // minTracks is the fewest tracks that overdetermine one motion.
 const minTracks = 5
@@ -35,8 +35,8 @@ const minTracks = 5
 type Clip struct {
 	// From and To bound the frames, counted from 0 with To left out.
 	From, To int
-	// Complete lists the tracks that are seen in all of those frames, but for
-	// the Erratic ones, which move as no others do: a tracker has lost them.
+	// Complete lists the tracks that are seen in all of those frames, except
+	// the Erratic ones, which move unlike all others, as when a tracker loses its point.
 	Complete, Erratic []int
 	// Seen counts the clip's frames in which each track is seen, complete or not.
 	Seen []int
@@ -44,8 +44,8 @@ type Clip struct {
 	// points are the clip's frames of all tracks, moved to the origin and
 	// scaled to a root mean square of 1; raw and centered are the complete ones.
 	points, raw, centered *mat.Dense
-	// judged is the part of centered that Surprise looks at.
-	judged footage
+	// scored is the part of centered that Surprise uses.
+	scored stepSet
 }
 
 // NewClip takes all the frames if at least half of the tracks are complete,
@@ -78,22 +78,22 @@ func NewClip(tracks *mat.Dense) (*Clip, error) {
 	if err := c.center(); err != nil {
 		return nil, err
 	}
-	if err := c.screen(); err != nil {
+	if err := c.removeErratic(); err != nil {
 		return nil, err
 	}
 	c.raw = columns(tracks.Slice(2*c.From, 2*c.To, 0, n).(*mat.Dense), c.Complete)
 	return c, nil
 }
 
-// screen moves tracks from Complete to Erratic, in rounds, since the worst hide the rest.
-func (c *Clip) screen() (err error) {
+// removeErratic moves tracks from Complete to Erratic, in rounds, since the worst ones mask the others.
+func (c *Clip) removeErratic() (err error) {
 	const rounds = 4
 	for round := 0; ; round++ {
 		c.centered = columns(c.points, c.Complete)
-		if c.judged, err = newFootage(c.centered, (c.To-c.From+judgedFrames-1)/judgedFrames); err != nil {
+		if c.scored, err = newStepSet(c.centered, (c.To-c.From+scoredFrames-1)/scoredFrames); err != nil {
 			return err
 		}
-		erratic := c.judged.erratic()
+		erratic := c.scored.erratic()
 		if round == rounds || len(erratic) == 0 || len(c.Complete)-len(erratic) < minTracks {
 			slices.Sort(c.Erratic)
 			return nil
@@ -113,20 +113,20 @@ func isSeen(tracks *mat.Dense, frame, j int) bool {
 func bestFrames(tracks *mat.Dense) (from, to int) {
 	rows, n := tracks.Dims()
 	frames, most := rows/2, 0
-	streaks := make([]int, n) // the frames in a row that each track has lasted
+	runs := make([]int, n) // the frames in a row that each track has lasted
 	for f := range frames {
-		byStreak := make([]int, f+2)
-		for j := range streaks {
-			if streaks[j]++; !isSeen(tracks, f, j) {
-				streaks[j] = 0
+		byRun := make([]int, f+2)
+		for j := range runs {
+			if runs[j]++; !isSeen(tracks, f, j) {
+				runs[j] = 0
 			}
-			byStreak[streaks[j]]++
+			byRun[runs[j]]++
 		}
-		if f == frames-1 && byStreak[frames] >= max(minTracks, (n+1)/2) {
+		if f == frames-1 && byRun[frames] >= max(minTracks, (n+1)/2) {
 			return 0, frames
 		}
 		for length, lasted := f+1, 0; length >= MinFrames; length-- {
-			if lasted += byStreak[length]; lasted >= minTracks && length*lasted > most {
+			if lasted += byRun[length]; lasted >= minTracks && length*lasted > most {
 				from, to, most = f+1-length, f+1, length*lasted
 			}
 		}
@@ -138,7 +138,7 @@ func columns(x *mat.Dense, keep []int) *mat.Dense {
 	return linalg.Transposed(linalg.SelectRows(linalg.Transposed(x), keep))
 }
 
-// center moves all frames alike, which keeps what the points do in common.
+// center subtracts one origin from all frames, which keeps the motion that the points share.
 func (c *Clip) center() error {
 	rows, _ := c.raw.Dims()
 	var origin [2]float64

@@ -26,10 +26,10 @@ func clipOf(t testing.TB, tracks *mat.Dense) *Clip {
 func TestSurpriseIsTheHeldOutStudentDensity(t *testing.T) {
 	tracks, groups := Simulate(Scene{Points: []int{14, 5}, Frames: 5, Noise: 0.5})
 	clip := clipOf(t, tracks)
-	d, n := clip.judged.steps.Dims()
+	d, n := clip.scored.steps.Dims()
 	want := -float64(d) / 2 * math.Log(math.Pi) // the constant that Surprise omits
 	for j := range n {
-		others := columns(clip.judged.steps, slices.DeleteFunc(linalg.Span(0, n), func(i int) bool { return i == j || groups[i] != groups[j] }))
+		others := columns(clip.scored.steps, slices.DeleteFunc(linalg.Span(0, n), func(i int) bool { return i == j || groups[i] != groups[j] }))
 		_, count := others.Dims()
 		m, mean := float64(count), make([]float64, d)
 		var scale mat.SymDense
@@ -37,11 +37,11 @@ func TestSurpriseIsTheHeldOutStudentDensity(t *testing.T) {
 		scale.ScaleSym(m-1, &scale)
 		for i := range d {
 			mean[i] = stat.Mean(others.RawRowView(i), nil)
-			scale.SetSym(i, i, scale.At(i, i)+clip.judged.ridge(2))
+			scale.SetSym(i, i, scale.At(i, i)+clip.scored.ridge(2))
 		}
 		scale.ScaleSym(1/m, &scale)
 		density, _ := distmv.NewStudentsT(mean, &scale, m+1, nil)
-		want -= (density.LogProb(mat.Col(nil, j, clip.judged.steps)) + math.Log(m/float64(n-1))) / float64(n)
+		want -= (density.LogProb(mat.Col(nil, j, clip.scored.steps)) + math.Log(m/float64(n-1))) / float64(n)
 	}
 	if got, err := clip.Surprise(groups); err != nil || !(math.Abs(got-want) < 1e-6) {
 		t.Errorf("got %v, %v; want %v", got, err, want)

@@ -12,7 +12,7 @@ import (
 
 func drawBases(s Settings) []*mat.Dense {
 	random := work.Rand(s.Seed, "synth bases", 0)
-	turn := rotation{random: random}
+	rotate := rotation{random: random}
 	bases := make([]*mat.Dense, s.Subspaces)
 	var basis frame
 	for i := range bases {
@@ -20,7 +20,7 @@ func drawBases(s Settings) []*mat.Dense {
 		bases[i] = mat.NewDense(s.Features, s.Dimension, nil)
 		for k := range s.Dimension {
 			if s.Rotated && i > 0 {
-				next = append(next, turn.apply(basis[k]))
+				next = append(next, rotate.apply(basis[k]))
 			} else {
 				next.grow(s.Features, random)
 			}
@@ -64,7 +64,7 @@ func (f *frame) grow(features int, random *rand.Rand) {
 }
 
 // rotation is a uniformly random orthogonal map that is drawn only on the
-// directions that it meets, which spares a features × features matrix.
+// directions that it is applied to, which avoids a features × features matrix.
 type rotation struct {
 	from, to frame
 	random   *rand.Rand

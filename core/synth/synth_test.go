@@ -42,7 +42,7 @@ func TestSamplesLieInTheirSubspaces(t *testing.T) {
 	}
 }
 
-// One rotation carries each basis to the next if and only if it keeps all their
+// One rotation maps each basis to the next if and only if it keeps all their
 // inner products. Figure 1's bases outnumber the features, the hard case.
 func TestRotatedBasesShareOneRotation(t *testing.T) {
 	settings := Figure1(1)

@@ -97,7 +97,7 @@ func singularValues(a *mat.Dense) ([]float64, error) {
 	return values, err
 }
 
-// outside returns the part of each column of a that an orthonormal basis misses.
+// outside returns the part of each column of a outside the span of an orthonormal basis.
 func outside(basis, a *mat.Dense) *mat.Dense {
 	rest := mat.DenseCopyOf(a)
 	linalg.AddProduct(rest, -1, basis, linalg.Product(basis.T(), a))

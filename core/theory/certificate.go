@@ -24,7 +24,7 @@ type Certificate struct {
 	// OffTangent is the spectral norm of the rest of XᵀQ: at most 1.
 	OffTangent float64
 	// Support is the root mean square of ‖Qᵢ/λ − Eᵢ/‖Eᵢ‖‖ where Eᵢ ≠ 0, weighted
-	// by ‖Eᵢ‖ since a tiny column has no sure direction. It must be 0.
+	// by ‖Eᵢ‖ since a tiny column has no reliable direction. It must be 0.
 	Support float64
 	// OffSupport is the largest ‖Qᵢ‖/λ where Eᵢ = 0: at most 1.
 	OffSupport float64
@@ -110,15 +110,15 @@ func (c *Certificate) checkCoefficients(x *mat.Dense, z *core.Factored, q *mat.D
 	if err != nil {
 		return err
 	}
-	// XᵀQ is n × n, but equals svd.Right · pullᵀ, and U lies in svd.Right's span.
-	pull := linalg.Product(q.T(), linalg.ScaledColumns(svd.Left, svd.Values))
+	// XᵀQ is n × n, but equals svd.Right · qxᵀ, and U lies in svd.Right's span.
+	qx := linalg.Product(q.T(), linalg.ScaledColumns(svd.Left, svd.Values))
 	if z.Rank() > 0 {
 		left, right := mat.DenseCopyOf(z.Left), mat.DenseCopyOf(z.Right)
 		linalg.AddProduct(left, -1, x.T(), linalg.Product(q, z.Right))
 		linalg.AddProduct(right, -1, q.T(), linalg.Product(x, z.Left))
 		c.Tangent = max(rootMeanSquare(linalg.ColumnNorms(left), z.Values), rootMeanSquare(linalg.ColumnNorms(right), z.Values))
-		pull = outside(linalg.Product(svd.Right.T(), z.Left), linalg.Transposed(outside(z.Right, pull)))
+		qx = outside(linalg.Product(svd.Right.T(), z.Left), linalg.Transposed(outside(z.Right, qx)))
 	}
-	c.OffTangent, err = linalg.SpectralNorm(pull)
+	c.OffTangent, err = linalg.SpectralNorm(qx)
 	return err
 }

@@ -1,6 +1,6 @@
 // Package chart draws plots, heat maps and montages as SVG or PNG.
 //
-// Any data can be drawn: a value that has no place on its axis, such as NaN or
+// Any data can be drawn: a value that its axis cannot show, such as NaN or
 // zero on a logarithmic one, leaves a gap.
 package chart
 
@@ -43,7 +43,7 @@ func SVG(chart Chart) (result.Figure, error) {
 	return result.Figure{MediaType: "image/svg+xml", Data: data}, err
 }
 
-// PNG draws the chart at twice the resolution of a plain screen.
+// PNG draws the chart at twice the resolution of a standard screen.
 func PNG(chart Chart) (result.Figure, error) {
 	data, err := render(chart, vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(chart.size()), vgimg.UseDPI(dpi))})
 	return result.Figure{MediaType: "image/png", Data: data}, err
@@ -59,7 +59,7 @@ func render(chart Chart, target vg.CanvasWriterTo) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func lettering(size vg.Length, shade color.Color, x text.XAlignment, y text.YAlignment) text.Style {
+func textStyle(size vg.Length, shade color.Color, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color:   shade,
 		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
@@ -79,7 +79,7 @@ func heading(c draw.Canvas, title string) draw.Canvas {
 	if title == "" {
 		return c
 	}
-	c.FillText(lettering(12, ink, text.XLeft, text.YTop), vg.Point{X: c.Min.X, Y: c.Max.Y}, label(title, int(c.Size().X/5.6)))
+	c.FillText(textStyle(12, ink, text.XLeft, text.YTop), vg.Point{X: c.Min.X, Y: c.Max.Y}, label(title, int(c.Size().X/5.6)))
 	return draw.Crop(c, 0, 0, 0, -headingHeight(title))
 }
 
@@ -95,19 +95,19 @@ func headingHeight(title string) vg.Length {
 func frame(xLabel, yLabel string, xTicks, yTicks []plot.Tick) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	dress := func(axis *plot.Axis, name string, ticks []plot.Tick) {
+	setUp := func(axis *plot.Axis, name string, ticks []plot.Tick) {
 		axis.Min, axis.Max, axis.Padding = 0, 1, 0
 		axis.Color = rule
 		axis.Label.Text, axis.Label.Padding = label(name, 60), 5
-		axis.Label.TextStyle = lettering(10, ink, text.XCenter, text.YBottom)
-		axis.Tick.Label = lettering(9, muted, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
+		axis.Label.TextStyle = textStyle(10, ink, text.XCenter, text.YBottom)
+		axis.Tick.Label = textStyle(9, muted, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
 		axis.Tick.Color, axis.Tick.Length, axis.Tick.Marker = rule, 4, plot.ConstantTicks(ticks)
 	}
-	dress(&p.X, xLabel, xTicks)
-	dress(&p.Y, yLabel, yTicks)
+	setUp(&p.X, xLabel, xTicks)
+	setUp(&p.Y, yLabel, yTicks)
 	return p
 }
 
-// repeats tells how often to repeat each of n pixels along a length. Left to
-// stretch them, a viewer would blur them.
-func repeats(n int, length vg.Length) int { return max(1, int(length.Dots(dpi))/n) }
+// pixelRepeats tells how often to repeat each of n pixels along a length. A viewer
+// would blur them if it stretched them itself.
+func pixelRepeats(n int, length vg.Length) int { return max(1, int(length.Dots(dpi))/n) }

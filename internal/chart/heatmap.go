@@ -34,7 +34,7 @@ const (
 	// shades is the number of colours; one more stands for a missing value.
 	shades             = 255
 	barWidth vg.Length = 58
-	// labelRoom is about what an axis takes from the length of the other.
+	// labelRoom is about the room that one axis's labels take from the other axis.
 	labelRoom vg.Length = 65
 )
 
@@ -55,12 +55,12 @@ func (h HeatMap) draw(c draw.Canvas) {
 	colors, palette := h.colors(cells)
 
 	c.Max.X -= barWidth
-	xTicks, yTicks := cellTicks(h.Columns, cols, c.Size().X, pitch(h.Columns.Names)), cellTicks(h.Rows, rows, c.Size().Y, 10)
+	xTicks, yTicks := cellTicks(h.Columns, cols, c.Size().X, labelSpacing(h.Columns.Names)), cellTicks(h.Rows, rows, c.Size().Y, 10)
 	for i := range yTicks {
 		yTicks[i].Value = 1 - yTicks[i].Value
 	}
 	axes := frame(h.Columns.Label, h.Rows.Label, xTicks, yTicks)
-	slant(&axes.X, xTicks, c.Size().X-labelRoom)
+	rotateLabels(&axes.X, xTicks, c.Size().X-labelRoom)
 	box := axes.DataCanvas(c)
 	paint(box, cells, colors, palette)
 	axes.Draw(c)
@@ -73,7 +73,7 @@ func (h HeatMap) draw(c draw.Canvas) {
 	steps.Apply(func(i, _ int, _ float64) float64 { return shades - 1 - float64(i) }, steps)
 	paint(bar, steps, scale{high: shades - 1}, palette)
 	for _, tick := range colors.ticks(6) {
-		bar.FillText(lettering(9, muted, text.XLeft, text.YCenter), vg.Point{X: bar.Max.X + 4, Y: bar.Y(tick.Value)}, tick.Label)
+		bar.FillText(textStyle(9, muted, text.XLeft, text.YCenter), vg.Point{X: bar.Max.X + 4, Y: bar.Y(tick.Value)}, tick.Label)
 	}
 }
 
@@ -122,7 +122,7 @@ func shade(colors scale, v float64) uint8 {
 
 func paint(box draw.Canvas, cells *mat.Dense, colors scale, palette color.Palette) {
 	rows, cols := cells.Dims()
-	across, down := repeats(cols, box.Size().X), repeats(rows, box.Size().Y)
+	across, down := pixelRepeats(cols, box.Size().X), pixelRepeats(rows, box.Size().Y)
 	picture := image.NewPaletted(image.Rect(0, 0, cols*across, rows*down), palette)
 	for i := range rows {
 		line := picture.Pix[i*down*picture.Stride:][:picture.Stride]
@@ -147,7 +147,7 @@ func annotate(box draw.Canvas, cells *mat.Dense, colors scale, palette color.Pal
 	if height < 11 || width < 11 {
 		return
 	}
-	style := lettering(8, ink, text.XCenter, text.YCenter)
+	style := textStyle(8, ink, text.XCenter, text.YCenter)
 	texts := make([]string, rows*cols)
 	for k, v := range cells.RawMatrix().Data {
 		if v != 0 {
@@ -166,13 +166,13 @@ func annotate(box draw.Canvas, cells *mat.Dense, colors scale, palette color.Pal
 	}
 }
 
-// pitch returns the distance at which names can stand side by side: upright if
+// labelSpacing returns the distance that names need between them: upright if
 // all are short, and otherwise slanted.
-func pitch(names []string) vg.Length {
+func labelSpacing(names []string) vg.Length {
 	const short, slanted = 19, 12
 	widest := vg.Length(0)
 	for _, name := range names {
-		widest = max(widest, lettering(9, ink, 0, 0).Width(label(name, 14))+3)
+		widest = max(widest, textStyle(9, ink, 0, 0).Width(label(name, 14))+3)
 	}
 	if widest <= short {
 		return widest + 0.1
@@ -182,7 +182,7 @@ func pitch(names []string) vg.Length {
 
 // cellTicks labels n cells by number, or by as many of their names as fit. A
 // name may be empty, to label only some.
-func cellTicks(axis Axis, n int, length, pitch vg.Length) []plot.Tick {
+func cellTicks(axis Axis, n int, length, labelSpacing vg.Length) []plot.Tick {
 	if len(axis.Names) == 0 {
 		if n > 12 {
 			return scale{low: 0.5, high: float64(n) + 0.5, whole: true}.ticks(6)
@@ -192,7 +192,7 @@ func cellTicks(axis Axis, n int, length, pitch vg.Length) []plot.Tick {
 		}
 	}
 	var ticks []plot.Tick
-	gap := float64(pitch / max(pitch, length-labelRoom))
+	gap := float64(labelSpacing / max(labelSpacing, length-labelRoom))
 	for i, name := range axis.Names[:min(n, len(axis.Names))] {
 		at := (float64(i) + 0.5) / float64(n)
 		if name != "" && (ticks == nil || at-ticks[len(ticks)-1].Value >= gap) {

@@ -64,7 +64,7 @@ func (m Montage) draw(c draw.Canvas) {
 			c.DrawImage(place, resampled(picture, place.Size()))
 		}
 		if i < len(m.Captions) {
-			c.FillText(lettering(8, muted, text.XCenter, text.YTop), centre.Sub(vg.Point{Y: box.Y/2 + 2}), label(m.Captions[i], int(step.X/4.4)))
+			c.FillText(textStyle(8, muted, text.XCenter, text.YTop), centre.Sub(vg.Point{Y: box.Y/2 + 2}), label(m.Captions[i], int(step.X/4.4)))
 		}
 	}
 }
@@ -75,7 +75,7 @@ func resampled(picture image.Image, place vg.Point) image.Image {
 	if shown := image.Pt(int(place.X.Dots(dpi))+1, int(place.Y.Dots(dpi))+1); shown.X < size.X {
 		size, scaler = shown, xdraw.BiLinear
 	} else {
-		size = size.Mul(repeats(size.X, place.X))
+		size = size.Mul(pixelRepeats(size.X, place.X))
 	}
 	out := image.NewRGBA(image.Rectangle{Max: size})
 	scaler.Scale(out, out.Rect, picture, picture.Bounds(), xdraw.Src, nil)

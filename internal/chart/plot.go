@@ -29,8 +29,8 @@ type Mark struct {
 	Horizontal bool
 }
 
-// legendRow is the height of an entry of the legend, which stands beside the
-// plot so as to hide nothing.
+// legendRow is the height of an entry of the legend, which is beside the
+// plot so that it hides nothing.
 const legendRow vg.Length = 14
 
 func (p Plot) size() (width, height vg.Length) {
@@ -39,7 +39,7 @@ func (p Plot) size() (width, height vg.Length) {
 	return width + vg.Length(len(columns))*each, height
 }
 
-// legend deals the named series into columns of the given height. More than
+// legend splits the named series into columns of the given height. More than
 // three of those would be of no use, so there is then no legend.
 func (p Plot) legend(height vg.Length) (columns [][]Series, width vg.Length) {
 	var named []Series
@@ -56,9 +56,9 @@ func (p Plot) legend(height vg.Length) (columns [][]Series, width vg.Length) {
 	return columns, width
 }
 
-func legendText() text.Style { return lettering(9, ink, text.XLeft, text.YCenter) }
+func legendText() text.Style { return textStyle(9, ink, text.XLeft, text.YCenter) }
 
-// colored gives the series without a colour that of their place.
+// colored gives each series without a colour the one of its index.
 func (p Plot) colored() []Series {
 	series := slices.Clone(p.Series)
 	for i := range series {
@@ -103,7 +103,7 @@ func (p Plot) draw(c draw.Canvas) {
 	x, y := p.scales()
 	xTicks, yTicks := x.ticks(max(2, int(c.Size().X/48))), y.ticks(max(2, int(c.Size().Y/32)))
 	axes := frame(p.X.Label, p.Y.Label, xTicks, yTicks)
-	slant(&axes.X, xTicks, c.Size().X-50)
+	rotateLabels(&axes.X, xTicks, c.Size().X-50)
 	area := area{Canvas: axes.DataCanvas(c), x: x, y: y}
 	for _, tick := range yTicks {
 		area.StrokeLine2(draw.LineStyle{Color: faint, Width: 0.6}, area.Min.X, area.Y(tick.Value), area.Max.X, area.Y(tick.Value))
@@ -121,8 +121,8 @@ func (p Plot) draw(c draw.Canvas) {
 	}
 }
 
-// slant turns the labels of a horizontal axis if they would collide.
-func slant(axis *plot.Axis, ticks []plot.Tick, width vg.Length) {
+// rotateLabels turns the labels of a horizontal axis if they would collide.
+func rotateLabels(axis *plot.Axis, ticks []plot.Tick, width vg.Length) {
 	for i := 1; i < len(ticks); i++ {
 		needed := (axis.Tick.Label.Width(ticks[i-1].Label)+axis.Tick.Label.Width(ticks[i].Label))/2 + 3
 		if needed > vg.Length(ticks[i].Value-ticks[i-1].Value)*width {
@@ -147,7 +147,7 @@ func (m Mark) draw(a area) {
 	name := label(m.Label, 32)
 	if at := a.y.position(m.At); m.Horizontal && at >= 0 && at <= 1 {
 		a.StrokeLine2(line, a.Min.X, a.Y(at), a.Max.X, a.Y(at))
-		a.FillText(lettering(9, muted, text.XRight, text.YBottom), vg.Point{X: a.Max.X, Y: a.Y(at) + 1}, name)
+		a.FillText(textStyle(9, muted, text.XRight, text.YBottom), vg.Point{X: a.Max.X, Y: a.Y(at) + 1}, name)
 	}
 	if at := a.x.position(m.At); !m.Horizontal && at >= 0 && at <= 1 {
 		a.StrokeLine2(line, a.X(at), a.Min.Y, a.X(at), a.Max.Y)
@@ -155,6 +155,6 @@ func (m Mark) draw(a area) {
 		if at > 0.5 {
 			side, offset = text.XRight, -4
 		}
-		a.FillText(lettering(9, ink, side, text.YTop), vg.Point{X: a.X(at) + offset, Y: a.Max.Y}, name)
+		a.FillText(textStyle(9, ink, side, text.YTop), vg.Point{X: a.X(at) + offset, Y: a.Max.Y}, name)
 	}
 }

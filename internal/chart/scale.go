@@ -42,7 +42,7 @@ func newScale(axis Axis, columns ...[]float64) scale {
 	return s
 }
 
-// transform returns NaN for a value that has no place on the axis.
+// transform returns NaN for a value that the axis cannot show.
 func (s scale) transform(v float64) float64 {
 	if s.Log {
 		v = math.Log10(v)
@@ -81,7 +81,7 @@ func (s scale) padded(below, above float64) scale {
 }
 
 func (s scale) position(v float64) float64 {
-	// Far outside is as good as infinitely far, and safe to clip.
+	// Positions far outside are limited, so that clipping is safe.
 	return max(-1e6, min(1e6, (s.transform(v)-s.low)/(s.high-s.low)))
 }
 

@@ -23,7 +23,7 @@ const (
 	Bars
 )
 
-// Grey is the Color of a series that stands back, such as the outliers.
+// Grey is the Color of a background series, such as the outliers.
 const Grey = -1
 
 // Series is one set of values in a plot.
@@ -34,7 +34,7 @@ type Series struct {
 	X, Y  []float64
 	// Low and High, if any, bound a band around Y.
 	Low, High []float64
-	// Color picks from the palette, counting from 1; 0 takes the series' place.
+	// Color picks from the palette, counting from 1; 0 takes the series' index.
 	Color int
 }
 
@@ -126,10 +126,10 @@ func (s Series) runs(a area, ys ...[]float64) [][]int {
 	return runs
 }
 
-// trace returns the points of a run. Of those that follow one another within a
-// hair's breadth only the ends and extremes can be seen, so only they are kept.
-func (s Series) trace(a area, run []int, y []float64) []vg.Point {
-	const hair = 0.3
+// thinned returns the points of a run. Of those that follow one another within a
+// fraction of a pixel, only the ends and extremes can be seen, so only they are kept.
+func (s Series) thinned(a area, run []int, y []float64) []vg.Point {
+	const resolution = 0.3
 	at := func(k int) vg.Point {
 		point, _ := a.point(s.X[run[k]], y[run[k]])
 		return point
@@ -137,7 +137,7 @@ func (s Series) trace(a area, run []int, y []float64) []vg.Point {
 	var points []vg.Point
 	for first, next := 0, 0; first < len(run); first = next {
 		lowest, highest, left := first, first, at(first).X
-		for next = first + 1; next < len(run) && math.Abs(float64(at(next).X-left)) < hair; next++ {
+		for next = first + 1; next < len(run) && math.Abs(float64(at(next).X-left)) < resolution; next++ {
 			if y[run[next]] < y[run[lowest]] {
 				lowest = next
 			}
@@ -158,7 +158,7 @@ func (s Series) trace(a area, run []int, y []float64) []vg.Point {
 func (s Series) drawLine(a area) {
 	runs, line := s.runs(a, s.Y), s.stroke()
 	for _, run := range runs {
-		points := s.trace(a, run, s.Y)
+		points := s.thinned(a, run, s.Y)
 		if crowded := len(runs) > 20 || len(points) > 3000; crowded {
 			line.Width = 0.7
 		}
@@ -176,7 +176,7 @@ func (s Series) drawLine(a area) {
 
 func (s Series) drawBand(a area) {
 	for _, run := range s.runs(a, s.Low, s.High) {
-		outline, upper := s.trace(a, run, s.Low), s.trace(a, run, s.High)
+		outline, upper := s.thinned(a, run, s.Low), s.thinned(a, run, s.High)
 		for i := range upper {
 			outline = append(outline, upper[len(upper)-1-i])
 		}

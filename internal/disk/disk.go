@@ -1,4 +1,4 @@
-// Package disk answers the small questions about files that several packages ask.
+// Package disk holds the file helpers that several packages share.
 package disk
 
 import (

@@ -36,7 +36,7 @@ func operand(transpose blas.Transpose, rows, cols int, data []float64, stride in
 	return kernel.Matrix[float64]{Rows: rows, Cols: cols, Stride: stride, Data: data}
 }
 
-// View returns a as the kernel sees it, without copying a dense matrix or its transpose.
+// View returns a as a kernel.Matrix, without copying a dense matrix or its transpose.
 func View(a mat.Matrix) kernel.Matrix[float64] {
 	if flipped, ok := a.(mat.Transpose); ok {
 		return View(flipped.Matrix).T()
@@ -49,7 +49,7 @@ func View(a mat.Matrix) kernel.Matrix[float64] {
 	return operand(blas.NoTrans, raw.Rows, raw.Cols, raw.Data, raw.Stride)
 }
 
-// Dense returns m as gonum sees it, or nil if it is empty. Only a transposed
+// Dense returns m as a mat.Dense, or nil if it is empty. Only a transposed
 // view is copied.
 func Dense(m kernel.Matrix[float64]) *mat.Dense {
 	if m.Rows == 0 || m.Cols == 0 {

@@ -92,7 +92,7 @@ func Norm(x []float64) float64 {
 	return floats.Norm(x, 2)
 }
 
-// safeSum tells whether a sum of squares surely lost nothing to the range of float64.
+// safeSum tells whether a sum of squares is clear of overflow and underflow.
 func safeSum(sum float64) bool { return sum > 1e-280 && sum < 1e280 }
 
 // MaxAbs returns the largest magnitude in a, or NaN if a holds one.

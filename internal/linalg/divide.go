@@ -11,19 +11,19 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// divider finds the eigenpairs of a symmetric tridiagonal matrix by divide and
-// conquer (Cuppen 1981; Gu and Eisenstat 1995). The problem on [from, to) keeps
-// to those rows and columns of every array, so its halves can run at once.
-type divider[F kernel.Float] struct {
-	values, beside []float64
-	vectors        kernel.Matrix[F] // row i belongs to values[i], in no order
-	gathered       kernel.Matrix[F]
-	mixing         kernel.Matrix[F]
-	components     []component
-	lists          kernel.Matrix[F] // rows of scratch for the secular equation
+// divideAndConquer finds the eigenpairs of a symmetric tridiagonal matrix by divide and
+// conquer (Cuppen 1981; Gu and Eisenstat 1995). The problem on [from, to) uses
+// only those rows and columns of every array, so its halves can run at once.
+type divideAndConquer[F kernel.Float] struct {
+	values, offDiagonal []float64
+	vectors             kernel.Matrix[F] // row i belongs to values[i], in no order
+	gathered            kernel.Matrix[F]
+	mixing              kernel.Matrix[F]
+	components          []component
+	scratch             kernel.Matrix[F] // rows of scratch for the secular equation
 }
 
-// component is an eigenpair of one half, as a merge sees it.
+// component is an eigenpair of one half during a merge.
 type component struct {
 	value, weight float64
 	row           int
@@ -34,14 +34,14 @@ type component struct {
 }
 
 // solve overwrites diagonal, and returns as rows the leading eigenvectors, as
-// many as count asks for on seeing all the eigenvalues in descending order.
-func (d *divider[F]) solve(diagonal, beside []float64, count func([]float64) int) kernel.Matrix[F] {
+// many as count returns for the eigenvalues in descending order.
+func (d *divideAndConquer[F]) solve(diagonal, offDiagonal []float64, count func([]float64) int) kernel.Matrix[F] {
 	n, wanted := len(diagonal), 0
-	d.values, d.beside, d.components = diagonal, beside, slices.Grow(d.components[:0], n)[:n]
+	d.values, d.offDiagonal, d.components = diagonal, offDiagonal, slices.Grow(d.components[:0], n)[:n]
 	clear(d.vectors.Resize(n, n).Data)
 	d.gathered.Resize(n, n)
 	d.mixing.Resize(n, n)
-	d.lists.Resize(secularLists, n)
+	d.scratch.Resize(secularScratchRows, n)
 	order := make([]int, n)
 	d.divide(0, n, func() float64 {
 		sorted := make([]float64, n)
@@ -62,69 +62,69 @@ func (d *divider[F]) solve(diagonal, beside []float64, count func([]float64) int
 	return leading
 }
 
-func everyVector() float64 { return math.Inf(-1) }
+func noFloor() float64 { return math.Inf(-1) }
 
 // divide solves the problem on [from, to). Once the values are known, it asks
 // floor for the least one whose vector is wanted.
-func (d *divider[F]) divide(from, to int, floor func() float64) {
+func (d *divideAndConquer[F]) divide(from, to int, floor func() float64) {
 	const largestLeaf, worthAThread = 32, 64
 	if to-from <= largestLeaf {
-		chaseBulges(d.values[from:to], d.beside[from:to-1], d.vectors.Slice(from, to, from, to))
+		chaseBulges(d.values[from:to], d.offDiagonal[from:to-1], d.vectors.Slice(from, to, from, to))
 		floor()
 		return
 	}
 	// The matrix is two halves plus a term of rank one across the cut.
 	middle := (from + to) / 2
-	d.values[middle-1] -= math.Abs(d.beside[middle-1])
-	d.values[middle] -= math.Abs(d.beside[middle-1])
+	d.values[middle-1] -= math.Abs(d.offDiagonal[middle-1])
+	d.values[middle] -= math.Abs(d.offDiagonal[middle-1])
 	if to-from < worthAThread {
-		d.divide(from, middle, everyVector)
-		d.divide(middle, to, everyVector)
+		d.divide(from, middle, noFloor)
+		d.divide(middle, to, noFloor)
 	} else {
 		bounds := [3]int{from, middle, to}
-		work.For(2, func(i int) { d.divide(bounds[i], bounds[i+1], everyVector) })
+		work.For(2, func(i int) { d.divide(bounds[i], bounds[i+1], noFloor) })
 	}
 	d.merge(from, middle, to, floor)
 }
 
 // chaseBulges diagonalises a small problem by implicit QR steps with Wilkinson's
 // shift. The vectors must be zero on entry.
-func chaseBulges[F kernel.Float](values, beside []float64, vectors kernel.Matrix[F]) {
+func chaseBulges[F kernel.Float](values, offDiagonal []float64, vectors kernel.Matrix[F]) {
 	for i := range values {
 		vectors.Row(i)[i] = 1
 	}
-	size := max(floats.Norm(values, math.Inf(1)), floats.Norm(beside, math.Inf(1)))
+	size := max(floats.Norm(values, math.Inf(1)), floats.Norm(offDiagonal, math.Inf(1)))
 	tol := max(negligible[F](), size*kernel.Epsilon[F]()/2)
 	for last := len(values) - 1; last > 0; {
 		first := last
-		for first > 0 && math.Abs(beside[first-1]) > tol {
+		for first > 0 && math.Abs(offDiagonal[first-1]) > tol {
 			first--
 		}
 		if first == last {
 			last--
 			continue
 		}
-		half, corner := (values[last-1]-values[last])/2, beside[last-1]*beside[last-1]
+		half, corner := (values[last-1]-values[last])/2, offDiagonal[last-1]*offDiagonal[last-1]
 		shift := values[last] - corner/(half+math.Copysign(math.Sqrt(half*half+corner), half))
-		pivot, bulge := values[first]-shift, beside[first]
+		pivot, bulge := values[first]-shift, offDiagonal[first]
 		for k := first; k < last && math.Abs(bulge) > 1e-150; k++ {
 			length := math.Sqrt(pivot*pivot + bulge*bulge)
 			cos, sin := pivot/length, bulge/length
 			if k > first {
-				beside[k-1] = length
+				offDiagonal[k-1] = length
 			}
-			moved := sin*(values[k+1]-values[k]) + 2*cos*beside[k]
-			values[k], values[k+1], beside[k] = values[k]+sin*moved, values[k+1]-sin*moved, cos*moved-beside[k]
-			if pivot = beside[k]; k+1 < last {
-				bulge, beside[k+1] = sin*beside[k+1], cos*beside[k+1]
+			moved := sin*(values[k+1]-values[k]) + 2*cos*offDiagonal[k]
+			values[k], values[k+1], offDiagonal[k] = values[k]+sin*moved, values[k+1]-sin*moved, cos*moved-offDiagonal[k]
+			if pivot = offDiagonal[k]; k+1 < last {
+				bulge, offDiagonal[k+1] = sin*offDiagonal[k+1], cos*offDiagonal[k+1]
 			}
 			kernel.Rotate(vectors.Row(k), vectors.Row(k+1), F(cos), F(sin))
 		}
 	}
 }
 
-func (d *divider[F]) merge(from, middle, to int, floor func() float64) {
-	size, coupling := to-from, d.beside[middle-1]
+func (d *divideAndConquer[F]) merge(from, middle, to int, floor func() float64) {
+	size, coupling := to-from, d.offDiagonal[middle-1]
 	vectors, gathered := d.vectors.Slice(from, to, from, to), d.gathered.Slice(from, to, from, to)
 	all, half, values := d.components[from:to], middle-from, d.values[from:to]
 	for i := range all {
@@ -137,8 +137,8 @@ func (d *divider[F]) merge(from, middle, to int, floor func() float64) {
 	live := deflate(all, math.Abs(coupling), vectors)
 	k := len(live)
 
-	equation := newSecular(live, math.Abs(coupling), d.lists.Slice(0, secularLists, from, from+k))
-	// Sorted by side, the live vectors multiply as two blocks with no zeros in them.
+	equation := newSecular(live, math.Abs(coupling), d.scratch.Slice(0, secularScratchRows, from, from+k))
+	// Sorted by side, the undeflated vectors multiply as two blocks with no zeros in them.
 	slices.SortStableFunc(live, func(a, b component) int { return a.side - b.side })
 	for i, c := range all {
 		copy(gathered.Row(i), vectors.Row(c.row))

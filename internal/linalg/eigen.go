@@ -60,12 +60,12 @@ func Above(floor float64) func([]float64) int {
 
 // EigenWork is the memory of [Diagonalise], for loops to reuse. The zero value is ready.
 type EigenWork[F kernel.Float] struct {
-	reduction reduction[F]
-	divider   divider[F]
+	reduction        reduction[F]
+	divideAndConquer divideAndConquer[F]
 }
 
 // Diagonalise returns all eigenvalues of a symmetric matrix, descending, and as
-// rows the leading eigenvectors, as many as count asks for on seeing the values.
+// rows the leading eigenvectors, as many as count returns for those values.
 // It reads a's lower triangle. The vectors last until work is used again.
 func Diagonalise[F kernel.Float](work *EigenWork[F], a kernel.Matrix[F], count func(values []float64) int) (values []float64, vectors kernel.Matrix[F], err error) {
 	if a.Rows != a.Cols {
@@ -79,12 +79,12 @@ func Diagonalise[F kernel.Float](work *EigenWork[F], a kernel.Matrix[F], count f
 	unit := PowerOfTwoNear(largest)
 	kernel.Scale(lower.Data, F(1/unit), lower.Data)
 
-	diagonal, beside := work.reduction.tridiagonalise(a.Rows)
-	vectors = work.divider.solve(diagonal, beside, func(scaled []float64) int {
+	diagonal, offDiagonal := work.reduction.tridiagonalise(a.Rows)
+	vectors = work.divideAndConquer.solve(diagonal, offDiagonal, func(scaled []float64) int {
 		values = floats.ScaleTo(make([]float64, len(scaled)), unit, scaled)
 		return count(values)
 	})
-	work.reduction.undo(vectors)
+	work.reduction.backTransform(vectors)
 	return values, vectors, nil
 }
 

@@ -51,9 +51,9 @@ func withSpectrum(values []float64) *mat.Dense {
 	return Product(ScaledColumns(q, values), q.T())
 }
 
-func tridiagonal(diagonal, beside []float64) *mat.Dense {
+func tridiagonal(diagonal, offDiagonal []float64) *mat.Dense {
 	a := ScaledColumns(Identity(len(diagonal)), diagonal)
-	for i, v := range beside[:len(diagonal)-1] {
+	for i, v := range offDiagonal[:len(diagonal)-1] {
 		a.Set(i, i+1, v)
 		a.Set(i+1, i, v)
 	}

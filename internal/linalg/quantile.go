@@ -21,7 +21,7 @@ func Quantile(values []float64, share float64) float64 {
 	}
 	values = slices.Clone(values)
 	place, rest := math.Modf(share * float64(len(values)-1))
-	below := settle(values, int(place))
+	below := quickselect(values, int(place))
 	if rest == 0 {
 		return below
 	}
@@ -29,9 +29,9 @@ func Quantile(values []float64, share float64) float64 {
 	return min(above, max(below, (1-rest)*below+rest*above))
 }
 
-// settle moves to values[k] what sorting would, with nothing smaller after it
+// quickselect moves to values[k] what sorting would, with nothing smaller after it
 // (Hoare's selection).
-func settle(values []float64, k int) float64 {
+func quickselect(values []float64, k int) float64 {
 	pivots := work.Rand(0, "pivots", 0)
 	for low, high := 0, len(values)-1; low < high; {
 		pivot, i, j := values[low+pivots.IntN(high-low+1)], low, high

@@ -17,14 +17,14 @@ type secular[F kernel.Float] struct {
 	placedPoles, placedWeights       []F
 }
 
-const secularLists = 6
+const secularScratchRows = 6
 
-// newSecular solves the equation, in the memory of lists.
-func newSecular[F kernel.Float](live []component, rho float64, lists kernel.Matrix[F]) secular[F] {
+// newSecular solves the equation, in the memory of scratch.
+func newSecular[F kernel.Float](live []component, rho float64, scratch kernel.Matrix[F]) secular[F] {
 	if len(live) == 0 {
 		return secular[F]{}
 	}
-	s := secular[F]{rho, lists.Row(0), lists.Row(1), lists.Row(2), lists.Row(3), lists.Row(4), lists.Row(5)}
+	s := secular[F]{rho, scratch.Row(0), scratch.Row(1), scratch.Row(2), scratch.Row(3), scratch.Row(4), scratch.Row(5)}
 	for i, c := range live {
 		s.poles[i], s.weights[i] = F(c.value), F(c.weight)
 	}

@@ -35,7 +35,7 @@ func SVDAbove(x mat.Matrix, floor float64) (Factors, error) {
 	return PartialSVD(x, SVDSettings{Floor: floor})
 }
 
-// SVDSettings ask [PartialSVD] for less than all, to save time.
+// SVDSettings limit the work of [PartialSVD], to save time.
 type SVDSettings struct {
 	// Rank, unless 0, is the most factors to return.
 	Rank int
@@ -153,7 +153,7 @@ func (s *svdRounds) next() error {
 
 	s.frame = kernel.Clone[float64](left.Slice(accepted, size, 0, left.Cols))
 	s.rest = kernel.Product(vectors.Slice(accepted, size, 0, size), s.rest)
-	// Rounding left a trace of the accepted vectors in the rest, which would pass for rank.
+	// Rounding left a little of the accepted vectors in the rest, which would inflate the rank.
 	right := s.right.Slice(0, length, 0, done+accepted)
 	kernel.Gemm(s.rest, -1, kernel.Product(s.rest, right), right.T(), 1)
 	if Norm(s.rest.Data) <= s.floor {

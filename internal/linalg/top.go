@@ -114,7 +114,7 @@ type krylov struct {
 	size, capacity          int
 }
 
-// extend adds what is new in directions to the space.
+// extend adds the part of directions that lies outside the space.
 func (s *krylov) extend(directions *mat.Dense) error {
 	// The second pass removes what the first one's scaling magnified.
 	for range 2 {

@@ -16,11 +16,11 @@ type reduction[F kernel.Float] struct {
 	partial    kernel.Matrix[F] // each thread's share of a product
 }
 
-func (r *reduction[F]) tridiagonalise(n int) (diagonal, beside []float64) {
+func (r *reduction[F]) tridiagonalise(n int) (diagonal, offDiagonal []float64) {
 	side := r.lower.Rows
-	diagonal, beside = make([]float64, n), make([]float64, n)
+	diagonal, offDiagonal = make([]float64, n), make([]float64, n)
 	clear(r.reflectors.Resize(n, side).Data)
-	// The matrix still owes the update −vwᵀ − wvᵀ.
+	// The update −vwᵀ − wvᵀ is still to be applied.
 	v, w, next := make([]F, side), make([]F, side), make([]F, side)
 	for m := n - 1; m >= 0; m-- {
 		row := r.lower.Row(m)[:m+1]
@@ -30,13 +30,13 @@ func (r *reduction[F]) tridiagonalise(n int) (diagonal, beside []float64) {
 			break
 		}
 		u := r.reflectors.Row(m)
-		beside[m-1] = reflector(u[:m], row[:m])
+		offDiagonal[m-1] = reflector(u[:m], row[:m])
 		r.updateAndMultiply(wholeBlocks(m), v, w, u, next)
 		clear(next[m:])
 		kernel.AddScaled(next[:m], next, F(-kernel.Dot(u[:m], next)/2), u)
 		v, w, next = u, next, w
 	}
-	return diagonal, beside
+	return diagonal, offDiagonal
 }
 
 // negligible is far below rounding beside 1, yet its cube is within F's range.
@@ -57,7 +57,7 @@ func reflector[F kernel.Float](u, x []F) float64 {
 	return target
 }
 
-// updateAndMultiply pays the update on the leading rows, and sets y to those rows times u.
+// updateAndMultiply applies the pending update to the leading rows, and sets y to those rows times u.
 func (r *reduction[F]) updateAndMultiply(rows int, v, w, u, y []F) {
 	const bytesPerThread = 512 << 10 // what one core's cache would hold
 	clear(y)
@@ -79,16 +79,16 @@ func (r *reduction[F]) updateAndMultiply(rows int, v, w, u, y []F) {
 	}
 }
 
-// undo turns rows that are eigenvectors of the tridiagonal matrix into those of
+// backTransform turns rows that are eigenvectors of the tridiagonal matrix into those of
 // the original. A block U of reflections acts at once as I − UᵀTU, where T is
 // the inverse of I plus the strict upper triangle of UUᵀ (Puglisi 1992).
-func (r *reduction[F]) undo(vectors kernel.Matrix[F]) {
+func (r *reduction[F]) backTransform(vectors kernel.Matrix[F]) {
 	const block = 32
 	if vectors.Rows == 0 {
 		return
 	}
 	n := vectors.Cols
-	weighted := r.lower // TU takes the place of the spent kernel.Matrix[F]
+	weighted := r.lower // TU reuses the memory of the reduced matrix
 	work.Chunks(n, block, func(from, to int) {
 		u, tu := r.reflectors.Slice(from, to, 0, to), weighted.Slice(from, to, 0, to)
 		overlap := kernel.Product(u, u.T())

@@ -40,12 +40,12 @@ const (
 
 // A raster is a picture's bytes, row by row: one a pixel if grey, or else four.
 type raster struct {
-	pixels []byte
-	look   look
+	pixels      []byte
+	fingerprint fingerprint
 }
 
-// A look is the same for pictures that look the same.
-type look struct {
+// A fingerprint is the same for pictures with equal pixels.
+type fingerprint struct {
 	size  image.Point
 	depth int
 	hash  uint64
@@ -53,20 +53,20 @@ type look struct {
 
 func rasterOf(picture image.Image, seed maphash.Seed) raster {
 	bounds := picture.Bounds()
-	r := raster{look: look{size: bounds.Size(), depth: 1}}
+	r := raster{fingerprint: fingerprint{size: bounds.Size(), depth: 1}}
 	if grey, isGrey := picture.(*image.Gray); isGrey && grey.Stride == bounds.Dx() {
 		r.pixels = grey.Pix[:bounds.Dx()*bounds.Dy()]
 	} else {
 		colour := image.NewRGBA(bounds)
 		draw.Draw(colour, bounds, picture, bounds.Min, draw.Src)
-		r.pixels, r.look.depth = colour.Pix, 4
+		r.pixels, r.fingerprint.depth = colour.Pix, 4
 	}
-	r.look.hash = maphash.Bytes(seed, r.pixels)
+	r.fingerprint.hash = maphash.Bytes(seed, r.pixels)
 	return r
 }
 
-// A mosaic is one sheet of rasters of one depth, filled row by row.
-type mosaic struct {
+// A spriteSheet is one sheet of rasters of one depth, filled row by row.
+type spriteSheet struct {
 	number, depth int
 	rasters       []raster
 	cells         []image.Rectangle
@@ -74,9 +74,9 @@ type mosaic struct {
 }
 
 // place adds a raster, unless the sheet is full. Cells follow JPEG's blocks, so
-// that no picture leaks into its neighbour.
-func (m *mosaic) place(r raster) (placed sprite, fits bool) {
-	block, size := 16, r.look.size
+// that no picture's colours spread into the next.
+func (m *spriteSheet) place(r raster) (placed sprite, fits bool) {
+	block, size := 16, r.fingerprint.size
 	if m.depth == 1 {
 		block = 8
 	}
@@ -104,23 +104,23 @@ func pack(sections []result.Section) (*atlas, error) {
 	work.For(len(pictures), func(i int) { rasters[i] = rasterOf(pictures[i], seed) })
 
 	a := &atlas{places: map[image.Image]sprite{}}
-	var sheets []*mosaic
-	byLook, filling := map[look]sprite{}, map[int]*mosaic{}
+	var sheets []*spriteSheet
+	byFingerprint, filling := map[fingerprint]sprite{}, map[int]*spriteSheet{}
 	for i, r := range rasters {
-		depth := r.look.depth
-		placed, found := byLook[r.look]
+		depth := r.fingerprint.depth
+		placed, found := byFingerprint[r.fingerprint]
 		if !found && filling[depth] != nil {
 			placed, found = filling[depth].place(r)
 		}
 		if !found {
-			filling[depth] = &mosaic{number: len(sheets), depth: depth}
+			filling[depth] = &spriteSheet{number: len(sheets), depth: depth}
 			sheets = append(sheets, filling[depth])
 			placed, _ = filling[depth].place(r)
 		}
-		byLook[r.look], a.places[pictures[i]] = placed, placed
+		byFingerprint[r.fingerprint], a.places[pictures[i]] = placed, placed
 	}
 	rules, failures := make([]string, len(sheets)), make([]error, len(sheets))
-	work.For(len(sheets), func(i int) { rules[i], failures[i] = sheets[i].rule() })
+	work.For(len(sheets), func(i int) { rules[i], failures[i] = sheets[i].cssRule() })
 	a.style = strings.Join(rules, "\n")
 	return a, errors.Join(failures...)
 }
@@ -140,7 +140,7 @@ func allPictures(sections []result.Section) []image.Image {
 		}
 	}
 	pictures = slices.DeleteFunc(pictures, func(picture image.Image) bool { return picture.Bounds().Empty() })
-	// With like beside like, little of a row is wasted.
+	// Sorting by height wastes little of each row.
 	slices.SortStableFunc(pictures, func(a, b image.Image) int { return b.Bounds().Dy() - a.Bounds().Dy() })
 	return pictures
 }
@@ -153,23 +153,23 @@ func (a *atlas) sprites(pictures []image.Image) []sprite {
 	return sprites
 }
 
-// rule returns the CSS class that holds the sheet.
-func (m *mosaic) rule() (string, error) {
+// cssRule returns the CSS class that holds the sheet.
+func (m *spriteSheet) cssRule() (string, error) {
 	var encoded bytes.Buffer
 	err := jpeg.Encode(&encoded, m.paint(), &jpeg.Options{Quality: quality})
 	return fmt.Sprintf(".s%d{--sheet:%d;background-image:url(%s)}", m.number, m.bounds.Dx(), dataURL("image/jpeg", encoded.Bytes())), err
 }
 
-// paint repeats each picture's edges over the rest of its cell, where a step
-// would make JPEG ring.
-func (m *mosaic) paint() image.Image {
+// paint repeats each picture's edges over the rest of its cell, since a sharp
+// edge would cause JPEG artefacts.
+func (m *spriteSheet) paint() image.Image {
 	stride := m.bounds.Dx() * m.depth
 	pixels := make([]byte, stride*m.bounds.Dy())
 	for i, r := range m.rasters {
-		cell, width := m.cells[i], r.look.size.X*m.depth
+		cell, width := m.cells[i], r.fingerprint.size.X*m.depth
 		for y := range cell.Dy() {
 			row := pixels[(cell.Min.Y+y)*stride+cell.Min.X*m.depth:][:cell.Dx()*m.depth]
-			for x := copy(row, r.pixels[min(y, r.look.size.Y-1)*width:][:width]); x < len(row); x++ {
+			for x := copy(row, r.pixels[min(y, r.fingerprint.size.Y-1)*width:][:width]); x < len(row); x++ {
 				row[x] = row[x-m.depth]
 			}
 		}

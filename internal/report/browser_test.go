@@ -19,7 +19,7 @@ import (
 	"github.com/lrrlab/lrrlab/result"
 )
 
-// harness lets a probe act as a reader would, and note what it sees.
+// harness lets a probe script use the page and record what it shows.
 const harness = `<script>
 const seen = [], $ = (selector) => document.querySelector(selector);
 const see = (value) => seen.push(String(value));
@@ -107,7 +107,7 @@ func TestSliderExportAndOddNames(t *testing.T) {
 
 func TestLargePageBuildsOnlyWhatIsShown(t *testing.T) {
 	testenv.Full(t)
-	expect(t, browse(t, crowd(100_000), `
+	expect(t, browse(t, largePage(100_000), `
 		see($("output b").textContent); see($(".list").children.length);
 		enter(".exact", 0.25); $(".more").click(); see($(".list").children.length);
 		see((await exported()).split("\n").length - 2); see(document.querySelectorAll("*").length < 20000);`),

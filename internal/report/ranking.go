@@ -19,7 +19,7 @@ type rankingView struct {
 	Known     []int            `json:"known"`
 	Notes     map[int]string   `json:"notes"`
 	Pictures  map[int][]sprite `json:"pictures"`
-	// Fields pairs each text that a CSV must quote or guard with how it does.
+	// Fields pairs each text that a CSV must quote or escape with its CSV field.
 	Fields [][2]string `json:"fields"`
 }
 

@@ -59,8 +59,8 @@ func TestEveryPictureIsFoundOnItsSheet(t *testing.T) {
 		t.Fatal(err)
 	}
 	sheets := map[string]image.Image{}
-	for _, rule := range regexp.MustCompile(`\.(s\d+)\{.*base64,(.*)\)`).FindAllStringSubmatch(packed.style, -1) {
-		if sheets[rule[1]], err = jpeg.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(rule[2]))); err != nil {
+	for _, cssRule := range regexp.MustCompile(`\.(s\d+)\{.*base64,(.*)\)`).FindAllStringSubmatch(packed.style, -1) {
+		if sheets[cssRule[1]], err = jpeg.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(cssRule[2]))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -83,8 +83,8 @@ func TestEveryPictureIsFoundOnItsSheet(t *testing.T) {
 	}
 }
 
-// crowd is the report of n samples, the first 3000 with a thumbnail of noise.
-func crowd(n int) Page {
+// largePage is the report of n samples, the first 3000 with a thumbnail of noise.
+func largePage(n int) Page {
 	random := work.Rand(1, "crowd", n)
 	ranking, galleries := &result.Ranking{Threshold: 0.9}, make([]result.Gallery, 40)
 	for i := range n {
@@ -112,7 +112,7 @@ func TestEqualPicturesAreStoredOnce(t *testing.T) {
 }
 
 func TestSameResultSamePage(t *testing.T) {
-	page := crowd(300)
+	page := largePage(300)
 	if first := render(t, page); first != render(t, page) {
 		t.Error("two pages of one result differ")
 	}
@@ -131,7 +131,7 @@ func TestWriteErrorIsReported(t *testing.T) {
 func BenchmarkWrite(b *testing.B) {
 	for _, n := range []int{200, 2000, 20_000, 100_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			page := crowd(n)
+			page := largePage(n)
 			for b.Loop() {
 				if err := Write(io.Discard, page); err != nil {
 					b.Fatal(err)

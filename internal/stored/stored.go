@@ -1,5 +1,5 @@
-// Package stored reads and writes the JSON files that outlive a release. Each
-// opens with what it is and the version of its format.
+// Package stored reads and writes the JSON files that later releases must read. Each
+// starts with its kind and the version of its format.
 package stored
 
 import (

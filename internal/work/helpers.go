@@ -6,17 +6,17 @@ import (
 	"time"
 )
 
-// Waking a sleeping thread takes longer than many a loop, and loops come in
-// quick succession, so a worker stays awake this long in case it is needed.
-const patience = 100 * time.Microsecond
+// Waking a sleeping thread takes longer than a short loop, and loops come in
+// quick succession, so an idle helper spins this long before it exits.
+const spinTime = 100 * time.Microsecond
 
 var (
 	// borrowed counts the goroutines that help a caller. Nested loops share it, so
-	// a product inside a parallel trial runs inline instead of crowding the cores.
+	// a product inside a parallel trial runs inline and starts no more threads than cores.
 	borrowed atomic.Int64
-	// lingering counts the idle helpers that have not been promised a job.
-	lingering atomic.Int64
-	promised  = make(chan *loop, 1024)
+	// idle counts the spinning helpers that no loop has claimed.
+	idle     atomic.Int64
+	handOver = make(chan *loop, 1024)
 )
 
 func borrow() bool {
@@ -27,18 +27,18 @@ func borrow() bool {
 	return false
 }
 
-// enlist has a borrowed helper join the loop.
-func enlist(l *loop) {
+// startHelper has a borrowed helper join the loop.
+func startHelper(l *loop) {
 	l.helping.Add(1)
 	l.helpers.Add(1)
-	if claimLingerer() {
-		promised <- l
+	if claimIdle() {
+		handOver <- l
 		return
 	}
 	go func(l *loop) {
-		for ; l != nil; l = linger() {
+		for ; l != nil; l = awaitLoop() {
 			l.help()
-			lingering.Add(1)
+			idle.Add(1)
 			borrowed.Add(-1)
 			l.helping.Add(-1)
 			l.helpers.Done()
@@ -46,24 +46,24 @@ func enlist(l *loop) {
 	}(l)
 }
 
-// linger returns the next loop to help, or nil if none comes soon.
-func linger() (next *loop) {
+// awaitLoop returns the next loop to help, or nil if none comes soon.
+func awaitLoop() (next *loop) {
 	spinUntil(func() bool {
 		select {
-		case next = <-promised:
+		case next = <-handOver:
 		default:
 		}
 		return next != nil
 	})
-	if next != nil || claimLingerer() {
+	if next != nil || claimIdle() {
 		return next
 	}
-	return <-promised
+	return <-handOver
 }
 
-func claimLingerer() bool {
-	for count := lingering.Load(); count > 0; count = lingering.Load() {
-		if lingering.CompareAndSwap(count, count-1) {
+func claimIdle() bool {
+	for count := idle.Load(); count > 0; count = idle.Load() {
+		if idle.CompareAndSwap(count, count-1) {
 			return true
 		}
 	}
@@ -71,7 +71,7 @@ func claimLingerer() bool {
 }
 
 func spinUntil(ready func() bool) {
-	for start := time.Now(); !ready() && time.Since(start) < patience; {
+	for start := time.Now(); !ready() && time.Since(start) < spinTime; {
 		runtime.Gosched()
 	}
 }

@@ -22,11 +22,11 @@ func For(n int, do func(i int)) {
 		return
 	}
 	l := &loop{n: n, do: do}
-	enlist(l)
+	startHelper(l)
 	for spare := n - 2; spare > 0 && borrow(); spare-- {
-		enlist(l)
+		startHelper(l)
 	}
-	l.drain()
+	l.runItems()
 	spinUntil(func() bool { return l.helping.Load() == 0 })
 	l.helpers.Wait()
 	if cause := l.crash.Load(); cause != nil {
@@ -43,7 +43,7 @@ type loop struct {
 	crash   atomic.Pointer[string]
 }
 
-func (l *loop) drain() {
+func (l *loop) runItems() {
 	for i := int(l.next.Add(1)) - 1; i < l.n; i = int(l.next.Add(1)) - 1 {
 		l.do(i)
 	}
@@ -56,7 +56,7 @@ func (l *loop) help() {
 			l.crash.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
 		}
 	}()
-	l.drain()
+	l.runItems()
 }
 
 // Chunks cuts [0, n) into ranges of the given size and runs them as For does.

@@ -33,8 +33,8 @@ func TestNestedLoopsRunEveryItemWithinTheBudget(t *testing.T) {
 				t.Fatalf("item %d ran %d times", i, count)
 			}
 		}
-		// Meet the helpers awake, leaving and gone.
-		time.Sleep(time.Duration(round%4) * patience / 2)
+		// Start loops while the helpers spin, exit and have exited.
+		time.Sleep(time.Duration(round%4) * spinTime / 2)
 	}
 }
 

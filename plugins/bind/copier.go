@@ -7,26 +7,26 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// A copier carries values from one interpreter to another. Tables and Lua
+// A copier copies values from one interpreter to another. Tables and Lua
 // functions are copied, objects are shared, and whatever belongs to the
 // standard library or the module becomes the other interpreter's own.
 type copier struct {
-	from, to *interpreter
-	twins    map[lua.LValue]lua.LValue
-	copies   map[lua.LValue]lua.LValue
-	upvalues map[*lua.Upvalue]*lua.Upvalue
+	from, to     *interpreter
+	counterparts map[lua.LValue]lua.LValue
+	copies       map[lua.LValue]lua.LValue
+	upvalues     map[*lua.Upvalue]*lua.Upvalue
 }
 
 func newCopier(from, to *interpreter) *copier {
 	c := &copier{
 		from: from, to: to,
-		twins:    map[lua.LValue]lua.LValue{},
-		copies:   map[lua.LValue]lua.LValue{},
-		upvalues: map[*lua.Upvalue]*lua.Upvalue{},
+		counterparts: map[lua.LValue]lua.LValue{},
+		copies:       map[lua.LValue]lua.LValue{},
+		upvalues:     map[*lua.Upvalue]*lua.Upvalue{},
 	}
 	for path, builtIn := range from.builtIns {
-		if twin, found := to.builtIns[path]; found {
-			c.twins[builtIn] = twin
+		if counterpart, found := to.builtIns[path]; found {
+			c.counterparts[builtIn] = counterpart
 		}
 	}
 	return c
@@ -49,7 +49,7 @@ func (s *interpreter) noteBuiltIns(path string, v lua.LValue, seen map[lua.LValu
 // copyWithGlobals copies values, and the globals that the script has set.
 func (c *copier) copyWithGlobals(values []lua.LValue) (copies []lua.LValue, err error) {
 	for _, name := range stringKeys(c.from.G.Global) {
-		// A global that cannot cross, such as an open file, stays behind as nil.
+		// A global that cannot be copied, such as an open file, is nil in the copy.
 		if copied, err := c.copy(c.from.G.Global.RawGetString(name)); err == nil {
 			c.to.G.Global.RawSetString(name, copied)
 		}
@@ -68,8 +68,8 @@ func (c *copier) copy(v lua.LValue) (lua.LValue, error) {
 	case *lua.LNilType, lua.LBool, lua.LNumber, lua.LString:
 		return v, nil
 	}
-	if twin, found := c.twins[v]; found {
-		return twin, nil
+	if counterpart, found := c.counterparts[v]; found {
+		return counterpart, nil
 	}
 	if copied, found := c.copies[v]; found {
 		return copied, nil

@@ -23,12 +23,12 @@ import (
 // script is not loaded, since that would be to run it.
 func (h *Host) Describe(ctx context.Context, recipe plugins.Recipe) (Description, error) {
 	plain := Description{Params: optionalInput()}
-	mute := NewHost(h.Registry)
-	source, err := mute.readScript(recipe)
+	silent := NewHost(h.Registry)
+	source, err := silent.readScript(recipe)
 	if err != nil || !recipeCall.Match(disk.Text(source)) {
 		return plain, err
 	}
-	s := mute.newInterpreter(ctx, recipe.Folder)
+	s := silent.newInterpreter(ctx, recipe.Folder)
 	defer s.Close()
 	d, _, err := s.loadRecipe(recipe, "")
 	if d == nil {

@@ -94,7 +94,7 @@ func (s *interpreter) strict(table *lua.LTable, what string, known func() []stri
 func (s *interpreter) function(b *binding, receivers int) *lua.LFunction {
 	function := s.NewFunction(func(L *lua.LState) int {
 		if receivers == 0 {
-			defer s.clock(b, time.Now())
+			defer s.recordTime(b, time.Now())
 		}
 		return s.invoke(L, b, receivers)
 	})
@@ -102,7 +102,7 @@ func (s *interpreter) function(b *binding, receivers int) *lua.LFunction {
 	return function
 }
 
-func (s *interpreter) clock(b *binding, start time.Time) {
+func (s *interpreter) recordTime(b *binding, start time.Time) {
 	if spent := time.Since(start); spent > time.Millisecond {
 		s.host.journal.addTime(b.name, spent)
 	}

@@ -12,13 +12,13 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// parallelBatches is the most states that one lab.parallel starts. A batch is
-// cut by the number of items alone, so what a job leaves behind for the next
-// in its state does not depend on the number of threads.
+// parallelBatches is the most states that one lab.parallel starts. Batches
+// depend only on the number of items, so the state that one job leaves for the
+// next does not depend on the number of threads.
 const parallelBatches = 64
 
-// A parallelJob is one call of lab.parallel. Its caller's state is at rest
-// until the job ends, and is touched only under mu.
+// A parallelJob is one call of lab.parallel. Its caller's state runs no Lua
+// until the job ends, and is accessed only under mu.
 type parallelJob struct {
 	*call
 	ctx     context.Context
@@ -96,7 +96,7 @@ func (p *parallelJob) deliver(out *copier, i int, returned lua.LValue) (err erro
 	return err
 }
 
-// A variableState tells enough of a variable to catch the usual mistakes:
+// A variableState records enough of a variable to catch the usual mistakes:
 // adding to an outer total, or appending to an outer list.
 type variableState struct {
 	printed string

@@ -29,7 +29,7 @@ func runSubject() subject {
 	}, {
 		name: "lab.refuse",
 		help: "Ends the run because it was called wrongly: one line without a source position, and exit status 2.",
-		args: []slot{{"text", "string", "the cause and the cure"}},
+		args: []slot{{"text", "string", "the cause, and what to do about it"}},
 		run: func(c *call) (lua.LValue, error) {
 			return nil, refusal(c.arg(1).text())
 		},

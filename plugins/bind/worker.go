@@ -17,7 +17,7 @@ type worker struct {
 	entries []*entry
 }
 
-// workers are those that serve one interpreter. They travel in its context, so
+// workers are those that serve one interpreter. They are kept in its context, so
 // that a plugin, however it is reached, prints and writes as its caller does.
 type workers struct {
 	host *Host
@@ -72,7 +72,7 @@ func (s *interpreter) Close() error {
 	return errors.Join(errs...)
 }
 
-// An entryPoint leads from the registry to one function of a plugin.
+// An entryPoint is the registry's reference to one function of a plugin.
 type entryPoint struct {
 	file  *pluginFile
 	index int
@@ -104,7 +104,7 @@ func (at entryPoint) invoke(ctx context.Context, subject argument, p param.Value
 	if at.index >= len(w.entries) || w.entries[at.index].functions[at.function] == nil {
 		return fmt.Errorf("%s no longer declares %s: it must return the same list each time", at.file.path(), at.title)
 	}
-	// Which worker serves a call must not show in its random numbers.
+	// A call's random numbers must not depend on which worker serves it.
 	w.Reseed(all.host.Seed)
 	e := w.entries[at.index]
 	args := []lua.LValue{subject(w.interpreter), w.paramTable(e.params, p)}

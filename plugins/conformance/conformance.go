@@ -19,15 +19,15 @@ import (
 
 // Finding is the outcome of one check.
 type Finding struct {
-	// Promise is what the entry must do: "repeats its result".
-	Promise string
+	// Requirement is what the entry must do: "repeats its result".
+	Requirement string
 	// Err is nil if it does.
 	Err error
 }
 
 type check struct {
-	promise string
-	run     func() error
+	requirement string
+	run         func() error
 }
 
 // Check runs an entry of the registry with its default options, or with those
@@ -40,7 +40,7 @@ func Check(ctx context.Context, registry *plugins.Registry, entry plugins.Info, 
 	}
 	var findings []Finding
 	for i, c := range checks {
-		findings = append(findings, Finding{c.promise, c.run()})
+		findings = append(findings, Finding{c.requirement, c.run()})
 		if i == 0 && findings[0].Err != nil {
 			break
 		}

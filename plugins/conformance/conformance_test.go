@@ -21,13 +21,13 @@ func TestBuiltInsConform(t *testing.T) {
 	for _, entry := range registry.Infos() {
 		for _, finding := range Check(t.Context(), registry, entry, nil) {
 			if finding.Err != nil {
-				t.Errorf("%s %s: %s: %v", entry.Kind, entry.Name, finding.Promise, finding.Err)
+				t.Errorf("%s %s: %s: %v", entry.Kind, entry.Name, finding.Requirement, finding.Err)
 			}
 		}
 	}
 }
 
-func TestBrokenPromisesAreFound(t *testing.T) {
+func TestUnmetRequirementsAreFound(t *testing.T) {
 	r := plugins.NewRegistry()
 	want := map[string]string{}
 	method := func(name, complaint string, spoil func(*core.Fit)) error {
@@ -44,7 +44,7 @@ func TestBrokenPromisesAreFound(t *testing.T) {
 			return extract(img.Planes[0]), nil
 		}})
 	}
-	want["nan"], want["small"] = "NaN", "ties 1 samples"
+	want["nan"], want["small"] = "NaN", "covers 1 samples"
 	var calls atomic.Int64
 	for _, err := range []error{
 		method("mutates", "changed X", func(f *core.Fit) { f.Data.Set(0, 0, 7) }),

@@ -20,7 +20,7 @@ func ExampleCheck() {
 		log.Fatal(err)
 	}
 	for _, finding := range conformance.Check(context.Background(), registry, plugins.Info{Kind: "threshold", Name: "first"}, nil) {
-		fmt.Println(finding.Promise, finding.Err)
+		fmt.Println(finding.Requirement, finding.Err)
 	}
 	// Output:
 	// gives a finite cut <nil>

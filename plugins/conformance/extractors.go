@@ -40,7 +40,7 @@ func extractorChecks(ctx context.Context, extractor features.Extractor, p param.
 		return finite(column, err)
 	}
 	usual := func(seed int) ([]float64, error) { return extract(noise(48, 40, 1, seed)) }
-	asLong := func(img *features.Image, otherwise error) func() error {
+	sameLength := func(img *features.Image, otherwise error) func() error {
 		return func() error {
 			want, _ := usual(0)
 			got, err := extract(img)
@@ -52,9 +52,9 @@ func extractorChecks(ctx context.Context, extractor features.Extractor, p param.
 	}
 	return []check{
 		{"turns a grey picture into numbers", func() error { return onlyError(usual(0)) }},
-		{"gives as many features for a colour picture", asLong(noise(48, 40, 3, 0), errUneven)},
-		{"gives as many features for a picture of another size", asLong(noise(33, 70, 1, 0), ErrOneSize)},
-		{"copes with a black picture", asLong(features.NewImage(48, 40, 1), errUneven)},
+		{"gives as many features for a colour picture", sameLength(noise(48, 40, 3, 0), errUneven)},
+		{"gives as many features for a picture of another size", sameLength(noise(33, 70, 1, 0), ErrOneSize)},
+		{"copes with a black picture", sameLength(features.NewImage(48, 40, 1), errUneven)},
 		repeats(ctx, usual),
 	}
 }

@@ -28,8 +28,8 @@ func samples(d, n, seed int) *mat.Dense {
 	return linalg.Product(linalg.Gaussian(d, 2*planes, uint64(seed)+100), weights)
 }
 
-// awkwardSamples have a zero sample, a repeated one and a zero feature.
-func awkwardSamples() *mat.Dense {
+// degenerateSamples have a zero sample, a repeated one and a zero feature.
+func degenerateSamples() *mat.Dense {
 	x := samples(12, 30, 0)
 	x.SetCol(0, make([]float64, 12))
 	x.SetCol(1, mat.Col(nil, 2, x))
@@ -52,7 +52,7 @@ func methodChecks(ctx context.Context, method plugins.Method, p param.Values) []
 	return []check{
 		{"fits more samples than features", func() error { return onlyError(fit(samples(12, 30, 0))) }},
 		{"fits more features than samples", func() error { return onlyError(fit(samples(40, 18, 0))) }},
-		{"copes with a zero sample, a repeated sample and a zero feature", func() error { return onlyError(fit(awkwardSamples())) }},
+		{"copes with a zero sample, a repeated sample and a zero feature", func() error { return onlyError(fit(degenerateSamples())) }},
 		repeats(ctx, func(input int) ([]float64, error) { return fit(samples(12, 30, input)) }),
 	}
 }
@@ -101,7 +101,7 @@ func affinityChecks(ctx context.Context, affinity plugins.Affinity, p param.Valu
 		}
 		_, n := x.Dims()
 		if w.Size() != n {
-			return nil, fmt.Errorf("it ties %d samples together, not %d", w.Size(), n)
+			return nil, fmt.Errorf("it covers %d samples, not %d", w.Size(), n)
 		}
 		all, product := linalg.Span(0, n), mat.NewDense(n, n, nil)
 		weights := mat.DenseCopyOf(w.Block(all, all))
@@ -120,7 +120,7 @@ func affinityChecks(ctx context.Context, affinity plugins.Affinity, p param.Valu
 	return []check{
 		{"gives symmetric weights of at least 0", func() error { return onlyError(weigh(samples(12, 30, 0), false)) }},
 		{"takes a Z that is not kept as factors", func() error { return onlyError(weigh(samples(12, 30, 0), true)) }},
-		{"copes with a zero sample and a repeated sample", func() error { return onlyError(weigh(awkwardSamples(), false)) }},
+		{"copes with a zero sample and a repeated sample", func() error { return onlyError(weigh(degenerateSamples(), false)) }},
 		repeats(ctx, func(input int) ([]float64, error) { return weigh(samples(12, 30, input), false) }),
 	}
 }

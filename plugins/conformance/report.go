@@ -89,11 +89,11 @@ func writeFindings(w io.Writer, entry plugins.Info, findings []Finding) (failed 
 	for _, finding := range findings {
 		switch {
 		case finding.Err == nil:
-			fmt.Fprintf(w, "  ok    %s\n", finding.Promise)
+			fmt.Fprintf(w, "  ok    %s\n", finding.Requirement)
 		case errors.Is(finding.Err, ErrOneSize):
 			fmt.Fprintf(w, "  note  %v\n", finding.Err)
 		default:
-			fmt.Fprintf(w, "  FAIL  %s: %v\n", finding.Promise, finding.Err)
+			fmt.Fprintf(w, "  FAIL  %s: %v\n", finding.Requirement, finding.Err)
 			failed++
 		}
 	}

@@ -28,7 +28,7 @@ func Run(ctx context.Context, host *bind.Host) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
 		return errors.Join(readPipe(ctx, shell, os.Stdin), shell.Close())
 	}
-	return errors.Join(converse(ctx, shell, host.Stderr), shell.Close())
+	return errors.Join(interact(ctx, shell, host.Stderr), shell.Close())
 }
 
 // readStatement reads as many lines as make one statement.
@@ -65,7 +65,7 @@ func readPipe(ctx context.Context, shell *bind.Shell, in io.Reader) error {
 	return nil
 }
 
-func converse(ctx context.Context, shell *bind.Shell, stderr io.Writer) error {
+func interact(ctx context.Context, shell *bind.Shell, stderr io.Writer) error {
 	editor := liner.NewLiner()
 	defer editor.Close()
 	editor.SetCtrlCAborts(true)
@@ -100,7 +100,7 @@ func converse(ctx context.Context, shell *bind.Shell, stderr io.Writer) error {
 	return nil
 }
 
-// evalAndReport has a context of its own, which an earlier Ctrl-C has not spent.
+// evalAndReport has a context of its own, which an earlier Ctrl-C has not cancelled.
 func evalAndReport(ctx context.Context, shell *bind.Shell, source string, stderr io.Writer) {
 	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt)
 	defer stop()
@@ -111,7 +111,7 @@ func evalAndReport(ctx context.Context, shell *bind.Shell, source string, stderr
 	}
 }
 
-// keepHistory loads the lines of earlier sessions, and returns what saves them.
+// keepHistory loads the lines of earlier sessions, and returns a function that saves them.
 // The prompt works without them, so failures are not reported.
 func keepHistory(editor *liner.State) (save func()) {
 	cache, err := os.UserCacheDir()

@@ -116,7 +116,7 @@ func (s *State) protectOn(thread *lua.LState, fn lua.LValue, args []lua.LValue) 
 	defer func() {
 		s.depth--
 		if cause := recover(); cause != nil {
-			failed = s.diagnose(thread, cause)
+			failed = s.toFailure(thread, cause)
 		}
 	}()
 	if s.depth > maxDepth {
@@ -130,7 +130,7 @@ func (s *State) protectOn(thread *lua.LState, fn lua.LValue, args []lua.LValue) 
 	return results, nil
 }
 
-func (s *State) diagnose(thread *lua.LState, cause any) *failure {
+func (s *State) toFailure(thread *lua.LState, cause any) *failure {
 	failed := &failure{thread: thread, fatal: s.Context().Err()}
 	switch cause := cause.(type) {
 	case *lua.ApiError:

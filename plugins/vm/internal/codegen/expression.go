@@ -107,26 +107,26 @@ func (f *function) value(node ast.Expr, into int) int {
 	case *ast.AttrGetExpr:
 		table := f.operand(node.Object)
 		opcode, key := f.key(node.Key, lua.OP_GETTABLEKS, lua.OP_GETTABLE)
-		f.note(table, node.Object)
+		f.recordOperand(table, node.Object)
 		return finish(opcode, table, key)
 	case *ast.ArithmeticOpExpr:
 		if node.Operator == "%" {
 			break
 		}
 		left, right := f.constantOrOperand(node.Lhs), f.constantOrOperand(node.Rhs)
-		f.note(left, node.Lhs)
-		f.note(right, node.Rhs)
+		f.recordOperand(left, node.Lhs)
+		f.recordOperand(right, node.Rhs)
 		return finish(lua.OP_ADD+strings.Index("+-*/%^", node.Operator), left, right)
 	case *ast.UnaryMinusOpExpr:
 		operand := f.operand(node.Expr)
-		f.note(operand, node.Expr)
+		f.recordOperand(operand, node.Expr)
 		return finish(lua.OP_UNM, operand, 0)
 	case *ast.UnaryNotOpExpr:
 		return finish(lua.OP_NOT, f.operand(node.Expr), 0)
 	case *ast.RelationalOpExpr:
 		holds := f.branch(node, true)
 		finish(lua.OP_LOADBOOL, 0, 1) // and skip the next
-		f.aim(f.here(), holds...)
+		f.patch(f.here(), holds...)
 		f.emit(lua.OP_LOADBOOL, into, 1, 0)
 		return into
 	case *ast.FunctionExpr:
@@ -165,7 +165,7 @@ func (f *function) compound(node ast.Expr) {
 		decided := f.jump(lua.OP_JMP, 0)
 		f.free = result
 		f.push(node.Rhs)
-		f.aim(f.here(), decided)
+		f.patch(f.here(), decided)
 	case *ast.TableExpr:
 		f.table(node)
 	case *ast.ArithmeticOpExpr:
@@ -180,7 +180,7 @@ func (f *function) compound(node ast.Expr) {
 		}
 		f.callRuntime(node, f.runtime.Concat, append(parts, rest)...)
 	default:
-		f.spread(node, 1)
+		f.multiValue(node, 1)
 	}
 }
 
@@ -197,7 +197,7 @@ func (f *function) branch(node ast.Expr, when bool) []int {
 		if when == decisive {
 			return append(early, late...)
 		}
-		f.aim(f.here(), early...)
+		f.patch(f.here(), early...)
 		return late
 	case *ast.RelationalOpExpr:
 		left, right := f.constantOrOperand(node.Lhs), f.constantOrOperand(node.Rhs)

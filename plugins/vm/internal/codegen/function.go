@@ -1,7 +1,7 @@
 // Package codegen turns gopher-lua's syntax trees into code for its virtual
 // machine.
 //
-// It stands in for gopher-lua's own compiler, whose shortcuts give wrong
+// It replaces gopher-lua's own compiler, whose shortcuts give wrong
 // answers to ordinary programs: a, b = b, a; x = f() and x or y;
 // local print = function(s) print(s) end; long table constructors. This one
 // takes none: a value goes to a fresh register unless one instruction makes it.
@@ -23,7 +23,7 @@ type Runtime struct {
 	Length, Modulo *lua.LFunction
 }
 
-// Error is a fault in the source that the parser lets through.
+// Error is a mistake in the source that the parser accepts.
 type Error struct {
 	Line    int
 	Message string
@@ -115,7 +115,7 @@ func (f *function) compile(node *ast.FunctionExpr) *lua.FunctionProto {
 	}
 	f.statements(node.Stmts)
 	f.emit(lua.OP_RETURN, 0, 1, 0)
-	f.forget(0)
+	f.endScope(0)
 	if len(f.constants.values) > maxBx || len(f.upvalues.values) > maxRegisters {
 		f.fail("this function has too many constants or outer variables; split it, or read the data from a file")
 	}
@@ -151,7 +151,7 @@ func (f *function) fail(format string, args ...any) {
 	panic(&Error{f.line, fmt.Sprintf(format, args...)})
 }
 
-// at blames the instructions that follow on a node's line.
+// at gives the instructions that follow the line of a node.
 func (f *function) at(node ast.PositionHolder) {
 	if node.Line() > 0 {
 		f.line = node.Line()
@@ -167,13 +167,13 @@ func (f *function) emit(opcode, a, b, c int) {
 	f.proto.DbgSourcePositions = append(f.proto.DbgSourcePositions, f.line)
 }
 
-// jump adds a jumping instruction, to be aimed later, and returns its place.
+// jump adds a jumping instruction, to be patched later, and returns its place.
 func (f *function) jump(opcode, a int) int {
 	f.emit(opcode, a, 0, 0)
 	return f.here() - 1
 }
 
-func (f *function) aim(target int, jumps ...int) {
+func (f *function) patch(target int, jumps ...int) {
 	for _, from := range jumps {
 		offset := target - from - 1
 		if max(offset, -offset) > jumpBias {
@@ -202,15 +202,15 @@ func (f *function) declare(names ...string) {
 	}
 }
 
-// detach gives closures their own copies of the locals from level up.
-func (f *function) detach(level int) {
+// closeUpvalues gives closures their own copies of the locals from level up.
+func (f *function) closeUpvalues(level int) {
 	if slices.ContainsFunc(f.locals[level:], func(l local) bool { return l.captured }) {
 		f.emit(lua.OP_CLOSE, level, 0, 0)
 	}
 }
 
-// forget ends the scope of the locals from level up.
-func (f *function) forget(level int) {
+// endScope ends the scope of the locals from level up.
+func (f *function) endScope(level int) {
 	for _, l := range f.locals[level:] {
 		l.EndPc = f.here()
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 )
 
-// spreads tells whether node gives any number of values at the end of a list.
-func spreads(node ast.Expr) bool {
+// isMultiValued tells whether node gives any number of values at the end of a list.
+func isMultiValued(node ast.Expr) bool {
 	switch node := node.(type) {
 	case *ast.FuncCallExpr:
 		return !node.AdjustRet
@@ -18,8 +18,8 @@ func spreads(node ast.Expr) bool {
 	return false
 }
 
-// spread pushes the wanted number of values of a call or of "...".
-func (f *function) spread(node ast.Expr, want int) {
+// multiValue pushes the wanted number of values of a call or of "...".
+func (f *function) multiValue(node ast.Expr, want int) {
 	if call, ok := node.(*ast.FuncCallExpr); ok {
 		f.call(call, lua.OP_CALL, want)
 		return
@@ -38,13 +38,13 @@ func (f *function) list(nodes []ast.Expr, want int) int {
 	first, count := f.free, len(nodes)
 	for i, node := range nodes {
 		switch {
-		case i < len(nodes)-1 || !spreads(node):
+		case i < len(nodes)-1 || !isMultiValued(node):
 			f.push(node)
 		case want == lua.MultRet:
-			f.spread(node, want)
+			f.multiValue(node, want)
 			return want
 		default:
-			f.spread(node, max(0, want-i))
+			f.multiValue(node, max(0, want-i))
 			count = want
 		}
 	}
@@ -67,7 +67,7 @@ func (f *function) call(node *ast.FuncCallExpr, opcode, want int) {
 		receiver := f.operand(node.Receiver)
 		_, key := f.key(&ast.StringExpr{Value: name}, lua.OP_SELF, lua.OP_SELF)
 		f.at(node)
-		f.note(receiver, node.Receiver)
+		f.recordOperand(receiver, node.Receiver)
 		f.emit(lua.OP_SELF, callee, receiver, key)
 		f.free, self = callee, 1
 		f.reserve(2)
@@ -77,7 +77,7 @@ func (f *function) call(node *ast.FuncCallExpr, opcode, want int) {
 		count += self
 	}
 	f.at(node)
-	f.note(callee, node.Func)
+	f.recordOperand(callee, node.Func)
 	if node.Func == nil {
 		f.operands[f.here()][0].Name = fmt.Sprintf("method '%s'", name)
 	}
@@ -96,7 +96,7 @@ func (f *function) callRuntime(node ast.Expr, operator *lua.LFunction, operands 
 	}
 	f.at(node)
 	for i, operand := range operands {
-		f.note(callee+1+i, operand)
+		f.recordOperand(callee+1+i, operand)
 	}
 	f.emit(lua.OP_CALL, callee, len(operands)+1, 2)
 	f.free = callee + 1
@@ -128,8 +128,8 @@ func (f *function) table(node *ast.TableExpr) {
 			opcode, key := f.key(field.Key, lua.OP_SETTABLEKS, lua.OP_SETTABLE)
 			f.emit(opcode, table, key, f.constantOrOperand(field.Value))
 			f.free = top
-		case i == len(node.Fields)-1 && spreads(field.Value):
-			f.spread(field.Value, lua.MultRet)
+		case i == len(node.Fields)-1 && isMultiValued(field.Value):
+			f.multiValue(field.Value, lua.MultRet)
 			flush(0)
 		case f.push(field.Value)-table == lua.FieldsPerFlush:
 			flush(lua.FieldsPerFlush)

@@ -19,13 +19,13 @@ type Operand struct {
 type operands map[int][]Operand
 
 // Operands returns the inputs of the instruction at pc, so that an error can
-// say which variable is at fault.
+// say which variable has the wrong type.
 func Operands(proto *lua.FunctionProto, pc int) []Operand {
 	return proto.Constants[len(proto.Constants)-1].(*lua.LUserData).Value.(operands)[pc]
 }
 
-// note records an input of the next instruction.
-func (f *function) note(register int, node ast.Expr) {
+// recordOperand records an input of the next instruction.
+func (f *function) recordOperand(register int, node ast.Expr) {
 	operand := Operand{Register: register}
 	if register&constantFlag != 0 {
 		operand.Register = -1

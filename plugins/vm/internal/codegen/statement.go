@@ -25,8 +25,8 @@ func (f *function) block(nodes []ast.Stmt, names ...string) {
 	level := f.reserve(len(names))
 	f.declare(names...)
 	f.statements(nodes)
-	f.detach(level)
-	f.forget(level)
+	f.closeUpvalues(level)
+	f.endScope(level)
 }
 
 func (f *function) statement(node ast.Stmt) {
@@ -40,24 +40,24 @@ func (f *function) statement(node ast.Stmt) {
 	case *ast.FuncCallStmt:
 		f.call(node.Expr.(*ast.FuncCallExpr), lua.OP_CALL, 0)
 	case *ast.ReturnStmt:
-		f.leave(node.Exprs)
+		f.returnStatement(node.Exprs)
 	case *ast.DoBlockStmt:
 		f.block(node.Stmts)
 	case *ast.IfStmt:
-		f.choose(node)
+		f.ifStatement(node)
 	case *ast.WhileStmt:
 		f.breakable(func() { f.while(node) })
 	case *ast.RepeatStmt:
 		f.breakable(func() { f.repeat(node) })
 	case *ast.NumberForStmt:
-		f.breakable(func() { f.count(node) })
+		f.breakable(func() { f.numericFor(node) })
 	case *ast.GenericForStmt:
-		f.breakable(func() { f.iterate(node) })
+		f.breakable(func() { f.genericFor(node) })
 	case *ast.BreakStmt:
 		if f.loop == nil {
 			f.fail("no loop to break")
 		}
-		f.detach(f.loop.level)
+		f.closeUpvalues(f.loop.level)
 		f.loop.breaks = append(f.loop.breaks, f.jump(lua.OP_JMP, 0))
 	default:
 		f.fail("Lua 5.1 has no goto; use an if, or break out of repeat ... until true")
@@ -103,7 +103,7 @@ func (f *function) assign(targets, values []ast.Expr) {
 	for i, target := range slices.Backward(targets) {
 		f.at(target)
 		if field, ok := target.(*ast.AttrGetExpr); ok {
-			f.note(tables[i], field.Object)
+			f.recordOperand(tables[i], field.Object)
 			f.emit(lua.OP_SETTABLE, tables[i], tables[i]+1, first+i)
 		} else {
 			f.store(target.(*ast.IdentExpr).Value, first+i)
@@ -118,7 +118,7 @@ func (f *function) assignOne(target, value ast.Expr) {
 		opcode, key := f.key(target.Key, lua.OP_SETTABLEKS, lua.OP_SETTABLE)
 		stored := f.constantOrOperand(value)
 		f.at(target)
-		f.note(table, target.Object)
+		f.recordOperand(table, target.Object)
 		f.emit(opcode, table, key, stored)
 	case *ast.IdentExpr:
 		if register := f.register(target.Value); register >= 0 {
@@ -140,7 +140,7 @@ func (f *function) store(name string, from int) {
 	}
 }
 
-func (f *function) leave(results []ast.Expr) {
+func (f *function) returnStatement(results []ast.Expr) {
 	first := f.free
 	if len(results) == 1 {
 		if call, ok := results[0].(*ast.FuncCallExpr); ok && !call.AdjustRet {
@@ -152,25 +152,25 @@ func (f *function) leave(results []ast.Expr) {
 	f.emit(lua.OP_RETURN, first, f.list(results, lua.MultRet)+1, 0)
 }
 
-func (f *function) choose(node *ast.IfStmt) {
+func (f *function) ifStatement(node *ast.IfStmt) {
 	exits := f.branch(node.Condition, false)
 	f.block(node.Then)
 	if len(node.Else) > 0 {
 		skip := f.jump(lua.OP_JMP, 0)
-		f.aim(f.here(), exits...)
+		f.patch(f.here(), exits...)
 		f.block(node.Else)
 		exits = []int{skip}
 	}
-	f.aim(f.here(), exits...)
+	f.patch(f.here(), exits...)
 }
 
-// breakable compiles a loop and aims its breaks just past it.
+// breakable compiles a loop and makes its breaks jump to its end.
 func (f *function) breakable(compile func()) {
 	outer := f.loop
 	f.loop = &loop{level: len(f.locals)}
 	compile()
-	f.forget(f.loop.level)
-	f.aim(f.here(), f.loop.breaks...)
+	f.endScope(f.loop.level)
+	f.patch(f.here(), f.loop.breaks...)
 	f.loop = outer
 }
 
@@ -178,21 +178,21 @@ func (f *function) while(node *ast.WhileStmt) {
 	start := f.here()
 	exits := f.branch(node.Condition, false)
 	f.block(node.Stmts)
-	f.aim(start, f.jump(lua.OP_JMP, 0))
-	f.aim(f.here(), exits...)
+	f.patch(start, f.jump(lua.OP_JMP, 0))
+	f.patch(f.here(), exits...)
 }
 
 func (f *function) repeat(node *ast.RepeatStmt) {
 	start := f.here()
 	f.statements(node.Stmts)
 	exits := f.branch(node.Condition, true)
-	f.detach(f.loop.level)
-	f.aim(start, f.jump(lua.OP_JMP, 0))
-	f.aim(f.here(), exits...)
-	f.detach(f.loop.level)
+	f.closeUpvalues(f.loop.level)
+	f.patch(start, f.jump(lua.OP_JMP, 0))
+	f.patch(f.here(), exits...)
+	f.closeUpvalues(f.loop.level)
 }
 
-func (f *function) count(node *ast.NumberForStmt) {
+func (f *function) numericFor(node *ast.NumberForStmt) {
 	step := node.Step
 	if step == nil {
 		step = &ast.NumberExpr{Value: "1"}
@@ -207,19 +207,19 @@ func (f *function) count(node *ast.NumberForStmt) {
 	enter := f.jump(lua.OP_FORPREP, control)
 	f.block(node.Stmts, node.Name)
 	f.at(node)
-	f.aim(f.here(), enter)
-	f.aim(enter+1, f.jump(lua.OP_FORLOOP, control))
+	f.patch(f.here(), enter)
+	f.patch(enter+1, f.jump(lua.OP_FORLOOP, control))
 }
 
-func (f *function) iterate(node *ast.GenericForStmt) {
+func (f *function) genericFor(node *ast.GenericForStmt) {
 	control := f.free
 	f.list(node.Exprs, 3)
 	f.declare("(for generator)", "(for state)", "(for control)")
 	enter := f.jump(lua.OP_JMP, 0)
 	f.block(node.Stmts, node.Names...)
 	f.at(node)
-	f.aim(f.here(), enter)
-	f.note(control, nil)
+	f.patch(f.here(), enter)
+	f.recordOperand(control, nil)
 	f.emit(lua.OP_TFORLOOP, control, 0, len(node.Names))
-	f.aim(enter+1, f.jump(lua.OP_JMP, 0))
+	f.patch(enter+1, f.jump(lua.OP_JMP, 0))
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// steps returns the move into each of the given frames from the one before,
-// over the root of the time between them. A tracker drifts, so its errors are
-// independent in steps as they are not in positions.
+// steps returns the displacement into each of the given frames from the one before,
+// divided by the square root of the time between them. A tracker drifts, so its errors are
+// independent in steps but not in positions.
 func steps(points *mat.Dense, frames []int) *mat.Dense {
 	_, n := points.Dims()
 	moves, before := mat.NewDense(2*len(frames), n, nil), -1
@@ -33,24 +33,24 @@ func steps(points *mat.Dense, frames []int) *mat.Dense {
 	return moves
 }
 
-// footage holds the steps of complete tracks.
-type footage struct {
+// stepSet holds the steps of complete tracks.
+type stepSet struct {
 	steps *mat.Dense
 	// all is one body fitted to them all.
 	all body
 }
 
-// newFootage takes one frame in every stride.
-func newFootage(points *mat.Dense, stride int) (footage, error) {
+// newStepSet takes one frame in every stride.
+func newStepSet(points *mat.Dense, stride int) (stepSet, error) {
 	rows, _ := points.Dims()
 	moves := steps(points, slices.DeleteFunc(linalg.Span(0, rows/2), func(f int) bool { return f%stride != 0 }))
 	all, err := fitBody(moves)
-	return footage{moves, all}, err
+	return stepSet{moves, all}, err
 }
 
-// erratic lists the tracks that owe their fit to themselves: their leverage is
+// erratic lists the tracks that the other tracks do not predict: their leverage is
 // above 3/4, and its odds are ten times the median.
-func (f footage) erratic() (tracks []int) {
+func (f stepSet) erratic() (tracks []int) {
 	const usualMotions = 3
 	all := f.all
 	all.ridge = f.ridge(usualMotions)
@@ -67,9 +67,9 @@ func (f footage) erratic() (tracks []int) {
 	return tracks
 }
 
-// ridge is a prior worth a track of pure noise for each dimension. The noise
+// ridge is a prior equal to one track of pure noise for each dimension. The noise
 // is estimated from what k motions cannot span.
-func (f footage) ridge(k int) float64 {
+func (f stepSet) ridge(k int) float64 {
 	const least = 1e-12 // for tracks without noise
 	rows, n := f.steps.Dims()
 	spanned := min(4*k-1, rows-1, n-2)
@@ -79,7 +79,7 @@ func (f footage) ridge(k int) float64 {
 
 // bodies fits each group, and returns its tracks too. Groups count from 1; one
 // of fewer than two tracks gets the zero body.
-func (f footage) bodies(groups []int) ([]body, []*mat.Dense, error) {
+func (f stepSet) bodies(groups []int) ([]body, []*mat.Dense, error) {
 	if _, n := f.steps.Dims(); len(groups) != n {
 		return nil, nil, fmt.Errorf("there are %d groups for %d complete tracks: give one for each", len(groups), n)
 	}
@@ -105,16 +105,16 @@ func (f footage) bodies(groups []int) ([]body, []*mat.Dense, error) {
 	return bodies, tracks, nil
 }
 
-// Surprise judges a grouping of the complete tracks without labels: it is the
+// Surprise scores a grouping of the complete tracks without labels: it is the
 // mean of minus the log density of each track, predicted from the other tracks
 // of its group. Lower is better. It is +Inf if a track is set aside or a group
-// has under five tracks: any four fit a rigid motion, mistracked ones too.
+// has under five tracks: any four tracks fit a rigid motion, even wrong ones.
 func (c *Clip) Surprise(groups []int) (float64, error) {
-	bodies, tracks, err := c.judged.bodies(groups)
+	bodies, tracks, err := c.scored.bodies(groups)
 	if err != nil {
 		return 0, err
 	}
-	sum, judged := 0.0, 0
+	sum, scored := 0.0, 0
 	for group, b := range bodies {
 		if b.tracks < minTracks {
 			continue
@@ -123,19 +123,19 @@ func (c *Clip) Surprise(groups []int) (float64, error) {
 		for _, squared := range distances {
 			sum += b.heldOut(squared, logDet)
 		}
-		judged += b.tracks
+		scored += b.tracks
 	}
-	if judged < len(groups) {
+	if scored < len(groups) {
 		return math.Inf(1), nil
 	}
-	return sum/float64(judged) + math.Log(float64(judged-1)), nil
+	return sum/float64(scored) + math.Log(float64(scored-1)), nil
 }
 
 // Extend turns a grouping of the complete tracks into one of all tracks. Any
 // other track joins the group that best predicts the points it has, or
 // gets 0 if it is seen in fewer than MinFrames of the clip's frames.
 func (c *Clip) Extend(ctx context.Context, groups []int) ([]int, error) {
-	everyFrame, err := newFootage(c.centered, 1)
+	everyFrame, err := newStepSet(c.centered, 1)
 	if err != nil {
 		return nil, err
 	}
