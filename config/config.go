@@ -69,7 +69,7 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 }
 
 // Params returns the values given for a recipe's parameters, without defaults.
-// In the environment and in a file, a value for this recipe (LRRLAB_FACES_K,
+// In the environment and within one file, a value for this recipe (LRRLAB_FACES_K,
 // or k under [faces]) wins over one for all recipes (LRRLAB_K, or k alone).
 func (c *Config) Params(recipe string, specs param.Specs, flags *pflag.FlagSet) (param.Values, error) {
 	layers, given := viper.New(), param.Values{}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,36 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		c, values, err := read(t, text, "faces")
 		if err != nil || c.Seed != 4 || values.Int("k") != 38 || values["outlier-label"] != "déchet" {
 			t.Errorf("%s: got %v, %v", name, values, err)
+		}
+	}
+}
+
+func TestTheProjectsFileBeatsTheUsers(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
+		t.Setenv(name, home)
+	}
+	t.Chdir(t.TempDir())
+	folder, err := os.UserConfigDir()
+	if err = errors.Join(err, os.MkdirAll(filepath.Join(folder, "lrrlab"), 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range [][3]string{
+		{"[faces]\nk = 1", "k = 2", "2"},
+		{"k = 1", "[faces]\nk = 2", "2"},
+		{"[faces]\nk = 1", "k = 2\n[faces]\nk = 3", "3"},
+		{"k = 4\n[faces]\nk = 1", "seed = 2\n[cluster]\nk = 2", "1"},
+	} {
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		if err := errors.Join(os.WriteFile(filepath.Join(folder, "lrrlab", fileName), []byte(c[0]), 0o666), os.WriteFile(fileName, []byte(c[1]), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+		loaded, err := Load(flags)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if values, err := loaded.Params("faces", recipes["faces"], flags); err != nil || values["k"] != c[2] {
+			t.Errorf("the user's %q and the project's %q give %v, %v", c[0], c[1], values, err)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,6 +65,12 @@ func (c *Config) readFile(path string) error {
 	if err := file.ReadConfig(bytes.NewReader(text)); err != nil {
 		return syntaxError(path, string(text), err)
 	}
+	// A value for all recipes also replaces an earlier file's value for one.
+	for _, name := range file.AllKeys() {
+		maps.DeleteFunc(c.stored, func(earlier string, _ entry) bool {
+			return strings.HasSuffix(earlier, "/"+key("", name)) && !strings.Contains(name, ".")
+		})
+	}
 	for _, name := range file.AllKeys() {
 		items := []string{file.GetString(name)}
 		if items[0] == "" {
@@ -77,7 +84,7 @@ func (c *Config) readFile(path string) error {
 	return nil
 }
 
-// joinItems writes a list as its flag takes it. Plugin folders lie relative to
+// joinItems writes a list as its flag takes it. Plugin folders are relative to
 // the file that names them, so that they are found from anywhere.
 func joinItems(name string, items []string, folder string) string {
 	if name != "plugins" {
