@@ -3,6 +3,8 @@ package bind
 import (
 	"strings"
 	"testing"
+
+	"github.com/lrrlab/lrrlab/core"
 )
 
 const smallData = `local X = lab.synth.subspaces{features = 30, subspaces = 2, dimension = 2, per_subspace = 20, outliers = 4}.X; `
@@ -46,8 +48,21 @@ func TestUnfinishedAndReducedFitsWarn(t *testing.T) {
 		assert(not fit.converged and fit.reduced_rank == 5)`), nil); err != nil {
 		t.Fatal(err)
 	}
-	if said := warnings.String(); !strings.Contains(said, "did not converge") || !strings.Contains(said, "to rank 5") {
+	if said := warnings.String(); !strings.Contains(said, "raise max-iterations or tol") || !strings.Contains(said, "to rank 5") {
 		t.Errorf("the warnings are %q", said)
+	}
+}
+
+func TestAWarningNamesOnlyOptionsThatExist(t *testing.T) {
+	for method, ending := range map[string]string{"ssc": "after 7 iterations\n", "rpca1": "raise max-iterations or tol\n"} {
+		var warnings strings.Builder
+		host := testHost(t)
+		host.Stderr = &warnings
+		s := host.newInterpreter(t.Context())
+		_, err := (&call{interpreter: s}).fitted(&core.Fit{Method: method, Convergence: core.Convergence{Iterations: 7}}, nil)
+		if said := warnings.String(); err != nil || !strings.HasSuffix(said, ending) {
+			t.Errorf("%s gave %v and the warning %q", method, err, said)
+		}
 	}
 }
 

@@ -3,6 +3,8 @@ package bind
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
@@ -130,17 +132,25 @@ func transposedLRR(c *call) (lua.LValue, error) {
 	return wrap(c.interpreter, basis), err
 }
 
-// fitted hands a fit to Lua, and says what a script might leave unsaid.
+// fitted returns a fit to Lua, with a warning if it is unconverged or reduced.
 func (c *call) fitted(fit *core.Fit, err error) (lua.LValue, error) {
 	if err != nil {
 		return nil, err
 	}
+	method, _ := c.host.Registry.Methods.Find(fit.Method) // an unknown method has no options
+	advice := func(format string, options ...string) string {
+		options = slices.DeleteFunc(options, func(name string) bool { return !slices.Contains(method.Params.Names(), name) })
+		if len(options) == 0 {
+			return ""
+		}
+		return fmt.Sprintf(format, strings.Join(options, " or "))
+	}
 	if !fit.Converged {
-		c.host.Warn(fmt.Sprintf("%s did not converge: its gap is %.2g after %d iterations; raise max-iterations or tol",
-			fit.Method, fit.Gap, fit.Iterations))
+		c.host.Warn(fmt.Sprintf("%s did not converge: its gap is %.2g after %d iterations%s",
+			fit.Method, fit.Gap, fit.Iterations, advice("; raise %s", "max-iterations", "tol")))
 	}
 	if fit.ReducedRank > 0 {
-		c.host.Warn(fmt.Sprintf("%s reduced the data to rank %d, and counts the rest as error; set rank to change that", fit.Method, fit.ReducedRank))
+		c.host.Warn(fmt.Sprintf("%s reduced the data to rank %d, and counts the rest as error%s", fit.Method, fit.ReducedRank, advice("; set %s to change that", "rank")))
 	}
 	return wrap(c.interpreter, fit), nil
 }
