@@ -115,7 +115,7 @@ func (r *run) execute(ctx context.Context, job func(context.Context) (*bind.Outc
 		return nil, err
 	}
 	defer closeStage()
-	r.host.Access = vm.Access{Out: r.stage.Dir, Final: r.Out, Trust: r.Trust, OnRead: r.inputs.add}
+	r.host.Access = vm.Access{Out: r.stage.Dir, Final: r.Out, Trust: r.Trust, OnRead: r.inputs.add, Resume: r.stage.Resume}
 	outcome, err := runCancellable(ctx, job)
 	if err != nil {
 		return nil, r.withFinalPath(err)

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -19,9 +20,8 @@ import (
 )
 
 const (
-	lockName = ".lrrlab-lock"
-	newName  = ".lrrlab-new"
-	oldName  = ".lrrlab-old"
+	newName = ".lrrlab-new"
+	oldName = ".lrrlab-old"
 )
 
 // Manifest describes the file that lists what a run wrote.
@@ -41,7 +41,15 @@ type Stage struct {
 	out      string
 	root     *os.Root
 	manifest Manifest
-	lock     *flock.Flock
+	flock    *flock.Flock
+	// claim is the file that locks the folder where there is no flock.
+	claim string
+	// locked tells that the hidden folders are this run's.
+	locked    bool
+	isEarlier map[string]bool
+	// mu guards resumed, the earlier files that Resume has dealt with.
+	mu      sync.Mutex
+	resumed map[string]bool
 	// made are the folders that did not exist, innermost first.
 	made []string
 }
@@ -49,7 +57,11 @@ type Stage struct {
 // Open locks the folder out, making it if need be, and undoes whatever a killed
 // run left in it. The caller must Close the stage.
 func Open(out string, manifest Manifest) (*Stage, error) {
-	s := &Stage{Dir: filepath.Join(out, newName), out: out, manifest: manifest, lock: flock.New(filepath.Join(out, lockName), flock.SetPermissions(0o666))}
+	s := &Stage{
+		Dir: filepath.Join(out, newName), out: out, manifest: manifest,
+		flock:     flock.New(filepath.Join(out, lockName), flock.SetPermissions(0o666)),
+		isEarlier: map[string]bool{}, resumed: map[string]bool{},
+	}
 	for folder := filepath.Clean(out); !exists(folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		s.made = append(s.made, folder)
 	}
@@ -60,25 +72,25 @@ func Open(out string, manifest Manifest) (*Stage, error) {
 	return s, nil
 }
 
-func (s *Stage) open() error {
+func (s *Stage) open() (err error) {
 	if err := os.MkdirAll(s.out, 0o777); err != nil {
 		return s.unwritable(err)
-	}
-	locked, err := s.lock.TryLock()
-	if err != nil {
-		return s.unwritable(err)
-	}
-	if !locked {
-		return fmt.Errorf("another run is writing to %s: wait for it, or choose another --out", s.out)
 	}
 	if s.root, err = os.OpenRoot(s.out); err != nil {
 		return s.unwritable(err)
 	}
+	if err := s.lock(); err != nil {
+		return err
+	}
+	s.locked = true
 	if err := s.tidy(); err != nil {
 		return s.unwritable(err)
 	}
 	if s.Earlier, err = s.listed("."); err != nil {
 		return fmt.Errorf("%w: move it, or choose another --out", err)
+	}
+	for _, name := range s.Earlier {
+		s.isEarlier[name] = true
 	}
 	return s.unwritable(s.root.Mkdir(newName, 0o777))
 }
@@ -87,7 +99,7 @@ func (s *Stage) unwritable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write to %s: %w: mend that, or choose another --out", s.out, disk.Cause(err))
+	return fmt.Errorf("cannot write to %s: %w: fix that, or choose another --out", s.out, disk.Cause(err))
 }
 
 // listed returns the files of the run in a sub-folder, its manifest last.
@@ -104,7 +116,7 @@ func (s *Stage) Files() ([]string, error) { return s.filesIn(newName) }
 
 func (s *Stage) filesIn(folder string) (names []string, err error) {
 	err = fs.WalkDir(s.root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && name != folder {
 			names = append(names, name[len(folder)+1:])
 		}
 		return err
@@ -114,12 +126,8 @@ func (s *Stage) filesIn(folder string) (names []string, err error) {
 
 // CheckFree refuses names that files other than the earlier run's have taken.
 func (s *Stage) CheckFree(names ...string) error {
-	earlier := map[string]bool{}
-	for _, name := range s.Earlier {
-		earlier[name] = true
-	}
 	for _, name := range names {
-		if info, err := s.root.Lstat(name); err == nil && (!earlier[name] || info.IsDir()) {
+		if info, err := s.root.Lstat(name); err == nil && (!s.isEarlier[name] || info.IsDir()) {
 			return fmt.Errorf("%s is in the way and no earlier run wrote it: move it, or choose another --out", filepath.Join(s.out, name))
 		}
 	}
@@ -173,7 +181,7 @@ func (s *Stage) removeEmpty(folder string) bool {
 }
 
 // tidy removes the hidden folders. A commit that has begun, and has not moved
-// its manifest in, is first undone. Each step may be cut short and done again.
+// its manifest in, is first undone. Each step can be interrupted and repeated.
 func (s *Stage) tidy() error {
 	if exists(filepath.Join(s.out, oldName)) && exists(filepath.Join(s.Dir, s.manifest.Name)) {
 		if err := s.undo(); err != nil {
@@ -206,17 +214,12 @@ func (s *Stage) undo() error {
 // Close drops whatever was not committed and unlocks the folder. What it cannot
 // tidy, the next Open will.
 func (s *Stage) Close() {
-	if s.root != nil {
+	if s.locked {
 		_ = s.tidy()
-		_ = s.root.Close()
 	}
-	if s.lock.Locked() {
-		// Removing first keeps others from locking a file about to go; Windows forbids that order.
-		held := os.Remove(s.lock.Path()) != nil
-		_ = s.lock.Unlock()
-		if held {
-			_ = os.Remove(s.lock.Path())
-		}
+	if s.root != nil {
+		s.unlock()
+		_ = s.root.Close()
 	}
 	for _, folder := range s.made {
 		_ = os.Remove(folder)

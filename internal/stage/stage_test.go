@@ -1,13 +1,18 @@
 package stage
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
 var list = Manifest{Name: "list", Read: func(path string) ([]string, error) {
@@ -103,7 +108,7 @@ func TestAKillAtEveryStepOfACommitIsUndone(t *testing.T) {
 			}
 		}
 		_ = s.root.Close()
-		_ = s.lock.Unlock()
+		_ = s.flock.Unlock()
 		next, err := Open(out, list)
 		if err != nil {
 			t.Fatal(err)
@@ -124,6 +129,45 @@ func TestASecondRunIsRefused(t *testing.T) {
 	}
 	if err := s.Commit(); err != nil {
 		t.Errorf("the refused run harmed the first: %v", err)
+	}
+}
+
+func TestLockingWithoutFlock(t *testing.T) {
+	withFlock := tryFlock
+	defer func() { tryFlock = withFlock }()
+	for _, errno := range []error{syscall.ENOSYS, syscall.ENOLCK, syscall.EOPNOTSUPP} {
+		tryFlock = func(*flock.Flock) (bool, error) { return false, errno }
+		s, out := staged(t, later)
+		for _, second := range []func(*flock.Flock) (bool, error){tryFlock, withFlock} {
+			tryFlock = second
+			if _, err := Open(out, list); err == nil || !strings.Contains(err.Error(), "another run") {
+				t.Errorf("with %v a second run got %v", errno, err)
+			}
+		}
+		if err := s.Commit(); err != nil {
+			t.Fatal(err)
+		}
+		s.Close()
+		expect(t, out, files{"list": "a c/d", "a": "new", "c/d": "new", "notes": "mine"})
+	}
+}
+
+func TestOnlyAClaimKnownToBeDeadIsRemoved(t *testing.T) {
+	ended := exec.Command(os.Args[0], "-test.run=^$")
+	host, _ := os.Hostname()
+	if err := ended.Run(); err != nil {
+		t.Fatal(err)
+	}
+	for owner, refused := range map[string]bool{host: false, "other-node": true} {
+		out, claim := t.TempDir(), fmt.Sprintf(claimName, ended.Process.Pid, owner+"@x")
+		files{claim: ""}.writeTo(t, out)
+		s, err := Open(out, list)
+		if refused != (err != nil) || refused != exists(filepath.Join(out, claim)) || refused && !strings.Contains(err.Error(), claim) {
+			t.Errorf("a claim from %s gave %v", owner, err)
+		}
+		if err == nil {
+			s.Close()
+		}
 	}
 }
 

@@ -1,12 +1,15 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/lrrlab/lrrlab/internal/disk"
 )
 
 // Access decides which files a script may read and write.
@@ -22,6 +25,9 @@ type Access struct {
 	// OnRead, if set, is called with each input file or folder. States that run in
 	// parallel may call it at the same time.
 	OnRead func(path string)
+	// Resume, if set, is called with a path in Out before that is changed, and
+	// may put there the file of an earlier run, unless it is to be discarded.
+	Resume func(path string, discard bool) error
 }
 
 // ReadPath returns the path at which to read a file or folder: the script's
@@ -70,6 +76,12 @@ type folder struct {
 }
 
 func (a Access) openFile(name string, flag int) (file *os.File, err error) {
+	// A script may also look for its own file before it appends to it.
+	if flag&os.O_TRUNC == 0 && (flag != os.O_RDONLY || !disk.Exists(name)) {
+		if err := a.keepEarlier(name); err != nil {
+			return nil, err
+		}
+	}
 	if flag == os.O_RDONLY {
 		path, err := a.ReadPath(name)
 		if err != nil {
@@ -88,13 +100,13 @@ func (a Access) openFile(name string, flag int) (file *os.File, err error) {
 }
 
 func (a Access) remove(name string) error {
-	return a.change("remove", []string{name}, func(in folder, paths []string) error { return in.remove(paths[0]) })
+	return cmp.Or(a.keepEarlier(name), a.change("remove", []string{name}, func(in folder, paths []string) error { return in.remove(paths[0]) }))
 }
 
 func (a Access) rename(from, to string) error {
-	return a.change("rename", []string{from, to}, func(in folder, paths []string) error {
+	return cmp.Or(a.keepEarlier(from), a.change("rename", []string{from, to}, func(in folder, paths []string) error {
 		return in.rename(paths[0], paths[1])
-	})
+	}))
 }
 
 // absolute returns the full path of a name in Out, which programs can use too.
@@ -112,6 +124,9 @@ func (a Access) change(verb string, names []string, do func(in folder, paths []s
 		local, inside := a.local(name)
 		switch {
 		case inside:
+			if a.Resume != nil {
+				_ = a.Resume(filepath.Join(a.Out, local), true) // copies nothing, so it cannot fail
+			}
 			paths[i], full[i] = local, filepath.Join(a.Out, local)
 		case a.Trust:
 			confined = false
@@ -133,6 +148,14 @@ func (a Access) change(verb string, names []string, do func(in folder, paths []s
 	}
 	defer root.Close()
 	return fileError(verb, names[0], do(folder{root.OpenFile, root.MkdirAll, root.Remove, root.Rename, root.Symlink}, paths))
+}
+
+// keepEarlier puts an earlier run's file of that name into Out, if there is one.
+func (a Access) keepEarlier(name string) error {
+	if local, inside := a.local(name); inside && a.Resume != nil {
+		return fileError("keep the earlier", name, a.Resume(filepath.Join(a.Out, local), false))
+	}
+	return nil
 }
 
 // local returns name as a path below Out, if it is one.
