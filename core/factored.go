@@ -52,3 +52,17 @@ func (f *Factored) Dense() *mat.Dense {
 	}
 	return linalg.Gram(linalg.ScaledColumns(f.Left, roots))
 }
+
+// FactorProduct returns the SVD of left · rightᵀ without forming that product.
+func FactorProduct(left, right *mat.Dense) (*Factored, error) {
+	z := &Factored{Rows: left.RawMatrix().Rows, Cols: right.RawMatrix().Rows}
+	outer, err := linalg.SVD(left)
+	if err != nil || outer.Values == nil {
+		return z, err
+	}
+	inner, err := linalg.SVD(linalg.Product(right, linalg.ScaledColumns(outer.Right, outer.Values)))
+	if inner.Values != nil {
+		z.Left, z.Values, z.Right = linalg.Product(outer.Left, inner.Right), inner.Values, inner.Left
+	}
+	return z, err
+}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/matrix"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 )
@@ -52,7 +53,7 @@ func declareExtractor(c *call, e *entry) registration {
 			}
 			err = at.invoke(ctx, func(s *interpreter) lua.LValue { return wrap(s, img) }, p, func(returned value) {
 				if m, isMatrix := holding[*mat.Dense](returned); isMatrix {
-					column = slices.Clone(entries(m))
+					column = slices.Clone(matrix.Entries(m))
 					return
 				}
 				as[*lua.LTable](returned, "a Matrix or a list of numbers")
@@ -111,7 +112,7 @@ func learner[T any](e *entry, at entryPoint, convert func(*interpreter, T) lua.L
 					learned[name] = []float64{item.finiteNumber()}
 				} else {
 					rows, cols := item.matrix().Dims()
-					learned[name] = append([]float64{float64(rows), float64(cols)}, entries(item.finiteMatrix(rows, cols))...)
+					learned[name] = append([]float64{float64(rows), float64(cols)}, matrix.Entries(item.finiteMatrix(rows, cols))...)
 				}
 			}
 		})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/matrix"
 )
 
 // readFit turns what a Lua method returned for x into a fit.
@@ -47,7 +48,9 @@ func readFit(returned value, x *mat.Dense) *core.Fit {
 			c.failf("return either Z or its factors left and right, not both")
 		}
 		_, rank := left.matrix().Dims()
-		fit.Coefficients = refactor(c, left.finiteMatrix(n, rank), right.finiteMatrix(n, rank))
+		z, err := core.FactorProduct(left.finiteMatrix(n, rank), right.finiteMatrix(n, rank))
+		c.check(err)
+		fit.Coefficients = z
 	}
 	if fit.Scores == nil && fit.Residual != nil {
 		fit.Scores = linalg.ColumnNorms(fit.Residual)
@@ -63,7 +66,7 @@ func (v value) finiteMatrix(rows, cols int) *mat.Dense { return v.finite(v.matri
 // finite checks the matrix that the value stands for.
 func (v value) finite(m *mat.Dense, rows, cols int) *mat.Dense {
 	if r, c := m.Dims(); r != rows || c != cols {
-		v.call.failf("%s must be %d × %d, not %s", v.label(), rows, cols, shapeOf(m))
+		v.call.failf("%s must be %d × %d, not %s", v.label(), rows, cols, matrix.Shape(m))
 	}
 	if !linalg.IsFinite(m) {
 		v.call.failf("%s holds NaN or Inf: look for a division by zero", v.label())
@@ -77,15 +80,4 @@ func (v value) finiteNumber() float64 {
 		v.reject("a finite number")
 	}
 	return number
-}
-
-// refactor returns the SVD of left · rightᵀ without forming that product.
-func refactor(c *call, left, right *mat.Dense) *core.Factored {
-	outer := decompose(c, left)
-	inner := decompose(c, linalg.Product(right, linalg.ScaledColumns(outer.Right, outer.Values)))
-	z := &core.Factored{Rows: left.RawMatrix().Rows, Cols: right.RawMatrix().Rows}
-	if inner.Values[0] > 0 {
-		z.Left, z.Values, z.Right = linalg.Product(outer.Left, inner.Right), inner.Values, inner.Left
-	}
-	return z
 }

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/internal/matrix"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/param"
@@ -23,7 +24,7 @@ func matrixSubject() subject {
 				"A vector is a matrix with one column or one row. Data is d × n, with one sample a column.",
 			holds: reflect.TypeFor[*mat.Dense](),
 		}},
-		bindings: slices.Concat(matrixMakers(), matrixParts(), matrixArithmetic(), matrixReductions(), matrixAlgebra(), []binding{filterBinding()}),
+		bindings: slices.Concat(matrixMakers(), matrixParts(), matrixArithmetic(), matrixReductions(), matrixAlgebra()),
 	}
 }
 
@@ -38,11 +39,6 @@ func matrixCall(name, help string, args []slot, run func(c *call) *mat.Dense) bi
 // failf raises an error that names the binding.
 func (c *call) failf(format string, args ...any) {
 	c.check(fmt.Errorf("%s: %s", c.binding.name, fmt.Sprintf(format, args...)))
-}
-
-func shapeOf(m mat.Matrix) string {
-	rows, cols := m.Dims()
-	return fmt.Sprintf("%d × %d", rows, cols)
 }
 
 // afford refuses work on that many rows × cols matrices if they cannot fit.
@@ -214,7 +210,7 @@ func stack(c *call, sideways bool) *mat.Dense {
 	for i, block := range blocks {
 		height, width := block.Dims()
 		if i > 0 && (sideways && height != rows || !sideways && width != cols) {
-			c.failf("matrix %d is %s, which does not fit the %s of matrix 1", i+1, shapeOf(block), shapeOf(blocks[0]))
+			c.failf("matrix %d is %s, which does not fit the %s of matrix 1", i+1, matrix.Shape(block), matrix.Shape(blocks[0]))
 		}
 		if sideways {
 			corners[i], rows, cols = [2]int{0, cols}, height, cols+width
@@ -224,13 +220,7 @@ func stack(c *call, sideways bool) *mat.Dense {
 	}
 	joined := c.newMatrix(rows, cols)
 	for i, block := range blocks {
-		paste(joined, block, corners[i][0], corners[i][1])
+		matrix.Paste(joined, block, corners[i][0], corners[i][1])
 	}
 	return joined
-}
-
-func paste(into, block *mat.Dense, top, left int) {
-	for i := range block.RawMatrix().Rows {
-		copy(into.RawRowView(top + i)[left:], block.RawRowView(i))
-	}
 }

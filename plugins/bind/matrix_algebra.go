@@ -10,6 +10,7 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/shrink"
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/matrix"
 )
 
 func matrixAlgebra() []binding {
@@ -25,8 +26,8 @@ func matrixAlgebra() []binding {
 		run: func(c *call) (lua.LValue, error) {
 			k := c.arg(1).atLeastOne(math.MaxInt)
 			factors := decompose(c, self[*mat.Dense](c)).Truncated(k)
-			c.alsoReturn(wrap(c.interpreter, c.columnOf(factors.Values)), wrap(c.interpreter, compact(factors.Right)))
-			return wrap(c.interpreter, compact(factors.Left)), nil
+			c.alsoReturn(wrap(c.interpreter, c.columnOf(factors.Values)), wrap(c.interpreter, matrix.Compact(factors.Right)))
+			return wrap(c.interpreter, matrix.Compact(factors.Left)), nil
 		},
 	}, {
 		name: "Matrix:eig", help: "Returns the eigenpairs of a symmetric matrix, the largest value first.",
@@ -47,7 +48,7 @@ func matrixAlgebra() []binding {
 			return solveLinear(c, linalg.Identity(square(c).RawMatrix().Rows))
 		}),
 		matrixCall("Matrix:pinv", "Returns the pseudo-inverse.", nil, func(c *call) *mat.Dense {
-			left, right := pseudoInverse(c)
+			left, right := matrix.PseudoInverse(decompose(c, self[*mat.Dense](c)))
 			return linalg.Product(left, right.T())
 		}),
 		matrixCall("Matrix:shrink", "Moves each entry towards zero by tau: the proximal step of the ℓ₁ norm.", tau,
@@ -69,16 +70,10 @@ func (v value) atLeastOne(otherwise int) int {
 	return n
 }
 
-// compact frees a view from the larger matrix behind it.
-func compact(m *mat.Dense) *mat.Dense {
-	rows, cols := m.Dims()
-	return mat.NewDense(rows, cols, entries(m))
-}
-
 func square(c *call) *mat.Dense {
 	m := self[*mat.Dense](c)
 	if rows, cols := m.Dims(); rows != cols {
-		c.failf("the matrix must be square, not %s", shapeOf(m))
+		c.failf("the matrix must be square, not %s", matrix.Shape(m))
 	}
 	return m
 }
@@ -98,59 +93,27 @@ func factorize(c *call, m *mat.Dense, compute func() error) {
 	}
 }
 
-// decompose returns at least one factor, since Lua has no empty matrices.
 func decompose(c *call, m *mat.Dense) (factors linalg.Factors) {
 	factorize(c, m, func() (err error) {
-		factors, err = linalg.SVD(m)
+		factors, err = matrix.SVD(m)
 		return err
 	})
-	if len(factors.Values) == 0 {
-		rows, cols := m.Dims()
-		factors = linalg.Factors{Left: c.newMatrix(rows, 1), Right: c.newMatrix(cols, 1), Values: []float64{0}}
-		factors.Left.Set(0, 0, 1)
-		factors.Right.Set(0, 0, 1)
-	}
 	return factors
-}
-
-// isSymmetric allows for the rounding errors of a product such as A * B * A:t().
-func isSymmetric(m *mat.Dense) bool {
-	tolerance := 1e-8 * linalg.MaxAbs(m)
-	for i := range m.RawMatrix().Rows {
-		for j, v := range m.RawRowView(i)[:i] {
-			if math.Abs(v-m.At(j, i)) > tolerance {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func eigenpairs(c *call) (lua.LValue, error) {
 	m, k := square(c), c.arg(1).atLeastOne(math.MaxInt)
 	var pairs linalg.Eigen
 	factorize(c, m, func() (err error) {
-		if !isSymmetric(m) {
+		if !matrix.IsSymmetric(m) {
 			return errors.New("the matrix is not symmetric: use (A + A:t()) / 2, or svd")
 		}
 		pairs, err = linalg.SymEigen(m)
 		return err
 	})
 	k = min(k, len(pairs.Values))
-	c.alsoReturn(wrap(c.interpreter, compact(linalg.FirstColumns(pairs.Vectors, k))))
+	c.alsoReturn(wrap(c.interpreter, matrix.Compact(linalg.FirstColumns(pairs.Vectors, k))))
 	return wrap(c.interpreter, c.columnOf(pairs.Values[:k])), nil
-}
-
-// pseudoInverse returns the receiver's pseudo-inverse as left · rightᵀ.
-func pseudoInverse(c *call) (left, right *mat.Dense) {
-	factors := decompose(c, self[*mat.Dense](c))
-	inverses := make([]float64, len(factors.Values))
-	for i, value := range factors.Values {
-		if value > 0 {
-			inverses[i] = 1 / value
-		}
-	}
-	return linalg.ScaledColumns(factors.Right, inverses), factors.Left
 }
 
 func solveLinear(c *call, b *mat.Dense) *mat.Dense {
@@ -158,11 +121,11 @@ func solveLinear(c *call, b *mat.Dense) *mat.Dense {
 	rows, cols := a.Dims()
 	bRows, count := b.Dims()
 	if bRows != rows {
-		c.failf("A is %s and B is %s, but they need the same number of rows", shapeOf(a), shapeOf(b))
+		c.failf("A is %s and B is %s, but they need the same number of rows", matrix.Shape(a), matrix.Shape(b))
 	}
 	c.afford(2, cols, count)
 	if rows != cols {
-		left, right := pseudoInverse(c)
+		left, right := matrix.PseudoInverse(decompose(c, self[*mat.Dense](c)))
 		return linalg.Product(left, linalg.Product(right.T(), b))
 	}
 	var x mat.Dense

@@ -8,21 +8,19 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/matrix"
 )
-
-// A rowOperation fills dst from rows of equal length, one of which may be dst.
-type rowOperation func(dst, a, b []float64) []float64
 
 func matrixArithmetic() []binding {
 	other := []slot{{"other", "Matrix|number", ""}}
-	pairwise := func(name, help string, operate rowOperation) binding {
+	pairwise := func(name, help string, operate matrix.RowOperation) binding {
 		return matrixCall("Matrix:"+name, help, other, func(c *call) *mat.Dense {
 			return broadcast(c, c.arg(0).operand(), c.arg(1).operand(), operate)
 		})
 	}
 	compare := func(name, relation string, holds func(a, b float64) bool) binding {
 		return pairwise(name, "Returns a mask: 1 where an entry "+relation+" the other's, and 0 elsewhere.",
-			entrywise(func(a, b float64) float64 { return indicator(holds(a, b)) }))
+			matrix.Entrywise(func(a, b float64) float64 { return indicator(holds(a, b)) }))
 	}
 	mapped := func(name, help string, f func(float64) float64) binding {
 		return matrixCall("Matrix:"+name, help, nil, func(c *call) *mat.Dense { return mapEntries(c, f) })
@@ -33,7 +31,7 @@ func matrixArithmetic() []binding {
 		pairwise("__sub", "A - B subtracts entry by entry.", floats.SubTo),
 		matrixCall("Matrix:__mul", "A * B is the matrix product, and A * 2 scales. For products of entries see Matrix:times.", other, multiply),
 		pairwise("__div", "A / B divides entry by entry. To solve equations see Matrix:solve.", floats.DivTo),
-		pairwise("__pow", "A ^ p raises each entry to a power, so A ^ 2 is not A * A.", entrywise(power)),
+		pairwise("__pow", "A ^ p raises each entry to a power, so A ^ 2 is not A * A.", matrix.Entrywise(power)),
 		mapped("__unm", "-A negates each entry.", func(v float64) float64 { return -v }),
 		{
 			name: "Matrix:__eq", help: "A == B tells whether the shapes and all entries are equal.",
@@ -43,8 +41,8 @@ func matrixArithmetic() []binding {
 			},
 		},
 		pairwise("times", "Multiplies entry by entry. U:times(s:t()) scales each column of U by an entry of s.", floats.MulTo),
-		pairwise("maximum", "Returns the larger of each pair of entries.", entrywise(func(a, b float64) float64 { return max(a, b) })),
-		pairwise("minimum", "Returns the smaller of each pair of entries.", entrywise(func(a, b float64) float64 { return min(a, b) })),
+		pairwise("maximum", "Returns the larger of each pair of entries.", matrix.Entrywise(func(a, b float64) float64 { return max(a, b) })),
+		pairwise("minimum", "Returns the smaller of each pair of entries.", matrix.Entrywise(func(a, b float64) float64 { return min(a, b) })),
 		compare("gt", "is above", func(a, b float64) bool { return a > b }),
 		compare("ge", "is at least", func(a, b float64) bool { return a >= b }),
 		compare("lt", "is below", func(a, b float64) bool { return a < b }),
@@ -62,6 +60,16 @@ func matrixArithmetic() []binding {
 		mapped("floor", "Rounds each entry down.", math.Floor),
 		mapped("ceil", "Rounds each entry up.", math.Ceil),
 		mapped("round", "Rounds each entry to the nearest whole number, and halves away from zero.", math.Round),
+		matrixCall("Matrix:filter",
+			"Slides a kernel over the matrix, and sums the products at each place. The result is as large, for the edges are repeated. "+
+				"The kernel is not flipped, and its centre is at ceil(size / 2).",
+			[]slot{{"kernel", "Matrix", "for a blur, a column and then its transpose are faster than their product"}}, func(c *call) *mat.Dense {
+				m, kernel := self[*mat.Dense](c), c.arg(1).matrix()
+				c.afford(2, m.RawMatrix().Rows, m.RawMatrix().Cols+kernel.RawMatrix().Cols)
+				filtered, err := matrix.Filter(c.L.Context(), m, kernel)
+				c.check(err)
+				return filtered
+			}),
 		matrixCall("Matrix:map", "Calls a Lua function on each entry, which is far slower than the calls above.",
 			[]slot{{"f", "fun(entry: number, i: integer, j: integer): number", ""}}, mapInLua),
 	}
@@ -87,39 +95,13 @@ func power(base, exponent float64) float64 {
 	return math.Pow(base, exponent)
 }
 
-func entrywise(f func(a, b float64) float64) rowOperation {
-	return func(dst, a, b []float64) []float64 {
-		for j := range dst {
-			dst[j] = f(a[j], b[j])
-		}
-		return dst
-	}
-}
-
-// broadcast combines two matrices row by row, repeating a side that has a
-// single row or a single column.
-func broadcast(c *call, a, b *mat.Dense, operate rowOperation) *mat.Dense {
+func broadcast(c *call, a, b *mat.Dense, operate matrix.RowOperation) *mat.Dense {
 	aRows, aCols := a.Dims()
 	bRows, bCols := b.Dims()
 	if aRows != bRows && min(aRows, bRows) > 1 || aCols != bCols && min(aCols, bCols) > 1 {
-		c.failf("the shapes %s and %s do not match", shapeOf(a), shapeOf(b))
+		c.failf("the shapes %s and %s do not match", matrix.Shape(a), matrix.Shape(b))
 	}
-	result := c.newMatrix(max(aRows, bRows), max(aCols, bCols))
-	linalg.EachRow(result, func(i int, dst []float64) {
-		operate(dst, widen(a.RawRowView(min(i, aRows-1)), dst), widen(b.RawRowView(min(i, bRows-1)), dst))
-	})
-	return result
-}
-
-// widen repeats a single entry across spare.
-func widen(row, spare []float64) []float64 {
-	if len(row) == len(spare) {
-		return row
-	}
-	for filled := copy(spare, row); filled < len(spare); {
-		filled += copy(spare[filled:], spare[:filled])
-	}
-	return spare
+	return matrix.Broadcast(c.newMatrix(max(aRows, bRows), max(aCols, bCols)), a, b, operate)
 }
 
 func multiply(c *call) *mat.Dense {
@@ -130,7 +112,7 @@ func multiply(c *call) *mat.Dense {
 		return broadcast(c, a, b, floats.MulTo)
 	}
 	if inner != bRows {
-		c.failf("cannot multiply %s by %s: transpose one with :t(), or use :times() for products of entries", shapeOf(a), shapeOf(b))
+		c.failf("cannot multiply %s by %s: transpose one with :t(), or use :times() for products of entries", matrix.Shape(a), matrix.Shape(b))
 	}
 	c.afford(1, rows, cols)
 	var product *mat.Dense
@@ -140,13 +122,7 @@ func multiply(c *call) *mat.Dense {
 
 func mapEntries(c *call, f func(float64) float64) *mat.Dense {
 	m := self[*mat.Dense](c)
-	result := c.newMatrix(m.Dims())
-	linalg.EachRow(result, func(i int, dst []float64) {
-		for j, v := range m.RawRowView(i) {
-			dst[j] = f(v)
-		}
-	})
-	return result
+	return matrix.Map(c.newMatrix(m.Dims()), m, f)
 }
 
 func mapInLua(c *call) *mat.Dense {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/matrix"
 )
 
 func matrixParts() []binding {
@@ -58,7 +59,7 @@ func matrixParts() []binding {
 	}, {
 		name: "Matrix:__tostring", help: "print(A) shows the shape and the entries, or the corners of a large matrix.",
 		returns: []slot{{"text", "string", ""}},
-		run:     func(c *call) (lua.LValue, error) { return lua.LString(printMatrix(self[*mat.Dense](c))), nil },
+		run:     func(c *call) (lua.LValue, error) { return lua.LString(matrix.Format(self[*mat.Dense](c))), nil },
 	}, {
 		name: "Matrix:list", help: "Returns all entries as one list, row by row.", returns: []slot{{"entries", "number[]", ""}},
 		run: func(c *call) (lua.LValue, error) { return c.numberList(listable(c)), nil },
@@ -113,14 +114,14 @@ func matrixParts() []binding {
 		}),
 		matrixCall("Matrix:reshape", "Returns the same entries in another shape, read and written row by row, as pictures are.",
 			[]slot{{"rows", "integer", ""}, {"cols", "integer", ""}}, func(c *call) *mat.Dense {
-				all, rows, cols := entries(self[*mat.Dense](c)), c.arg(1).integer(), c.arg(2).integer()
+				all, rows, cols := matrix.Entries(self[*mat.Dense](c)), c.arg(1).integer(), c.arg(2).integer()
 				if rows < 1 || float64(rows)*float64(cols) != float64(len(all)) {
 					c.failf("%d entries do not make a %d × %d matrix", len(all), rows, cols)
 				}
 				return mat.NewDense(rows, cols, all)
 			}),
 		matrixCall("Matrix:flatten", "Returns all entries as one column, row by row.", nil,
-			func(c *call) *mat.Dense { return c.columnOf(entries(self[*mat.Dense](c))) }),
+			func(c *call) *mat.Dense { return c.columnOf(matrix.Entries(self[*mat.Dense](c))) }),
 		matrixCall("Matrix:diagonal", "Returns the diagonal as a column.", nil, func(c *call) *mat.Dense {
 			m := self[*mat.Dense](c)
 			rows, cols := m.Dims()
@@ -131,20 +132,11 @@ func matrixParts() []binding {
 	}
 }
 
-// entries returns a matrix row by row. They may be its own: do not change them.
-func entries(m *mat.Dense) []float64 {
-	raw := m.RawMatrix()
-	if raw.Stride != raw.Cols {
-		raw = mat.DenseCopyOf(m).RawMatrix()
-	}
-	return raw.Data[:raw.Rows*raw.Cols]
-}
-
 func listable(c *call) []float64 {
 	const luaNumberCost = 3 // in float64s
 	rows, cols := self[*mat.Dense](c).Dims()
 	c.afford(luaNumberCost, rows, cols)
-	return entries(self[*mat.Dense](c))
+	return matrix.Entries(self[*mat.Dense](c))
 }
 
 func indexMatrix(c *call) (lua.LValue, error) {
@@ -195,14 +187,7 @@ func (v value) selection(n int) []int {
 }
 
 func pick(c *call, rows, cols []int) *mat.Dense {
-	from, picked := self[*mat.Dense](c), c.newMatrix(len(rows), len(cols))
-	linalg.EachRow(picked, func(i int, row []float64) {
-		source := from.RawRowView(rows[i])
-		for k, j := range cols {
-			row[k] = source[j]
-		}
-	})
-	return picked
+	return matrix.Select(c.newMatrix(len(rows), len(cols)), self[*mat.Dense](c), rows, cols)
 }
 
 func replaceBlock(c *call) *mat.Dense {
@@ -210,10 +195,10 @@ func replaceBlock(c *call) *mat.Dense {
 	rows, cols := m.Dims()
 	top, left := c.arg(1).place(rows), c.arg(2).place(cols)
 	if height, width := block.Dims(); top+height > rows || left+width > cols {
-		c.failf("a %s block at %d, %d does not fit in a %s matrix", shapeOf(block), top+1, left+1, shapeOf(m))
+		c.failf("a %s block at %d, %d does not fit in a %s matrix", matrix.Shape(block), top+1, left+1, matrix.Shape(m))
 	}
 	changed := c.newMatrix(rows, cols)
-	paste(changed, m, 0, 0)
-	paste(changed, block, top, left)
+	matrix.Paste(changed, m, 0, 0)
+	matrix.Paste(changed, block, top, left)
 	return changed
 }

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -10,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/matrix"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -55,15 +55,7 @@ func matrixReductions() []binding {
 				return reduce(c)
 			}
 			m := self[*mat.Dense](c)
-			rows, cols := m.Dims()
-			totals := make([]float64, cols)
-			for i := range rows {
-				floats.Add(totals, m.RawRowView(i))
-			}
-			for j := range totals {
-				totals[j] /= divisor(rows)
-			}
-			return wrap(c.interpreter, mat.NewDense(1, cols, totals)), nil
+			return wrap(c.interpreter, matrix.ColumnSums(m, divisor(m.RawMatrix().Rows))), nil
 		}
 		return b
 	}
@@ -128,7 +120,7 @@ func lanes(c *call, by axis) *mat.Dense {
 func reduceMatrix(c *call, by axis, reduce func([]float64) float64) lua.LValue {
 	m := lanes(c, by)
 	if by == allEntries {
-		return lua.LNumber(reduce(entries(m)))
+		return lua.LNumber(reduce(matrix.Entries(m)))
 	}
 	results := make([]float64, m.RawMatrix().Rows)
 	linalg.EachRow(m, func(i int, row []float64) { results[i] = reduce(row) })
@@ -147,7 +139,7 @@ func matrixNorm(c *call) (lua.LValue, error) {
 	case "fro":
 		return lua.LNumber(floats.Norm(linalg.RowNorms(m), 2)), nil
 	case "l1":
-		return lua.LNumber(floats.Norm(entries(m), 1)), nil
+		return lua.LNumber(floats.Norm(matrix.Entries(m), 1)), nil
 	case "max":
 		return lua.LNumber(linalg.MaxAbs(m)), nil
 	case "l21":
@@ -174,24 +166,14 @@ func sortMatrix(c *call) (lua.LValue, error) {
 			by = eachColumn
 		}
 	}
-	m, direction := lanes(c, by), 1
-	if c.options.Bool("descending") {
-		direction = -1
-	}
-	sorted, order := c.newMatrix(m.Dims()), c.newMatrix(m.Dims())
-	linalg.EachRow(m, func(i int, row []float64) {
-		offsets := linalg.Span(0, len(row))
-		slices.SortFunc(offsets, func(a, b int) int { return cmp.Or(direction*cmp.Compare(row[a], row[b]), a-b) })
-		for k, j := range offsets {
-			sorted.Set(i, k, row[j])
-			order.Set(i, k, float64(j+1))
-		}
-	})
+	m := lanes(c, by)
+	c.afford(2, rows, cols)
+	sorted, order := matrix.SortRows(m, c.options.Bool("descending"))
 	if by == eachColumn {
 		sorted, order = linalg.Transposed(sorted), linalg.Transposed(order)
 	}
 	if isVector {
-		c.alsoReturn(c.numberList(entries(order)))
+		c.alsoReturn(c.numberList(matrix.Entries(order)))
 	} else {
 		c.alsoReturn(wrap(c.interpreter, order))
 	}

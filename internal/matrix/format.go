@@ -1,4 +1,4 @@
-package bind
+package matrix
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
-// gap stands for the rows or columns that printMatrix leaves out.
+// gap stands for the rows or columns that Format leaves out.
 const gap = -1
 
 // shown returns all of n offsets, or the first and last few around a gap.
@@ -21,7 +21,8 @@ func shown(n, few int) []int {
 	return append(append(linalg.Span(0, few), gap), linalg.Span(n-few, n)...)
 }
 
-func printMatrix(m *mat.Dense) string {
+// Format shows the shape and the entries, or the corners of a large matrix.
+func Format(m *mat.Dense) string {
 	height, width := m.Dims()
 	rows, cols := shown(height, 5), shown(width, 3)
 	lines := make([]string, len(rows))
@@ -30,7 +31,7 @@ func printMatrix(m *mat.Dense) string {
 		for k, i := range rows {
 			cells[k] = "..."
 			if i != gap && j != gap {
-				cells[k] = printEntry(m.At(i, j))
+				cells[k] = formatEntry(m.At(i, j))
 			}
 			widest = max(widest, len(cells[k]))
 		}
@@ -38,13 +39,19 @@ func printMatrix(m *mat.Dense) string {
 			lines[k] += fmt.Sprintf("  %*s", widest, cell)
 		}
 	}
-	return shapeOf(m) + " matrix\n" + strings.Join(lines, "\n")
+	return Shape(m) + " matrix\n" + strings.Join(lines, "\n")
 }
 
-// printEntry keeps whole numbers whole, since they are counts or labels.
-func printEntry(v float64) string {
+// formatEntry keeps whole numbers whole, since they are counts or labels.
+func formatEntry(v float64) string {
 	if v > -1e9 && v < 1e9 && v == float64(int(v)) {
 		return strconv.Itoa(int(v))
 	}
 	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(v, 'g', 5, 64)), "+")
+}
+
+// Shape reads "2 × 3".
+func Shape(m mat.Matrix) string {
+	rows, cols := m.Dims()
+	return fmt.Sprintf("%d × %d", rows, cols)
 }
