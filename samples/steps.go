@@ -21,6 +21,8 @@ type Learned struct {
 	FromPictures bool `json:"pictures"`
 	// Channel is the one that was read of each picture, or 0 for all.
 	Channel int `json:"channel,omitempty"`
+	// Pixels is the usual range of the pictures.
+	Pixels PixelRange `json:"pixels,omitzero"`
 	// Columns are the headings of a table's features, by which new samples are read.
 	Columns []string `json:"columns,omitempty"`
 	// Features made the columns. Blank samples are found among those by Levels,
@@ -33,21 +35,23 @@ type Learned struct {
 // Apply extracts and prepares new samples as those that l was learned from.
 func (l Learned) Apply(ctx context.Context, catalog features.Catalog, t *Table) (*Table, error) {
 	switch {
-	case l.FromPictures && t.pictures == nil:
+	case l.FromPictures && !t.FromPictures:
 		return nil, param.Usagef("the model was fitted to pictures, so it cannot judge a matrix: give it pictures")
-	case !l.FromPictures && t.pictures != nil:
-		return nil, param.Usagef("the model was fitted to a matrix, so it cannot judge pictures: give it a matrix")
+	case !l.FromPictures && t.FromPictures:
+		return nil, param.Usagef("the model was fitted to a matrix, so it cannot judge pictures: give it a matrix, or their embeddings as --features")
 	}
 	extraction, err := t.Extract(ctx, catalog, l.Features)
 	if err != nil {
 		return nil, err
 	}
-	return t.WithFeatures(extraction).prepare(ctx, catalog, l.Levels, l.Normalize)
+	t = t.WithFeatures(extraction)
+	t.Pixels = l.Pixels
+	return t.prepare(ctx, catalog, l.Levels, l.Normalize)
 }
 
 // Extract runs a chain on the whole input, for [Table.WithFeatures].
 func (t *Table) Extract(ctx context.Context, catalog features.Catalog, chain features.Chain) (*features.Extraction, error) {
-	if t.pictures != nil {
+	if t.FromPictures {
 		return catalog.Extract(ctx, chain, t.pictures)
 	}
 	return catalog.Transform(ctx, chain, t.matrix)
@@ -82,11 +86,15 @@ func (t *Table) Prepare(ctx context.Context, catalog features.Catalog, normalize
 }
 
 func (t *Table) prepare(ctx context.Context, catalog features.Catalog, levels auto.Levels, normalize features.Chain) (*Table, error) {
+	pixels, err := t.CheckPixels(t.Pixels)
+	if err != nil {
+		return nil, err
+	}
 	normalized, err := catalog.Transform(ctx, normalize, t.x)
 	if err != nil {
 		return nil, err
 	}
-	blanks, originals := levels.Blanks(t.x), linalg.Span(0, len(t.readable))
+	blanks, originals := t.blanks(levels), linalg.Span(0, len(t.readable))
 	if normalize.Text != "" {
 		// A picture stays a copy when it is made brighter; other samples must match in length too.
 		compared := t.x
@@ -99,6 +107,7 @@ func (t *Table) prepare(ctx context.Context, catalog features.Catalog, levels au
 	}
 	prepared, notes := t.All(), make([]result.Cell, len(blanks))
 	prepared.x, prepared.Levels, prepared.Normalize, prepared.rows = normalized.X, levels, normalized.Chain, slices.Clone(t.rows)
+	prepared.Pixels = pixels
 	for k, i := range t.readable {
 		r, first := &prepared.rows[i], originals[k]
 		r.blank, r.original, notes[k] = blanks[k], i, result.Text(string(blanks[k]))

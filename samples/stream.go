@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/result"
 )
@@ -25,9 +24,8 @@ type Stream struct {
 	results []*result.Table
 }
 
-// AddPictures runs the step on all the batches of a set that hold a wanted input.
-func (s *Stream) AddPictures(ctx context.Context, set *features.Set) error {
-	whole := OfPictures(set, 0)
+// AddPictures runs the step on all the batches of a table of pictures that hold a wanted input.
+func (s *Stream) AddPictures(ctx context.Context, whole *Table) error {
 	for start := 0; start < whole.Total(); start += pictureBatch {
 		batch := whole.Take(linalg.Span(start, min(whole.Total(), start+pictureBatch)))
 		batch.pictures.KeepThumbnails = false

@@ -34,7 +34,8 @@ type Table struct {
 	results map[string][]result.Cell // a cell for each row
 	// samples and readable are ascending indices of rows.
 	samples, readable []int
-	// The input is pictures, with an entry for each row, or a matrix.
+	// The input is pictures, with an entry for each row; a matrix, with a column
+	// for each readable row; or both.
 	pictures *features.Set
 	matrix   *mat.Dense
 	// x has a column for each readable row, and subsetX one for each sample.
@@ -107,8 +108,17 @@ func (t *Table) Take(inputs []int) *Table {
 	}
 	if t.pictures != nil {
 		taken.pictures = t.pictures.Subset(inputs)
-	} else if t.matrix != nil {
-		taken.matrix = linalg.SelectColumns(t.matrix, inputs)
+	}
+	if t.matrix != nil {
+		var columns []int
+		for _, i := range inputs {
+			if column, found := slices.BinarySearch(t.readable, i); found {
+				columns = append(columns, column)
+			}
+		}
+		if columns != nil {
+			taken.matrix = linalg.SelectColumns(t.matrix, columns)
+		}
 		taken.x = taken.matrix
 	}
 	return taken.refreshed()

@@ -91,7 +91,7 @@ func TestShardsOfAStreamEqualTheWhole(t *testing.T) {
 		stream := samples.Stream{From: from, To: to, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
 			return learned.Apply(ctx, features.Builtins(), batch)
 		}}
-		if err := stream.AddPictures(t.Context(), untidy(t)); err != nil {
+		if err := stream.AddPictures(t.Context(), samples.OfPictures(untidy(t), 0)); err != nil {
 			t.Fatal(err)
 		}
 		return stream.Results()

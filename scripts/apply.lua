@@ -9,6 +9,7 @@ return lab.recipe{
   input = input.help,
   params = {
     { name = "model", required = true, help = "a model.json, or the folder that holds it" },
+    { name = "features", help = "the new pictures' embeddings, if the model was fitted to such a file" },
     { name = "outlier-label", help = "the label of the known outliers, to score the result" },
     report.export_params,
     input.reading_params,
@@ -17,7 +18,9 @@ return lab.recipe{
   run = function(p)
     report.check_export(not lab.dataset.is_matrix(p.input), p)
     -- The model brings its own features, so new samples are read as the fitted ones were.
-    return lab.model.read(p.model):apply(p.input, input.options(p))
+    local options, chain = input.options(p)
+    if chain then lab.refuse("the model has its own feature steps: --features takes only a file of embeddings") end
+    return lab.model.read(p.model):apply(p.input, options)
   end,
 
   -- For shards, this runs once: in lrrlab merge.

@@ -67,7 +67,7 @@ func (c *call) extract(t *samples.Table, chain features.Chain) (*features.Extrac
 	extract := func() (*features.Extraction, error) {
 		return t.Extract(c.L.Context(), c.host.Registry.Features(), chain)
 	}
-	if chain.Learned != nil || chain.Filters != nil {
+	if chain.Learned != nil || chain.Filters != nil || !t.FromPictures {
 		return extract()
 	}
 	return cachedFor(c, t.Pictures(), chain.Text, extract)

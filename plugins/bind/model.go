@@ -72,7 +72,7 @@ func modelSubject() subject {
 				help: "Judges pictures or the samples of a matrix file, a batch at a time. Under --shard it does its part.",
 				args: []slot{{"input", "string|Set", "as for lab.images.load or lab.dataset.read"}},
 				options: slices.Concat(datasetOptions, param.Specs{
-					{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
+					{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"}, embeddingsOption,
 				}),
 				objectOptions: []slot{{"fitted?", "integer[]", "the rows, ascending, of the samples that the model has just been learned from"}},
 				returns:       []slot{{"rows", "Table", "as in results.csv"}},
@@ -150,7 +150,7 @@ func applyModel(c *call) (lua.LValue, error) {
 			set = c.findPictures(m.Channel)
 		}
 		stream.From, stream.To = c.host.shardOf(len(set.Entries))
-		c.check(stream.AddPictures(c.L.Context(), set))
+		c.check(stream.AddPictures(c.L.Context(), c.embedded(samples.OfPictures(set, m.Channel), m.Columns)))
 	}
 	return wrap(c.interpreter, stream.Results(samples.Confidence)), nil
 }

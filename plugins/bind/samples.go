@@ -8,6 +8,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/result"
 	"github.com/lrrlab/lrrlab/samples"
 )
@@ -34,14 +35,14 @@ func samplesSubject() subject {
 			name:    "lab.samples.read",
 			help:    "Lists pictures as lab.images.load does, or reads a matrix as lab.dataset.read does.",
 			args:    []slot{{"input", "string", ""}},
-			options: slices.Concat(datasetOptions, pictureOptions[1:]),
+			options: slices.Concat(datasetOptions, pictureOptions[1:], param.Specs{embeddingsOption}),
 			returns: returns,
 			run: func(c *call) (lua.LValue, error) {
 				if dataset.IsMatrixFile(c.arg(1).text()) {
 					return wrap(c.interpreter, samples.OfMatrix(c.loadSet(dataset.Read))), nil
 				}
 				channel := c.options.Int("channel")
-				return wrap(c.interpreter, samples.OfPictures(c.findPictures(channel), channel)), nil
+				return wrap(c.interpreter, c.embedded(samples.OfPictures(c.findPictures(channel), channel), nil)), nil
 			},
 		}, {
 			name:    "lab.samples.of_results",
@@ -118,6 +119,22 @@ func samplesSubject() subject {
 	}
 }
 
+var embeddingsOption = param.Spec{Name: "embeddings", Type: param.String, Help: "a matrix file with a sample for each picture, to use in its place"}
+
+// embedded applies the option embeddings, which is read by the given columns, if any.
+func (c *call) embedded(t *samples.Table, columns []string) *samples.Table {
+	if !c.options.Has("embeddings") {
+		return t
+	}
+	options := c.datasetOptions()
+	options.Columns = columns
+	t, err := readInput(c.option("embeddings"), func(path string) (*samples.Table, error) {
+		return t.WithEmbeddings(c.L.Context(), path, options, c.host.Warn)
+	})
+	c.check(err)
+	return t
+}
+
 // ascending is selection for a choice that must keep the order, and not be empty.
 func (v value) ascending(n int) []int {
 	chosen := v.selection(n)
@@ -138,7 +155,7 @@ func (v value) pictures() (set *features.Set, entries []int) {
 
 func extractSamples(c *call, t *samples.Table) *samples.Table {
 	fallback := ""
-	if t.Pictures() != nil {
+	if t.FromPictures {
 		fallback = "pixels"
 	}
 	extraction, err := c.extract(t, c.chain(1, fallback))

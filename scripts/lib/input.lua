@@ -28,14 +28,24 @@ local function refuse_unused(p, names, kind)
   end
 end
 
---- Returns the options of input.reading_params.
+local MATRIX_FILES = { csv = true, tsv = true, npy = true, npz = true, mat = true }
+
+--- Returns the options that read the input, and the chain for its features.
+--- A chain that starts with a matrix file names the pictures' embeddings.
 ---@param p table
----@return table
+---@return table options, string? chain
 function input.options(p)
-  return {
+  local options = {
     var = p.var, labels = p.labels, samples = p.samples, header = p.header, drop = p.drop, keep = p.keep,
     strict = p.strict,
   }
+  local file, extension, rest = (p.features or ""):match("^%s*([^|]*%.(%a+))%s*|?(.*)$")
+  if not (file and MATRIX_FILES[extension:lower()]) then return options, p.features end
+  if lab.dataset.is_matrix(p.input) then
+    lab.refuse(("--features %s needs pictures as the input: give them, or give that file as the input"):format(file))
+  end
+  options.embeddings = file
+  return options, rest ~= "" and rest or nil
 end
 
 --- Reads p.input as input.params say, and extracts its features. If the recipe
@@ -43,17 +53,17 @@ end
 ---@param p table
 ---@return Samples
 function input.read(p)
-  if lab.dataset.is_matrix(p.input) then
+  local wanted, options, chain = rawget(p, "sample"), input.options(p)
+  if options.embeddings or lab.dataset.is_matrix(p.input) then
     refuse_unused(p, { "size", "channel" }, "a matrix")
   else
     refuse_unused(p, { "var", "samples", "header", "drop", "keep" }, "pictures")
   end
-  local options, wanted = input.options(p), rawget(p, "sample")
   options.channel = p.channel
-  options.standardized = (p.features or ""):find("^%s*standardize") ~= nil
+  options.standardized = (chain or ""):find("^%s*standardize") ~= nil
   local data = lab.samples.read(p.input, options)
   if wanted and wanted < data.total then data = data:take(lab.model.choose(data.total, wanted)) end
-  return data:extract(p.features, { size = p.size })
+  return data:extract(chain, { size = p.size })
 end
 
 --- Makes results.csv: a row per input, unreadable ones included.
