@@ -7,7 +7,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// RowChunks cuts m's rows into ranges worth a thread each, and runs do on them.
+// RowChunks runs do in parallel on ranges of m's rows, each large enough for a thread.
 func (m Matrix[F]) RowChunks(do func(from, to int)) { work.Chunks(m.Rows, m.ChunkRows(), do) }
 
 // ChunkRows returns the number of rows in each of RowChunks' ranges.
@@ -98,16 +98,16 @@ func (m Matrix[F]) MaxAbs() float64 {
 	if m.transposed {
 		m = m.T()
 	}
-	// Without its sign, a float orders as its bits do, with NaN on top.
-	tops := make([]uint64, 1+m.Rows/m.ChunkRows())
+	// Without the sign bit, floats sort as their bits do, and NaN sorts last.
+	maxima := make([]uint64, 1+m.Rows/m.ChunkRows())
 	m.RowChunks(func(from, to int) {
-		var top uint64
+		var largest uint64
 		for i := from; i < to; i++ {
 			for _, v := range m.Row(i) {
-				top = max(top, math.Float64bits(float64(v))<<1)
+				largest = max(largest, math.Float64bits(float64(v))<<1)
 			}
 		}
-		tops[from/m.ChunkRows()] = top
+		maxima[from/m.ChunkRows()] = largest
 	})
-	return math.Float64frombits(slices.Max(tops) >> 1)
+	return math.Float64frombits(slices.Max(maxima) >> 1)
 }

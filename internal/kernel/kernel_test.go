@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/floats"
 )
 
 // onEveryKernel runs a test with this processor's assembly and without it.
@@ -88,6 +89,48 @@ func TestProductsMatchGonum(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		checkProducts[float64](t)
 		checkProducts[float32](t)
+	})
+}
+
+func TestPackedProductsMatchGemm(t *testing.T) {
+	onEveryKernel(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(9, 10))
+		var packed Packed[float32]
+		for trial := range 60 {
+			m, n, k, add := 1+random.IntN(20), 1+random.IntN(150), 1+random.IntN(1100), trial%2
+			a, b := randomMatrix[float32](random, m, k, false), randomMatrix[float32](random, k, n, trial%3 == 0)
+			got := randomMatrix[float32](random, m, n, false)
+			want := got
+			want.Data = slices.Clone(got.Data)
+			Gemm(want, 1, a, b, float32(add))
+			packed.Pack(b)
+			MultiplyPacked(got, a, &packed, add == 1)
+			if !floats.EqualApprox(widened(got.Data), widened(want.Data), 1e-4) {
+				t.Fatalf("%d × %d × %d differs", m, n, k)
+			}
+		}
+	})
+}
+
+func TestActivationsMatchTheirDefinitions(t *testing.T) {
+	onEveryKernel(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(11, 12))
+		for n := 1; n < 200; n++ {
+			x := randomVector[float32](random, n)
+			Scale(x, []float32{1, 8, 1e4}[n%3], x)
+			activated, terms := slices.Clone(x), slices.Clone(x)
+			GELU(activated)
+			sum, exponents := SoftmaxTerms(terms), widened(x)
+			floats.Scale(math.Ln2, exponents)
+			for i, v := range widened(x) {
+				if want := v * math.Erfc(-v/math.Sqrt2) / 2; !(math.Abs(float64(activated[i])-want) < 3e-7*max(1, v)) {
+					t.Fatalf("GELU(%v) = %v, want %v", v, activated[i], want)
+				}
+				if got, want := float64(terms[i])/sum, math.Exp(exponents[i]-floats.LogSumExp(exponents)); !(math.Abs(got-want) < 2e-6*want+1e-17) {
+					t.Fatalf("the softmax of entry %d of %d is %v, want %v", i, n, got, want)
+				}
+			}
+		}
 	})
 }
 

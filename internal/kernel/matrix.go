@@ -1,7 +1,8 @@
 // Package kernel holds the inner loops of the linear algebra, in float32 and
-// float64: a packed, threaded matrix product and a few vector routines. They
-// use AVX2 or NEON where the processor has it, and plain Go elsewhere. On one
-// machine a result is the same, bit for bit, on any number of threads.
+// float64: a packed, threaded matrix product, vector routines and the
+// activations of a transformer. They use AVX2 or NEON where the processor has
+// it, and plain Go elsewhere. On one machine a result is the same, bit for bit,
+// on any number of threads.
 package kernel
 
 //go:generate go -C generate run . -out ../simd_amd64.s -stubs ../simd_amd64.go -pkg kernel
@@ -30,7 +31,7 @@ func (m Matrix[F]) T() Matrix[F] {
 	return m
 }
 
-// IsTransposed tells whether m's columns, not its rows, lie in one piece.
+// IsTransposed tells whether m's columns, not its rows, are contiguous.
 func (m Matrix[F]) IsTransposed() bool { return m.transposed }
 
 // Top returns the view of m's first rows.
@@ -51,7 +52,7 @@ func (m Matrix[F]) Slice(top, bottom, left, right int) Matrix[F] {
 	return view
 }
 
-// mustFit panics unless Data holds every entry, which assembly takes on trust.
+// mustFit panics unless Data holds every entry: the assembly checks no bounds.
 func (m Matrix[F]) mustFit() {
 	if m.transposed {
 		m = m.T()

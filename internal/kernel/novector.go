@@ -17,3 +17,6 @@ func rotate(_, _ int, _, _ *byte, _, _ float64)                       { panic(no
 func divideShifted(_, _ int, _, _, _ *byte, _, _ float64)             { panic(noAssembly) }
 func poleSums(_, _ int, _, _ *byte, _, _ float64) (_, _, _ float64)   { panic(noAssembly) }
 func updateAndMultiply(_, _, _ int, _ *byte, _ int, _, _, _, _ *byte) { panic(noAssembly) }
+func maximum(_ int, _ *float32) float32                               { panic(noAssembly) }
+func exp2Shifted(_ int, _ *float32, _ float32, _ *[8]float32) float64 { panic(noAssembly) }
+func gelu(_ int, _ *float32, _ *[8]float32)                           { panic(noAssembly) }

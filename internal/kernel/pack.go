@@ -13,7 +13,7 @@ type panels[F Float] struct {
 	data   []F
 }
 
-// A piece is the unit of packing that one thread takes.
+// One thread packs a piece of this size at a time.
 const (
 	pieceRows   = 256
 	piecePanels = 32
@@ -78,14 +78,22 @@ func (p *panels[F]) interleave(top, bottom, left int) {
 
 var buffers = sync.Pool{New: func() any { return new([]float64) }}
 
-// scratch lends n entries of any content, starting on a cache line.
+// scratch returns n entries of any content from a pool, starting on a cache line.
 func scratch[F Float](n int) (entries []F, release func()) {
-	const line = 64
 	buffer := buffers.Get().(*[]float64)
-	if need := (n*SizeOf[F]()+line)/8 + 1; len(*buffer) < need {
+	if need := withSlack[F](n); len(*buffer) < need {
 		*buffer = make([]float64, need+need/4)
 	}
-	start := unsafe.Pointer(address(*buffer))
-	start = unsafe.Add(start, -uintptr(start)%line)
-	return unsafe.Slice((*F)(start), n), func() { buffers.Put(buffer) }
+	return aligned[F](*buffer, n), func() { buffers.Put(buffer) }
+}
+
+const cacheLine = 64
+
+// withSlack returns the length of a buffer in which aligned can place n entries.
+func withSlack[F Float](n int) int { return (n*SizeOf[F]()+cacheLine)/8 + 1 }
+
+// aligned returns n entries of the buffer's memory that start on a cache line.
+func aligned[F Float](buffer []float64, n int) []F {
+	start := unsafe.Pointer(address(buffer))
+	return unsafe.Slice((*F)(unsafe.Add(start, -uintptr(start)%cacheLine)), n)
 }

@@ -5,10 +5,12 @@ import "github.com/lrrlab/lrrlab/internal/work"
 // A product is summed in tiles of C that fit in registers. A tile's rows of A
 // stay in the first-level cache while a block of B streams from the second.
 const (
-	tileRows  = 6
+	// TileRows is the height of a tile.
+	TileRows = 6
+
 	tileBytes = 64  // of one row of a tile
 	maxDepth  = 256 // terms that a tile sums at a time
-	taskRows  = 16 * tileRows
+	taskRows  = 16 * TileRows
 	taskTiles = 16      // tiles across one task
 	maxSide   = 2016    // rows or columns packed at a time: whole tiles either way
 	slabBytes = 4 << 20 // packed entries held at a time
@@ -62,8 +64,8 @@ func GemmPart[F Float](part Part, c Matrix[F], alpha F, a, b Matrix[F], beta F) 
 		return
 	}
 
-	// Equal depths leave no thin last step. They follow from the shape alone,
-	// and nothing else decides the order of a sum.
+	// Equal depths avoid a short last step. They depend on the shape alone, so
+	// the order of a sum does too.
 	depth := ceilDiv(a.Cols, ceilDiv(a.Cols, maxDepth))
 	height := c.Rows
 	if a.transposed {
@@ -97,7 +99,7 @@ func scale[F Float](part Part, c Matrix[F], factor F) {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// product is one block of c, and the slab of its factors that is being summed.
+// product is one block of c, and the range of terms (a slab) that is being summed.
 type product[F Float] struct {
 	c        Matrix[F]
 	part     Part
@@ -116,9 +118,9 @@ func (p *product[F]) run(a, b Matrix[F]) {
 	rows, cols, terms := p.c.Rows, p.c.Cols, a.Cols
 	width := tileBytes / SizeOf[F]()
 	if !a.transposed {
-		p.direct = rows - rows%tileRows
+		p.direct = rows - rows%TileRows
 	}
-	sideA, sideB := ceilDiv(rows-p.direct, tileRows)*tileRows, ceilDiv(cols, width)*width
+	sideA, sideB := ceilDiv(rows-p.direct, TileRows)*TileRows, ceilDiv(cols, width)*width
 	slab := min(terms, p.depth*max(1, slabBytes/(SizeOf[F]()*p.depth*(sideA+sideB))))
 	buffer, release := scratch[F](slab * (sideA + sideB))
 	defer release()
@@ -126,7 +128,7 @@ func (p *product[F]) run(a, b Matrix[F]) {
 	loop, height, across := inline, taskRows, ceilDiv(cols, taskTiles*width)
 	if rows*sideB*slab >= threadedWork {
 		loop = work.For
-		for height > 2*tileRows && ceilDiv(rows, height)*across < 16 {
+		for height > 2*TileRows && ceilDiv(rows, height)*across < 16 {
 			height /= 2
 		}
 	}
@@ -135,7 +137,7 @@ func (p *product[F]) run(a, b Matrix[F]) {
 		to := min(terms, from+slab)
 		p.a = a.Slice(0, rows, from, to)
 		p.packedB = panels[F]{b.Slice(from, to, 0, cols), width, buffer[:slab*sideB]}
-		p.packedA = panels[F]{a.Slice(p.direct, rows, from, to).T(), tileRows, buffer[slab*sideB:]}
+		p.packedA = panels[F]{a.Slice(p.direct, rows, from, to).T(), TileRows, buffer[slab*sideB:]}
 		piecesA := p.packedA.pieces()
 		loop(piecesA+p.packedB.pieces(), func(i int) {
 			if i < piecesA {
@@ -163,18 +165,18 @@ func (p *product[F]) task(top, bottom, left, right int) {
 	width := p.packedB.width
 	for from := 0; from < p.a.Cols; from += p.depth {
 		t := tile[F]{depth: min(p.depth, p.a.Cols-from), alpha: p.alpha, add: p.add || from > 0}
-		for i := top; i < bottom; i += tileRows {
+		for i := top; i < bottom; i += TileRows {
 			if i < p.direct {
 				t.a, t.rowStep, t.termStep = p.a.Data[i*p.a.Stride+from:], p.a.Stride, 1
 			} else {
-				t.a, t.rowStep, t.termStep = p.packedA.at(from, i-p.direct), 1, tileRows
+				t.a, t.rowStep, t.termStep = p.packedA.at(from, i-p.direct), 1, TileRows
 			}
 			// The part's first and last rows bound those between them.
 			firstFrom, firstTo := p.part.span(i+p.diagonal, left, right)
-			lastFrom, lastTo := p.part.span(i+tileRows-1+p.diagonal, left, right)
+			lastFrom, lastTo := p.part.span(i+TileRows-1+p.diagonal, left, right)
 			for j := firstFrom - firstFrom%width; j < lastTo && firstFrom < lastTo; j += width {
 				t.b = p.packedB.at(from, j)
-				if i+tileRows <= bottom && j >= lastFrom && j+width <= firstTo {
+				if i+TileRows <= bottom && j >= lastFrom && j+width <= firstTo {
 					t.sum(p.c.Data[i*p.c.Stride+j:], p.c.Stride)
 				} else {
 					p.edge(&t, i, j)
@@ -184,11 +186,11 @@ func (p *product[F]) task(top, bottom, left, right int) {
 	}
 }
 
-// edge sums a tile that overhangs c or its part, by way of a whole one.
+// edge sums a tile that lies partly outside c or its part, through a buffer.
 func (p *product[F]) edge(t *tile[F], top, left int) {
-	var whole [tileRows * tileBytes / 4]F
+	var whole [TileRows * tileBytes / 4]F
 	width := p.packedB.width
-	rows, right := min(tileRows, p.c.Rows-top), min(p.c.Cols, left+width)
+	rows, right := min(TileRows, p.c.Rows-top), min(p.c.Cols, left+width)
 	for i := 0; t.add && i < rows; i++ {
 		from, to := p.part.span(top+i+p.diagonal, left, right)
 		copy(whole[i*width+from-left:], p.c.Row(top + i)[from:to])
@@ -200,7 +202,7 @@ func (p *product[F]) edge(t *tile[F], top, left int) {
 	}
 }
 
-// tile is the product of tileRows rows of a with one panel of b.
+// tile is the product of TileRows rows of a with one panel of b.
 type tile[F Float] struct {
 	a, b              []F
 	rowStep, termStep int // in a
@@ -217,7 +219,7 @@ func (t *tile[F]) sum(c []F, stride int) {
 		return
 	}
 	width := tileBytes / size
-	for i := 0; i < tileRows; i += 2 {
+	for i := 0; i < TileRows; i += 2 {
 		for j := 0; j < width; j += 4 {
 			for k, sum := range sumTwoByFour(t.depth, t.a[i*t.rowStep:], t.rowStep, t.termStep, t.b[j:], width) {
 				if entry := &c[(i+k/4)*stride+j+k%4]; t.add {
@@ -230,7 +232,7 @@ func (t *tile[F]) sum(c []F, stride int) {
 	}
 }
 
-// sumTwoByFour keeps as many sums as there are scalar registers for.
+// sumTwoByFour computes 2 × 4 entries of a tile, whose sums fit in scalar registers.
 func sumTwoByFour[F Float](depth int, a []F, rowStep, termStep int, b []F, width int) [8]F {
 	var s0, s1, s2, s3, s4, s5, s6, s7 F
 	for k := range depth {

@@ -56,3 +56,18 @@ func poleSums(size int, n int, x *byte, poles *byte, origin float64, shift float
 //
 //go:noescape
 func updateAndMultiply(size int, from int, to int, a *byte, stride int, v *byte, w *byte, u *byte, y *byte)
+
+// maximum returns the largest entry of whole vectors.
+//
+//go:noescape
+func maximum(n int, x *float32) (top float32)
+
+// exp2Shifted is SoftmaxTerms on whole vectors.
+//
+//go:noescape
+func exp2Shifted(n int, x *float32, shift float32, constants *[8]float32) (sum float64)
+
+// gelu is GELU on whole vectors.
+//
+//go:noescape
+func gelu(n int, x *float32, constants *[8]float32)

@@ -1,7 +1,7 @@
 package kernel
 
-// Each routine gives its leading whole vectors to the assembly, and the rest
-// (everything, where there is no assembly) to the loop that defines it.
+// Each routine runs in assembly on as many whole SIMD vectors as fit, and in Go
+// on the remaining entries: on all of them, where there is no assembly.
 
 // vectorised returns how many of n entries the assembly takes.
 func vectorised[F Float](n int) int {

@@ -2,6 +2,8 @@
 package testenv
 
 import (
+	"embed"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,4 +48,32 @@ func Full(t testing.TB) {
 	if !IsFull() {
 		t.Skip("LRRLAB_FULL is not set")
 	}
+}
+
+// Dino returns the folder of DINOv2's real weights, which LRRLAB_DINO names,
+// and gives the test a cache of its own. Without that variable it is skipped.
+func Dino(t testing.TB) string {
+	t.Helper()
+	folder := os.Getenv("LRRLAB_DINO")
+	if folder == "" {
+		t.Skip("LRRLAB_DINO is not set")
+	}
+	t.Setenv("LRRLAB_CACHE", t.TempDir())
+	return folder
+}
+
+//go:embed testdata/dino
+var tinyDino embed.FS
+
+// TinyDino is Dino for a tiny checkpoint of random weights, which is always at
+// hand: 3 layers, 24 features, and patches of 7 pixels.
+func TinyDino(t testing.TB) string {
+	t.Helper()
+	folder := t.TempDir()
+	files, _ := fs.Sub(tinyDino, "testdata/dino")
+	if err := os.CopyFS(folder, files); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("LRRLAB_CACHE", t.TempDir())
+	return folder
 }

@@ -16,6 +16,7 @@ func main() {
 	transposePanel()
 	vectorRoutines()
 	updateAndMultiply()
+	activations()
 	Generate()
 }
 
@@ -78,8 +79,8 @@ func bySize(body func(precision)) {
 	finish()
 }
 
-// spread fills a vector with the float64 in x.
-func (p precision) spread(x reg.Register) reg.VecVirtual {
+// splat fills a vector with the float64 in x.
+func (p precision) splat(x reg.Register) reg.VecVirtual {
 	if p.size == 4 {
 		VCVTSD2SS(x, x, x)
 	}
@@ -92,7 +93,7 @@ func (p precision) scalar(param string) reg.VecVirtual {
 	x := XMM()
 	address, _ := Param(param).Resolve()
 	VMOVSD(address.Addr, x)
-	return p.spread(x)
+	return p.splat(x)
 }
 
 func zero() reg.VecVirtual {

@@ -8,9 +8,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// sweep runs body on each vector of the named arrays of "n" entries. Unrolled
+// eachVector runs body on each vector of the named arrays of "n" entries. Unrolled
 // copies get different lanes, so that their sums need not wait for each other.
-func (p precision) sweep(unroll int, names []string, body func(lane int, array map[string]Mem)) {
+func (p precision) eachVector(unroll int, names []string, body func(lane int, array map[string]Mem)) {
 	n, bases := integer("n"), make([]reg.Register, len(names))
 	for i, name := range names {
 		bases[i] = integer(name)
@@ -48,20 +48,20 @@ func vectorRoutines() {
 	routine("dot", "(size, n int, x, y *byte) (sum float64)", "is Dot on whole vectors.")
 	bySize(func(p precision) {
 		sums := []reg.VecVirtual{zero(), zero(), zero(), zero()}
-		p.sweep(4, []string{"x", "y"}, func(lane int, a map[string]Mem) { p.fma(a["y"], load(a["x"]), sums[lane]) })
+		p.eachVector(4, []string{"x", "y"}, func(lane int, a map[string]Mem) { p.fma(a["y"], load(a["x"]), sums[lane]) })
 		p.returnTotal(apply(p.add, apply(p.add, sums[0], sums[1]), apply(p.add, sums[2], sums[3])), "sum")
 	})
 
 	routine("scaleTo", "(size, n int, dst, x *byte, alpha float64)", "is Scale on whole vectors.")
 	bySize(func(p precision) {
 		alpha := p.scalar("alpha")
-		p.sweep(4, []string{"dst", "x"}, func(_ int, a map[string]Mem) { VMOVUPS(apply(p.mul, alpha, a["x"]), a["dst"]) })
+		p.eachVector(4, []string{"dst", "x"}, func(_ int, a map[string]Mem) { VMOVUPS(apply(p.mul, alpha, a["x"]), a["dst"]) })
 	})
 
 	routine("addScaled", "(size, n int, dst, y, x *byte, alpha float64)", "is AddScaled on whole vectors.")
 	bySize(func(p precision) {
 		alpha := p.scalar("alpha")
-		p.sweep(4, []string{"dst", "y", "x"}, func(_ int, a map[string]Mem) {
+		p.eachVector(4, []string{"dst", "y", "x"}, func(_ int, a map[string]Mem) {
 			sum := load(a["y"])
 			p.fma(a["x"], alpha, sum)
 			VMOVUPS(sum, a["dst"])
@@ -70,13 +70,13 @@ func vectorRoutines() {
 
 	routine("multiply", "(size, n int, dst, x, y *byte)", "is Multiply on whole vectors.")
 	bySize(func(p precision) {
-		p.sweep(4, []string{"dst", "x", "y"}, func(_ int, a map[string]Mem) { VMOVUPS(apply(p.mul, load(a["x"]), a["y"]), a["dst"]) })
+		p.eachVector(4, []string{"dst", "x", "y"}, func(_ int, a map[string]Mem) { VMOVUPS(apply(p.mul, load(a["x"]), a["y"]), a["dst"]) })
 	})
 
 	routine("rotate", "(size, n int, x, y *byte, cos, sin float64)", "is Rotate on whole vectors.")
 	bySize(func(p precision) {
 		cos, sin := p.scalar("cos"), p.scalar("sin")
-		p.sweep(2, []string{"x", "y"}, func(_ int, a map[string]Mem) {
+		p.eachVector(2, []string{"x", "y"}, func(_ int, a map[string]Mem) {
 			x, y := load(a["x"]), load(a["y"])
 			newX, newY := apply(p.mul, cos, x), apply(p.mul, cos, y)
 			p.fma(sin, y, newX)
@@ -89,7 +89,7 @@ func vectorRoutines() {
 	routine("divideShifted", "(size, n int, dst, x, poles *byte, origin, shift float64)", "is DivideShifted on whole vectors.")
 	bySize(func(p precision) {
 		distance := p.distanceFromPoles()
-		p.sweep(2, []string{"dst", "x", "poles"}, func(_ int, a map[string]Mem) {
+		p.eachVector(2, []string{"dst", "x", "poles"}, func(_ int, a map[string]Mem) {
 			VMOVUPS(apply(p.div, load(a["x"]), distance(a["poles"])), a["dst"])
 		})
 	})
@@ -99,8 +99,8 @@ func vectorRoutines() {
 		bits, scalar := GP64(), XMM()
 		MOVQ(U64(math.Float64bits(1)), bits)
 		VMOVQ(bits, scalar)
-		one, distance, first, second, third := p.spread(scalar), p.distanceFromPoles(), zero(), zero(), zero()
-		p.sweep(2, []string{"x", "poles"}, func(_ int, a map[string]Mem) {
+		one, distance, first, second, third := p.splat(scalar), p.distanceFromPoles(), zero(), zero(), zero()
+		p.eachVector(2, []string{"x", "poles"}, func(_ int, a map[string]Mem) {
 			x, inverse := load(a["x"]), apply(p.div, one, distance(a["poles"]))
 			quotient := apply(p.mul, x, inverse)
 			p.fma(quotient, x, first)
