@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
+	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -56,14 +57,14 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 	}
 	values, err := settingSpecs.Resolve(given)
 	c.Settings = Settings{
-		Out:     fromHome(values["out"]),
+		Out:     disk.FromHome(values["out"]),
 		Seed:    uint64(values.Int("seed")),
 		Threads: values.Int("threads"),
 		Plugins: filepath.SplitList(values["plugins"]),
 		Save:    strings.FieldsFunc(values["save"], func(r rune) bool { return r == ',' || r == ' ' }),
 	}
 	for i, path := range c.Plugins {
-		c.Plugins[i] = fromHome(path)
+		c.Plugins[i] = disk.FromHome(path)
 	}
 	return c, err
 }

@@ -91,7 +91,7 @@ func joinItems(name string, items []string, folder string) string {
 		return strings.Join(items, ",")
 	}
 	for i, item := range items {
-		items[i] = within(folder, fromHome(item))
+		items[i] = within(folder, disk.FromHome(item))
 	}
 	return strings.Join(items, string(os.PathListSeparator))
 }

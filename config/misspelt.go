@@ -69,8 +69,8 @@ func (c *Config) unknownNames(known []string) (keys, variables []string) {
 			keys = append(keys, name)
 		}
 	}
-	// The tests read LRRLAB_DATA and LRRLAB_FULL.
-	known = append(slices.Clone(known), "config", "data", "full")
+	// The cache reads its own variables, and the tests read the last three.
+	known = append(slices.Clone(known), "config", "cache", "cache-size", "data", "dino", "full")
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
 		if strings.HasPrefix(name, variablePrefix) && !slices.ContainsFunc(known, func(k string) bool { return variable(k) == name }) {

@@ -1,9 +1,7 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Rebase resolves relative paths against the folder from, for a process that
@@ -22,12 +20,4 @@ func within(folder, path string) string {
 		return path
 	}
 	return filepath.Join(folder, path)
-}
-
-// fromHome expands a leading ~/, which no shell has done in a file or in --out=~/x.
-func fromHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
-		return filepath.Join(home, path[1:])
-	}
-	return path
 }

@@ -40,6 +40,7 @@ func TestBlocksRun(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-o", bin, "../cmd/lrrlab").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+	useOwnCache(t)
 	for name, text := range pages(t) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			t.Parallel()
@@ -50,6 +51,19 @@ func TestBlocksRun(t *testing.T) {
 				reader.follow(i, block[1], block[2])
 			}
 		})
+	}
+}
+
+// useOwnCache gives the commands a cache in which "lrrlab fetch dino" has run, if
+// LRRLAB_DINO is set, and no address to download from.
+func useOwnCache(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("LRRLAB_CACHE", folder)
+	t.Setenv("HF_ENDPOINT", "offline:")
+	if weights := os.Getenv("LRRLAB_DINO"); weights != "" {
+		if err := os.CopyFS(filepath.Join(folder, "dino"), os.DirFS(weights)); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
@@ -64,11 +78,13 @@ type reader struct {
 // Slurm are for the full checks.
 var (
 	needsClone = regexp.MustCompile(`(?m)^(\S+=\S+ )*(go |git |\.ci/|tools/|\S*bench/)`)
+	needsDino  = regexp.MustCompile(`\bdino\b`)
 	needsSlurm = regexp.MustCompile(`(?m)^sbatch `)
 )
 
 func (r reader) follow(i int, language, block string) {
 	switch named := fileName.FindStringSubmatch(block); {
+	case needsDino.MatchString(block) && os.Getenv("LRRLAB_DINO") == "":
 	case named != nil:
 		r.save(named[1], block)
 	case language == "lua":

@@ -47,16 +47,23 @@ type Extraction struct {
 	Shape image.Point
 }
 
-// Extract runs a chain on the readable pictures of a set, decoding each once.
+// Extract runs a chain on the readable pictures of a set.
 func (c Catalog) Extract(ctx context.Context, chain Chain, set *Set) (*Extraction, error) {
-	plan, err := c.parse(chain.Text, true)
+	plan, err := c.prepare(ctx, chain, image.Point{})
 	if err != nil {
 		return nil, err
 	}
 	if err := plan.trainFilters(ctx, &chain, func() ([]*Image, error) { return trainingPictures(ctx, set, plan.need()) }); err != nil {
 		return nil, err
 	}
-	blocks, err := plan.surveying(func() ([]*mat.Dense, error) { return plan.read(ctx, set) })
+	err = plan.survey(ctx, len(set.Entries), func(i int) *Image {
+		img, _ := set.Image(i, plan.need()) // Reading the whole set reports the cause.
+		return img
+	})
+	if err != nil {
+		return nil, err
+	}
+	blocks, err := plan.read(ctx, set)
 	if err != nil {
 		return nil, err
 	}
@@ -65,18 +72,43 @@ func (c Catalog) Extract(ctx context.Context, chain Chain, set *Set) (*Extractio
 
 // ExtractImages is Extract for pictures that are already in memory.
 func (c Catalog) ExtractImages(ctx context.Context, chain Chain, images ...*Image) (*Extraction, error) {
-	plan, err := c.parse(chain.Text, true)
+	return c.extractImages(ctx, chain, image.Point{}, images)
+}
+
+// extractImages gives a column for each cell, or with no cells for each picture.
+func (c Catalog) extractImages(ctx context.Context, chain Chain, cells image.Point, images []*Image) (*Extraction, error) {
+	plan, err := c.prepare(ctx, chain, cells)
 	if err != nil {
 		return nil, err
 	}
 	if err := plan.trainFilters(ctx, &chain, func() ([]*Image, error) { return images, nil }); err != nil {
 		return nil, err
 	}
-	blocks, err := plan.surveying(func() ([]*mat.Dense, error) { return plan.readImages(ctx, images) })
+	if err := plan.survey(ctx, len(images), func(i int) *Image { return images[i] }); err != nil {
+		return nil, err
+	}
+	blocks, err := plan.readImages(ctx, images, cells)
 	if err != nil {
 		return nil, err
 	}
 	return plan.finish(ctx, chain, blocks, nil)
+}
+
+// prepare parses a chain for pictures, and prepares its extractors.
+func (c Catalog) prepare(ctx context.Context, chain Chain, cells image.Point) (*plan, error) {
+	plan, err := c.parse(chain.Text, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range plan.extractors() {
+		if e.entry.Prepare == nil {
+			continue
+		}
+		if err := e.entry.Prepare(ctx, e.Options, cells != image.Point{}); err != nil {
+			return nil, fmt.Errorf("%s: %w", e.Name, err)
+		}
+	}
+	return plan, nil
 }
 
 // Transform runs a chain of transforms on x, which it leaves as it is.

@@ -11,9 +11,10 @@ import (
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// A plus sign in an exponent, as in 1e+06, belongs to its number.
+// A plus sign in an exponent, as in 1e+06, belongs to its number, and so does
+// any sign between double quotes to its text.
 var token = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\d[eE]\+\d|[^|+*()])+|.`)
+	return regexp.MustCompile(`(?:"[^"]*"|\d[eE]\+\d|[^|+*()])+|.`)
 })
 
 // parser reads this grammar:

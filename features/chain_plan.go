@@ -33,6 +33,17 @@ type part struct {
 
 func (p *plan) extracts() bool { return p.extractor != nil || p.parts != nil }
 
+// extractors lists the plan's extractors, in the order run.
+func (p *plan) extractors() (all []*step[Extractor]) {
+	for _, part := range p.parts {
+		all = append(all, part.extractors()...)
+	}
+	if p.extractor != nil {
+		all = append(all, p.extractor)
+	}
+	return all
+}
+
 func (p *plan) names() (names []string) {
 	for _, filter := range p.filters {
 		names = append(names, filter.Name)

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/internal/kernel"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/param"
@@ -44,40 +47,31 @@ func (p *plan) need() Need {
 	return most
 }
 
-// columns returns what each extractor of the plan makes of a picture.
-func (p *plan) columns(ctx context.Context, img *Image) (columns [][]float64, err error) {
+// feed takes a picture through the filters, and calls use with each extractor
+// and the picture that reaches it.
+func (p *plan) feed(ctx context.Context, img *Image, use func(*step[Extractor], *Image) error) (err error) {
 	for _, filter := range p.filters {
 		if img, err = filter.entry.Apply(ctx, img, filter.Options, filter.learned); err != nil {
-			return nil, fmt.Errorf("%s: %w", filter.Name, err)
+			return fmt.Errorf("%s: %w", filter.Name, err)
 		}
+	}
+	if p.extractor != nil {
+		return use(p.extractor, img)
 	}
 	for _, part := range p.parts {
-		more, err := part.columns(ctx, img)
-		if err != nil {
-			return nil, err
+		if err := part.feed(ctx, img, use); err != nil {
+			return err
 		}
-		columns = append(columns, more...)
 	}
-	if p.extractor == nil {
-		return columns, nil
-	}
-	column, err := p.extractor.entry.Extract(ctx, img, p.extractor.Options)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", p.extractor.Name, err)
-	case len(column) == 0:
-		return nil, fmt.Errorf("%s gave no features", p.extractor.Name)
-	}
-	if i := slices.IndexFunc(column, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }); i >= 0 {
-		return nil, fmt.Errorf("%s gave %v as feature %d", p.extractor.Name, column[i], i+1)
-	}
-	return [][]float64{column}, nil
+	return nil
 }
 
 // collector gathers a matrix for each extractor from parallel workers.
 type collector struct {
 	*plan
-	samples int
+	pictures int
+	// cells is the grid of patches, or zero for a column per picture.
+	cells image.Point
 
 	allocate sync.Once
 	first    string
@@ -85,46 +79,77 @@ type collector struct {
 	refusal  error
 }
 
-func (c *collector) add(ctx context.Context, sample int, name string, img *Image) error {
-	columns, err := c.columns(ctx, img)
+func (c *collector) perPicture() int { return max(1, c.cells.X*c.cells.Y) }
+
+// extract returns what each extractor makes of a picture, with a row for each
+// of the picture's columns.
+func (c *collector) extract(ctx context.Context, img *Image) (outputs []*mat.Dense, err error) {
+	err = c.feed(ctx, img, func(e *step[Extractor], img *Image) (err error) {
+		var values []float64
+		if c.cells == (image.Point{}) {
+			values, err = e.entry.Extract(ctx, img, e.Options)
+		} else {
+			values, err = e.entry.grid(ctx, img, c.cells, e.Options)
+		}
+		length := len(values) / c.perPicture()
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", e.Name, err)
+		case len(values) == 0:
+			return fmt.Errorf("%s gave no features", e.Name)
+		case len(values)%c.perPicture() != 0:
+			return fmt.Errorf("%s gave %d features for %d patches", e.Name, len(values), c.perPicture())
+		}
+		if i := slices.IndexFunc(values, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }); i >= 0 {
+			return fmt.Errorf("%s gave %v as feature %d", e.Name, values[i], i%length+1)
+		}
+		outputs = append(outputs, mat.NewDense(c.perPicture(), length, values))
+		return nil
+	})
+	return outputs, err
+}
+
+func (c *collector) add(ctx context.Context, picture int, name string, img *Image) error {
+	outputs, err := c.extract(ctx, img)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	c.allocate.Do(func() {
 		c.first = name
-		if c.refusal = c.checkMemory(columns); c.refusal != nil {
+		if c.refusal = c.checkMemory(outputs); c.refusal != nil {
 			return
 		}
-		for _, column := range columns {
-			c.blocks = append(c.blocks, mat.NewDense(len(column), c.samples, nil))
+		for _, output := range outputs {
+			c.blocks = append(c.blocks, mat.NewDense(output.RawMatrix().Cols, c.pictures*c.perPicture(), nil))
 		}
 	})
 	if c.refusal != nil {
 		return c.refusal
 	}
-	for k, column := range columns {
-		if rows, _ := c.blocks[k].Dims(); rows != len(column) {
+	for k, output := range outputs {
+		block, transposed := linalg.View(c.blocks[k]), linalg.View(output).T()
+		if block.Rows != transposed.Rows {
 			return fmt.Errorf("%s has %d features but %s has %d: the extractor must bring all pictures to one size",
-				name, len(column), c.first, rows)
+				name, transposed.Rows, c.first, block.Rows)
 		}
-		c.blocks[k].SetCol(sample, column)
+		kernel.Copy(block.Slice(0, block.Rows, picture*transposed.Cols, (picture+1)*transposed.Cols), transposed)
 	}
 	return nil
 }
 
-func (c *collector) checkMemory(columns [][]float64) error {
+func (c *collector) checkMemory(outputs []*mat.Dense) error {
 	var features float64
-	for _, column := range columns {
-		features += float64(len(column))
+	for _, output := range outputs {
+		features += float64(len(output.RawMatrix().Data))
 	}
 	// Several parts are copied once more, into one matrix.
-	copies := float64(min(len(columns), 2))
-	return memory.Check(8*copies*features*float64(c.samples),
-		fmt.Sprintf("extracting %.0f features from each of %d pictures", features, c.samples), "choose a smaller size, or fewer pictures")
+	copies := float64(min(len(outputs), 2))
+	return memory.Check(8*copies*features*float64(c.pictures),
+		fmt.Sprintf("extracting %.0f features from each of %d pictures", features, c.pictures), "choose a smaller size, or fewer pictures")
 }
 
 func (p *plan) read(ctx context.Context, set *Set) ([]*mat.Dense, error) {
-	c := collector{plan: p, samples: len(set.Entries)}
+	c := collector{plan: p, pictures: len(set.Entries)}
 	err := set.Each(ctx, p.need(), func(i int, img *Image) error { return c.add(ctx, i, set.Entries[i].Name, img) })
 	if err != nil {
 		return nil, err
@@ -132,7 +157,7 @@ func (p *plan) read(ctx context.Context, set *Set) ([]*mat.Dense, error) {
 	if c.blocks == nil {
 		return nil, errNoPictures
 	}
-	if kept := set.Readable(); len(kept) < c.samples {
+	if kept := set.Readable(); len(kept) < c.pictures {
 		for k, block := range c.blocks {
 			c.blocks[k] = keepColumns(block, kept)
 		}
@@ -140,11 +165,11 @@ func (p *plan) read(ctx context.Context, set *Set) ([]*mat.Dense, error) {
 	return c.blocks, nil
 }
 
-func (p *plan) readImages(ctx context.Context, images []*Image) ([]*mat.Dense, error) {
+func (p *plan) readImages(ctx context.Context, images []*Image, cells image.Point) ([]*mat.Dense, error) {
 	if len(images) == 0 {
 		return nil, errNoPictures
 	}
-	c := collector{plan: p, samples: len(images)}
+	c := collector{plan: p, pictures: len(images), cells: cells}
 	err := work.Each(ctx, len(images), func(i int) error { return c.add(ctx, i, fmt.Sprint("picture ", i+1), images[i]) })
 	return c.blocks, err
 }

@@ -46,10 +46,13 @@ func imageOf(width, height, channels int, pixel func(i, channel int) float32) *f
 	return img
 }
 
+// pictureChains leaves out the network, which has tests of its own.
 func pictureChains() []string {
 	chains := []string{"illumination"}
 	for _, extractor := range features.Builtins().Extractors {
-		chains = append(chains, extractor.Name)
+		if extractor.Name != "dino" {
+			chains = append(chains, extractor.Name)
+		}
 	}
 	return chains
 }

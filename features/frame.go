@@ -49,18 +49,21 @@ func frame(img *Image, p param.Values) *Image {
 		img = img.Gray()
 	}
 	width, height := frameSize(p)
-	switch p["fit"] {
-	case "crop":
-		img = img.Crop(centered(width, height, img.Width, img.Height)).Resize(width, height)
-	case "pad":
-		img = pad(img, width, height)
-	default:
-		img = img.Resize(width, height)
-	}
+	img = fitInto(img, width, height, p["fit"])
 	if p.Bool("color") {
 		return img.RGB()
 	}
 	return img
+}
+
+func fitInto(img *Image, width, height int, fit string) *Image {
+	switch fit {
+	case "crop":
+		img = img.Crop(centered(width, height, img.Width, img.Height))
+	case "pad":
+		return pad(img, width, height)
+	}
+	return img.Resize(width, height)
 }
 
 // centered returns the largest rectangle of one shape in the middle of another.

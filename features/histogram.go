@@ -17,7 +17,7 @@ func histogram() Extractor {
 		),
 		Need:    frameNeed,
 		Extract: extractHistogram,
-		ranged:  true,
+		ranged:  frame,
 	}
 }
 
@@ -27,9 +27,9 @@ func extractHistogram(_ context.Context, img *Image, p param.Values) ([]float64,
 	if err := holds(img, grid, "grid"); err != nil {
 		return nil, err
 	}
-	low, high := valueRange(p)
-	if high <= low {
-		return nil, param.Usagef("max must be above min, not %v and %v", high, low)
+	low, high, err := valueRange(p)
+	if err != nil {
+		return nil, err
 	}
 	codes, bins := make([]int32, img.Width*img.Height), 1
 	scale := float64(levels) / (high - low)

@@ -2,6 +2,7 @@ package features
 
 import (
 	"context"
+	"image"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -30,9 +31,17 @@ type Extractor struct {
 	// Extract is called from parallel workers, and must not change img. Its
 	// columns must have one length, whatever the picture.
 	Extract func(ctx context.Context, img *Image, p param.Values) ([]float64, error)
+	// Grid is Extract for a picture cut into cells.X × cells.Y equal patches. It
+	// returns their columns joined, in reading order. If it is nil, Extract gets
+	// each patch as a picture.
+	Grid func(ctx context.Context, img *Image, cells image.Point, p param.Values) ([]float64, error)
+	// Prepare, if set, runs before any picture is read. It may refuse the
+	// options, or add to them what the chain's text should record.
+	Prepare func(ctx context.Context, p param.Values, forGrid bool) error
 
-	// ranged marks options min and max that a survey of the pictures may set.
-	ranged bool
+	// ranged, if set, returns the pixels from which a survey chooses the
+	// options min and max.
+	ranged func(img *Image, p param.Values) *Image
 	// shape, if set, gives the size of the picture that a column is.
 	shape func(p param.Values) (width, height int)
 }
@@ -72,7 +81,7 @@ type Catalog struct {
 func Builtins() Catalog {
 	return Catalog{
 		Filters:    []Filter{illumination()},
-		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor()},
+		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor(), dino()},
 		Transforms: []Transform{center(), unit(), standardize(), pca(), random()},
 	}
 }

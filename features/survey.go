@@ -6,90 +6,82 @@ import (
 	"strconv"
 	"sync"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/lrrlab/lrrlab/internal/plane"
+	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/param"
 )
 
+// surveyedPictures is the size of the sample from which a range is chosen.
+const surveyedPictures = 50
+
 // valueRange reads the options min and max, which are 0 and 1 until set.
-func valueRange(p param.Values) (low, high float64) {
-	low, high = 0, 1
-	if p.Has("min") {
-		low = p.Float("min")
-	}
+func valueRange(p param.Values) (low, high float64, err error) {
+	low, high = p.Float("min"), 1
 	if p.Has("max") {
 		high = p.Float("max")
 	}
-	return low, high
+	if high <= low {
+		err = param.Usagef("max must be above min, not %v and %v", high, low)
+	}
+	return low, high, err
 }
 
-// surveying reads the pictures, and reads them again if they turn out to need
-// another range than 0 to 1, as 12-bit data in a 16-bit file does. The ranges
-// become options, so that the chain treats later pictures alike.
-func (p *plan) surveying(read func() ([]*mat.Dense, error)) ([]*mat.Dense, error) {
-	surveys := p.startSurveys()
-	blocks, err := read()
-	if err != nil {
-		return nil, err
+// extremes holds the least and the greatest value of each surveyed picture.
+type extremes struct{ lows, highs []float32 }
+
+// survey sets the options min and max, where they are unset, from an even sample
+// of count pictures. The chain's text then keeps the range for later pictures.
+// For a picture that cannot be read, read returns nil.
+func (p *plan) survey(ctx context.Context, count int, read func(i int) *Image) error {
+	surveyed := map[*step[Extractor]]*extremes{}
+	for _, e := range p.extractors() {
+		if e.entry.ranged != nil && !e.Options.Has("min") && !e.Options.Has("max") {
+			surveyed[e] = &extremes{}
+		}
 	}
-	again := false
-	for _, s := range surveys {
-		again = s.settle() || again
+	if len(surveyed) == 0 {
+		return nil
 	}
-	if again {
-		return read()
+	var mu sync.Mutex
+	sample := min(count, surveyedPictures)
+	err := work.Each(ctx, sample, func(k int) error {
+		img := read(k * count / sample)
+		if img == nil {
+			return nil
+		}
+		return p.feed(ctx, img, func(e *step[Extractor], img *Image) error {
+			if found := surveyed[e]; found != nil {
+				values := slices.Concat(e.entry.ranged(img, e.Options).Planes...)
+				low, high := slices.Min(values), slices.Max(values)
+				mu.Lock()
+				defer mu.Unlock()
+				found.lows, found.highs = append(found.lows, low), append(found.highs, high)
+			}
+			return nil
+		})
+	})
+	for e, found := range surveyed {
+		low, high := found.valueRange()
+		e.Options["min"], e.Options["max"] = strconv.FormatFloat(float64(low), 'g', -1, 32), strconv.FormatFloat(float64(high), 'g', -1, 32)
 	}
-	return blocks, nil
+	return err
 }
 
-// survey stands before an extractor, and notes each picture's extremes.
-type survey struct {
-	step    *step[Extractor]
-	extract func(context.Context, *Image, param.Values) ([]float64, error)
-
-	mu          sync.Mutex
-	lows, highs []float32
-}
-
-func (p *plan) startSurveys() []*survey {
-	var surveys []*survey
-	for _, part := range p.parts {
-		surveys = append(surveys, part.startSurveys()...)
+// valueRange is 0 to 1 unless the pictures exceed that or use under half of it,
+// as 12-bit data in a 16-bit file does. The most extreme tenth of the pictures,
+// such as saturated frames, is ignored.
+func (e *extremes) valueRange() (low, high float32) {
+	if e.lows == nil {
+		return 0, 1
 	}
-	if e := p.extractor; e != nil && e.entry.ranged && !e.Options.Has("min") && !e.Options.Has("max") {
-		s := &survey{step: e, extract: e.entry.Extract}
-		e.entry.Extract, surveys = s.note, append(surveys, s)
-	}
-	return surveys
-}
-
-func (s *survey) note(ctx context.Context, img *Image, p param.Values) ([]float64, error) {
-	img = frame(img, p)
-	low, high := img.Planes[0][0], img.Planes[0][0]
-	for _, pix := range img.Planes {
-		low, high = min(low, slices.Min(pix)), max(high, slices.Max(pix))
-	}
-	s.mu.Lock()
-	s.lows, s.highs = append(s.lows, low), append(s.highs, high)
-	s.mu.Unlock()
-	return s.extract(ctx, img, p)
-}
-
-// settle sets the options, and tells whether they are other than 0 and 1. The
-// most extreme tenth of the pictures, such as saturated frames, has no say.
-func (s *survey) settle() (changed bool) {
-	slices.Sort(s.lows)
-	slices.Sort(s.highs)
-	last := len(s.lows) - 1
+	slices.Sort(e.lows)
+	slices.Sort(e.highs)
+	last := len(e.lows) - 1
 	ignored := min((last+9)/10, last/2)
-	low, high := s.lows[ignored], s.highs[last-ignored]
+	low, high = e.lows[ignored], e.highs[last-ignored]
 	flat := float64(high-low) <= 10*plane.Rounding*float64(max(high, -low))
-	if changed = !flat && (low < 0 || high > 1 || high-low < 0.5); !changed {
-		low, high = 0, 1
+	if flat || low >= 0 && high <= 1 && high-low >= 0.5 {
+		return 0, 1
 	}
-	s.step.Options["min"] = strconv.FormatFloat(float64(low), 'g', -1, 32)
-	s.step.Options["max"] = strconv.FormatFloat(float64(high), 'g', -1, 32)
-	s.step.entry.Extract = s.extract
-	return changed
+	return low, high
 }

@@ -11,37 +11,59 @@ local function unexplained(X, p)
   return lab.saliency.errors(X, { method = p.method, lambda = p.lambda })
 end
 
----@param scene Scene
----@return SaliencyMap
-local function map_of(scene, p)
+--- Maps a picture by its colours, edges and layout.
+---@param image Image
+---@return Matrix
+local function plain_salience(image, p)
+  local scene = lab.saliency.scene(image)
   local salience = scene:spread({
     unexplained(scene:colors(), p),
     unexplained(scene:edges(), p),
     unexplained(scene:layout(), p),
   })
   if p.priors then salience = salience:times(scene:center_prior()):times(scene:border_prior()) end
-  return scene:render(salience)
+  return salience
+end
+
+--- Maps a picture by an extractor's grid of patches.
+---@param image Image
+---@return Matrix
+local function grid_salience(image, p)
+  local grid, _, across, down = lab.features.grid(image, p.features, { patches = p.patches })
+  -- A network tells the patches of a flat picture apart by their positions alone.
+  if grid:norm() == 0 or lab.saliency.scene(image):layout():norm() == 0 then return lab.matrix.zeros(1, 1) end
+  local X = lab.features.transform(grid, "unit")
+  local components = lab.features.transform(X, "pca:dims=64,center=false")
+  local scores = lab.saliency.diffuse(X, unexplained(components, p))
+  if p.priors then
+    local center, border = lab.saliency.center_prior(across, down), lab.saliency.border_errors(X, across)
+    scores = scores + lab.saliency.diffuse(X, center) + 3 * lab.saliency.diffuse(X, border)
+  end
+  local salience = lab.maps.refine(scores:reshape(down, across), image)
+  -- The cube darkens the background, so that Otsu's threshold falls at the object's edge.
+  salience = salience - salience:min()
+  return salience:times(salience):times(salience)
 end
 
 local function run(p)
   local set = lab.images.load(p.input, { channel = p.channel, strict = p.strict })
   local entries, names, pictures = set.entries, {}, {}
   for i, entry in ipairs(entries) do names[i] = entry.name end
-  local stems = lab.saliency.stems(names)
-  local truth = p.truth and lab.saliency.truth(p.truth, names)
+  local stems = lab.maps.stems(names)
+  local truth = p.truth and lab.maps.truth(p.truth, names)
   for k, i in ipairs(lab.shard(#entries)) do
     pictures[k] = { row = i, name = names[i], label = entries[i].label, stem = stems[i] }
   end
 
   local rows = lab.parallel(pictures, function(picture)
     local row = { sample = picture.name, label = picture.label }
-    local scene, cause = lab.saliency.read(set, picture.row)
-    if not scene then
+    local image, cause = lab.maps.read(set, picture.row, { patches = p.features and p.patches or 100 })
+    if not image then
       if p.strict then error(picture.name .. ": " .. cause, 0) end
       row.note = cause
       return row
     end
-    local map = map_of(scene, p)
+    local map = lab.maps.render((p.features and grid_salience or plain_salience)(image, p), image)
     row.map = "maps/" .. picture.stem .. ".png"
     row.x, row.y = map:peak()
     map:write(row.map)
@@ -81,7 +103,8 @@ local function summarize(results, p)
 
   local summary, metrics = {
     ("mapped %d of %d pictures into maps/"):format(#mapped, #rows),
-    ("%s on colours, edges and layout, %s centre and border priors"):format(p.method, p.priors and "with" or "without"),
+    ("%s on %s, %s centre and border priors"):format(
+      p.method, p.features or "colours, edges and layout", p.priors and "with" or "without"),
   }, {}
   if #judged > 0 then
     for _, name in ipairs({ "auc", "f_measure", "mae" }) do
@@ -98,6 +121,9 @@ return lab.recipe{
   summary = "map what stands out in each picture",
   input = "a picture, or a folder, pattern or CSV list of pictures",
   params = {
+    { name = "features", help = "what describes the patches, such as dino; by default colours, edges and layout" },
+    { name = "patches", type = "integer", default = 300, min = 16, max = 2000,
+      help = "with --features, about how many patches a picture has" },
     { name = "priors", default = true, help = "favour the centre, and what is cut off from the border" },
     { name = "truth", help = "a folder of masks, or a CSV of fixations (file, x, y), to judge the maps by" },
     { name = "mask", default = false, help = "also write masks/<stem>.png" },

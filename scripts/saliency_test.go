@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/features/saliency"
+	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins/bind"
@@ -113,12 +115,58 @@ func TestSaliencyRecipeAgreesWithTheLibrary(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want, err := saliency.Render(salience, img.Width, img.Height)
-		if err != nil || !slices.Equal(mapped(param.Values{"priors": priors}), features.ImageFromStd(want).Planes[0]) {
+		want, err := heatmap.New(salience, img, 0)
+		if err != nil || !slices.Equal(mapped(param.Values{"priors": priors}), features.ImageFromStd(want.Gray).Planes[0]) {
 			t.Errorf("the maps differ with priors %s: %v", priors, err)
 		}
 	}
 	if slices.Equal(mapped(param.Values{"method": "lrr-psd"}), mapped(nil)) {
 		t.Error("--method changes nothing")
+	}
+}
+
+func saliencyMetric(t *testing.T, input string, params param.Values, name string) float64 {
+	t.Helper()
+	finished, err := pipeline.Run(t.Context(), pipeline.Request{Recipe: "saliency", Input: input, Params: params, Out: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	value, _ := finished.Metric(name)
+	return value
+}
+
+func TestSaliencyOnAGridOutlinesASquare(t *testing.T) {
+	input := sceneFolder(t, map[string][]byte{"a.png": squarePNG(t, 301, 203)})
+	for name, chain := range map[string]func(*testing.T) string{
+		"plain":   func(*testing.T) string { return "histogram:size=8" },
+		"network": func(t *testing.T) string { return `dino:model="` + testenv.Dino(t) + `"` },
+	} {
+		t.Run(name, func(t *testing.T) {
+			if f := saliencyMetric(t, input, param.Values{"features": chain(t), "truth": input}, "f_measure"); f < 0.95 {
+				t.Errorf("the mask has an F-measure of %.3f", f)
+			}
+		})
+	}
+}
+
+func TestSaliencyOnAGridTakesFlatAndThinPictures(t *testing.T) {
+	input := sceneFolder(t, map[string][]byte{"flat.png": squarePNG(t, 1, 50), "thin.png": squarePNG(t, 3000, 4)})
+	request := pipeline.Request{
+		Recipe: "saliency", Input: input, Out: t.TempDir(), Params: param.Values{"features": `dino:model="` + testenv.TinyDino(t) + `"`},
+	}
+	finished, err := pipeline.Run(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if peaks := finished.Table.Column("x"); peaks[0].String() != "" || peaks[1].String() == "" {
+		t.Errorf("the maps peak at %v", peaks)
+	}
+}
+
+func TestSaliencyWithDinoOnPascalS(t *testing.T) {
+	testenv.Full(t)
+	params := param.Values{"features": `dino:model="` + testenv.Dino(t) + `"`, "truth": testenv.Data(t, "pascal-s/masks")}
+	if auc := saliencyMetric(t, testenv.Data(t, "pascal-s/images"), params, "auc"); auc < 0.94 {
+		t.Errorf("AUC %.3f", auc)
 	}
 }

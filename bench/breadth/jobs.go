@@ -49,7 +49,9 @@ func jobs() []job {
 			continue
 		}
 		for _, name := range slices.Concat(registry.Filters.Names(), registry.Extractors.Names()) {
-			all = append(all, pictureJob(registry, "extractor "+name, a, name))
+			if name != "dino" { // It needs a download, and bench/dino times it.
+				all = append(all, pictureJob(registry, "extractor "+name, a, name))
+			}
 		}
 		all = append(all, recipeJob("saliency", a.String(), param.Values{"input": a.folder()}))
 	}

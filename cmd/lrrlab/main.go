@@ -71,6 +71,7 @@ func rootCommand() *cobra.Command {
 		mergeCommand(),
 		listCommand(),
 		sampleCommand(),
+		fetchCommand(),
 		newCommand(),
 		checkCommand(),
 		replCommand(),

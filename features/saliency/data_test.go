@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/features/saliency"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 )
@@ -23,7 +24,7 @@ func TestAccuracyOnPublicSets(t *testing.T) {
 		for _, entry := range set.Entries {
 			names = append(names, entry.Name)
 		}
-		truth, err := saliency.ReadTruth(t.Context(), testenv.Data(t, c.name+"/"+c.truth), names, features.FindOptions{})
+		truth, err := heatmap.ReadTruth(t.Context(), testenv.Data(t, c.name+"/"+c.truth), names, features.FindOptions{})
 		must(t, err)
 		var alone, both, priors []float64
 		for i, name := range names {
@@ -31,10 +32,9 @@ func TestAccuracyOnPublicSets(t *testing.T) {
 			must(t, err)
 			auc := func(salience *mat.Dense, err error) float64 {
 				must(t, err)
-				width, height := img.FullSize()
-				rendered, err := saliency.Render(salience, width, height)
+				rendered, err := heatmap.New(salience, img, 0)
 				must(t, err)
-				accuracy, err := truth.Compare(name, rendered)
+				accuracy, err := truth.Compare(name, rendered.Gray)
 				must(t, err)
 				return accuracy.AUC
 			}

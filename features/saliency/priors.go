@@ -7,15 +7,20 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// CenterPrior favours the middle, where photographers put their subjects. It is
-// a Gaussian whose deviation is 0.3 of each side.
-func (s *Scene) CenterPrior() *mat.Dense {
+// CenterPrior favours the middle of a grid, where photographers put their
+// subjects. It is a Gaussian whose deviation is 0.3 of each side.
+func CenterPrior(across, down int) *mat.Dense {
 	const sigma = 0.3
-	return s.newMap(func(x, y int) float64 {
-		dx, dy := (float64(x)+0.5)/float64(s.coarse.width)-0.5, (float64(y)+0.5)/float64(s.coarse.height)-0.5
+	prior := mat.NewDense(down, across, nil)
+	prior.Apply(func(y, x int, _ float64) float64 {
+		dx, dy := (float64(x)+0.5)/float64(across)-0.5, (float64(y)+0.5)/float64(down)-0.5
 		return math.Exp(-(dx*dx + dy*dy) / (2 * sigma * sigma))
-	})
+	}, prior)
+	return prior
 }
+
+// CenterPrior is that prior as a map of the scene.
+func (s *Scene) CenterPrior() *mat.Dense { return CenterPrior(s.coarse.width, s.coarse.height) }
 
 // BorderPrior favours what is cut off from the picture's border by a change of
 // colour: the minimum barrier distance of Zhang et al. (2015). It runs from 0.2
@@ -33,7 +38,7 @@ func (s *Scene) BorderPrior() *mat.Dense {
 }
 
 // barriers returns, for each place, the least range of colours that a path from
-// the border to it must cross, as found by raster scans there and back.
+// the border to it must cross, by forward and backward raster scans.
 func (g grid) barriers() []float32 {
 	const scans = 4
 	barriers := make([]float32, len(g.colors))

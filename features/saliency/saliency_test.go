@@ -1,7 +1,10 @@
 package saliency_test
 
 import (
+	"context"
+	"fmt"
 	"image"
+	"log"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/features/saliency"
 )
 
@@ -20,11 +24,11 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func mapOf(t testing.TB, img *features.Image, priors bool) *image.Gray {
+func mapOf(t testing.TB, img *features.Image, priors bool) *heatmap.Map {
 	t.Helper()
 	salience, err := saliency.NewScene(img).Saliency(t.Context(), priors)
 	must(t, err)
-	rendered, err := saliency.Render(salience, img.Width, img.Height)
+	rendered, err := heatmap.New(salience, img, 0)
 	must(t, err)
 	return rendered
 }
@@ -67,7 +71,7 @@ func TestTheOddThingStandsOut(t *testing.T) {
 		img := paint(320, 240, func(x, y int) []float32 { return c.color(x, y, image.Pt(x, y).In(c.odd)) })
 		mask := paint(320, 240, func(x, y int) []float32 { return either(image.Pt(x, y).In(c.odd), []float32{1}, []float32{0}) })
 		for _, priors := range []bool{false, true} {
-			accuracy, err := saliency.CompareMask(mapOf(t, img, priors), mask)
+			accuracy, err := heatmap.CompareMask(mapOf(t, img, priors).Gray, mask)
 			must(t, err)
 			t.Log(name, priors, accuracy)
 			if accuracy.AUC < 0.95 {
@@ -81,7 +85,7 @@ func TestFlatPicturesOfAnySizeGiveBlackMaps(t *testing.T) {
 	for _, size := range []image.Point{{1, 1}, {2, 3}, {1, 900}, {5000, 2}, {333, 211}} {
 		for _, color := range [][]float32{{0}, {0.37}, {-3}, {0.9, 0.1, 0.3}} {
 			rendered := mapOf(t, paint(size.X, size.Y, func(_, _ int) []float32 { return color }), true)
-			if rendered.Rect.Max != size || slices.Max(rendered.Pix) != 0 || slices.Max(saliency.Mask(rendered).Pix) != 0 {
+			if rendered.Rect.Max != size || slices.Max(rendered.Pix) != 0 || slices.Max(rendered.Mask().Pix) != 0 {
 				t.Errorf("%v of %v gives %v with a peak of %d", size, color, rendered.Rect, slices.Max(rendered.Pix))
 			}
 		}
@@ -93,7 +97,7 @@ func TestTinyAndThinPicturesWork(t *testing.T) {
 		spot := size.Div(2)
 		img := features.NewImage(size.X, size.Y, 1)
 		img.Planes[0][spot.Y*size.X+spot.X] = 1
-		peak, _ := saliency.Peak(mapOf(t, img, true))
+		peak, _ := mapOf(t, img, true).Peak()
 		if miss := peak.Sub(spot); !miss.In(image.Rect(-2-size.X/200, -2, 3+size.X/200, 3)) {
 			t.Errorf("%v: the map peaks %v from the spot", size, miss)
 		}
@@ -143,4 +147,25 @@ func BenchmarkSaliency(b *testing.B) {
 			}
 		})
 	}
+}
+
+func Example() {
+	img := features.NewImage(200, 100, 1)
+	for y := 20; y < 30; y++ {
+		for x := 140; x < 150; x++ {
+			img.Planes[0][y*img.Width+x] = 1
+		}
+	}
+	salience, err := saliency.NewScene(img).Saliency(context.Background(), true)
+	if err != nil {
+		log.Fatal(err)
+	}
+	rendered, err := heatmap.New(salience, img, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	peak, _ := rendered.Peak()
+	// The map has a value for about every 4 pixels of this picture.
+	fmt.Println(peak.In(image.Rect(140, 20, 150, 30).Inset(-2)))
+	// Output: true
 }

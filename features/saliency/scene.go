@@ -82,16 +82,13 @@ func halve(pix []float32, width int) []float32 {
 	return half
 }
 
-// Need is enough of a picture for its scene and its overlay.
+// Need asks for as much of a picture as its scene and its overlay use.
 func Need() features.Need { return features.Need{Width: 80, Height: 80, Color: true} }
 
 // NewScene prepares a picture. The scale of its pixel values does not matter.
 func NewScene(img *features.Image) *Scene {
-	aspect := float64(img.Width) / float64(img.Height)
-	patches := func(aspect float64) int {
-		return min(max(int(math.Round(math.Sqrt(patchCount*aspect))), 1), patchCount)
-	}
-	s := &Scene{across: patches(aspect), down: patches(1 / aspect)}
+	cells := img.Cells(patchCount)
+	s := &Scene{across: cells.X, down: cells.Y}
 	small := perceived(img.ResizeWith(s.across*patchSide, s.down*patchSide, imaging.Linear))
 	s.light = small.Gray().Planes[0]
 
@@ -104,8 +101,8 @@ func NewScene(img *features.Image) *Scene {
 		return rgb
 	}
 	halved()
-	s.coarse = opponents(halved(), 2*s.across)
-	s.means = opponents(halved(), s.across)
+	s.coarse = opponentColors(halved(), 2*s.across)
+	s.means = opponentColors(halved(), s.across)
 	return s
 }
 
@@ -113,8 +110,8 @@ func NewScene(img *features.Image) *Scene {
 // peak, since a difference shows more in the dark than in the light.
 func perceived(img *features.Image) *features.Image {
 	// Rounding to levels makes what was flat before resampling flat again, and
-	// the pedestal keeps noise in the blacks small.
-	const levels, pedestal = 1 << 14, 0.02
+	// the offset keeps noise in the blacks small.
+	const levels, offset = 1 << 14, 0.02
 	black, top := float32(0), float64(math.SmallestNonzeroFloat32)
 	for _, pix := range img.Planes {
 		black, top = min(black, slices.Min(pix)), max(top, plane.Peak(pix))
@@ -123,14 +120,14 @@ func perceived(img *features.Image) *features.Image {
 	for c, pix := range img.Planes {
 		for i, v := range pix {
 			level := int((float64(v)-float64(black))*scale + 0.5)
-			out.Planes[c][i] = float32(math.Sqrt(float64(level)/levels + pedestal))
+			out.Planes[c][i] = float32(math.Sqrt(float64(level)/levels + offset))
 		}
 	}
 	return out
 }
 
-// opponents spaces colours roughly as CIELAB does, at a fraction of its cost.
-func opponents(rgb [][]float32, width int) grid {
+// opponentColors spaces colours roughly as CIELAB does, at a fraction of its cost.
+func opponentColors(rgb [][]float32, width int) grid {
 	colors := make([]color, len(rgb[0]))
 	for i, red := range rgb[0] {
 		green, blue := rgb[1][i], rgb[2][i]

@@ -34,26 +34,26 @@ func (s *Scene) Spread(scores ...[]float64) (*mat.Dense, error) {
 	return salience, nil
 }
 
-// fillEnclosed raises each hollow towards the level at which water would run
-// out of it and off the picture. It stops short of that level, or a frame
-// around the picture would drown all that is in it.
+// fillEnclosed raises each score towards the lowest maximum along any path to the
+// border (morphological hole filling). It goes only part of the way, or a frame
+// around the picture would hide everything inside it.
 func (s *Scene) fillEnclosed(scores []float64) {
 	const share = 0.75
-	water, inside := slices.Clone(scores), s.means.inside()
+	filled, inside := slices.Clone(scores), s.means.inside()
 	for _, i := range inside {
-		water[i] = math.Inf(1)
+		filled[i] = math.Inf(1)
 	}
-	for draining := true; draining; slices.Reverse(inside) {
-		draining = false
+	for changed := true; changed; slices.Reverse(inside) {
+		changed = false
 		for _, i := range inside {
-			outlet := min(water[i-1], water[i+1], water[i-s.across], water[i+s.across],
-				water[i-s.across-1], water[i-s.across+1], water[i+s.across-1], water[i+s.across+1])
-			if level := max(scores[i], outlet); level < water[i] {
-				water[i], draining = level, true
+			lowest := min(filled[i-1], filled[i+1], filled[i-s.across], filled[i+s.across],
+				filled[i-s.across-1], filled[i-s.across+1], filled[i+s.across-1], filled[i+s.across+1])
+			if level := max(scores[i], lowest); level < filled[i] {
+				filled[i], changed = level, true
 			}
 		}
 	}
-	for i, level := range water {
+	for i, level := range filled {
 		scores[i] += share * (level - scores[i])
 	}
 }
@@ -61,8 +61,8 @@ func (s *Scene) fillEnclosed(scores []float64) {
 // dimScattered lowers a patch's score by how widely its colour is spread: an
 // object's colours lie together, and a background's lie all around it.
 func (s *Scene) dimScattered(scores []float64) {
-	// likeness is the share of the picture's colour variance at which patches
-	// stop counting as alike. A deviation of reach sides dims by e.
+	// Patches count as alike within the share likeness of the picture's colour
+	// variance. A score falls by e if their positions deviate by reach sides.
 	const likeness, reach = 0.05, 0.8
 	sharpness := 1 / (likeness * s.means.variance())
 	for i, own := range s.means.colors {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -42,4 +44,12 @@ func Text(contents []byte) []byte {
 func ReadText(path string) ([]byte, error) {
 	contents, err := os.ReadFile(path)
 	return Text(contents), err
+}
+
+// FromHome expands a leading ~/, which no shell has done in a file or in --out=~/x.
+func FromHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
+		return filepath.Join(home, path[1:])
+	}
+	return path
 }

@@ -44,8 +44,10 @@ type Network struct {
 // layer scales and the softmax's temperature are multiplied into the matrices.
 type layer struct{ query, keyValue, output, expand, contract packed }
 
-// Load reads the checkpoint in a folder: config.json, model.safetensors and,
-// if there is one, preprocessor_config.json.
+// Files are those of a checkpoint. The last may be absent.
+var Files = []string{"config.json", "model.safetensors", "preprocessor_config.json"}
+
+// Load reads the checkpoint in a folder.
 func Load(ctx context.Context, folder string) (*Network, error) {
 	config, err := readConfig(folder)
 	if err != nil {

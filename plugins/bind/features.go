@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"image"
 	"maps"
 	"reflect"
 	"strings"
@@ -32,6 +33,21 @@ func featuresSubject() subject {
 			returns: returns,
 			run:     extractFeatures,
 		}, {
+			name: "lab.features.grid",
+			help: "Cuts each picture into one grid of equal patches, and turns every patch into a column. Any extractor will do. " +
+				"The chain learns from all the patches.",
+			args: []slot{{"pictures", "Image|Image[]", ""}, {"chain", "string|Chain", "as for lab.features.extract"}},
+			options: param.Specs{
+				patchesSpec("about how many patches, nearly square in the first picture"),
+				{Name: "across", Type: param.Integer, Positive: true, Help: "patches to a row; with down, in place of patches"},
+				{Name: "down", Type: param.Integer, Positive: true, Help: "rows of patches"},
+			},
+			returns: []slot{
+				{"X", "Matrix", "a patch a column: picture by picture, in reading order"}, {"chain", "Chain", "for new pictures"},
+				{"across", "integer", ""}, {"down", "integer", ""},
+			},
+			run: extractGrid,
+		}, {
 			name:    "lab.features.transform",
 			help:    "Runs a chain of transforms, such as \"center | unit\", on the columns of a matrix.",
 			args:    append([]slot{{"X", "Matrix", ""}}, chainArgs...),
@@ -60,6 +76,41 @@ func extractFeatures(c *call) (lua.LValue, error) {
 		pictures.reject("a Set from lab.images.load, an Image or a list of them")
 	}
 	return c.extracted(catalog.ExtractImages(ctx, chain, pictures.image()))
+}
+
+func patchesSpec(help string) param.Spec {
+	return param.Spec{Name: "patches", Type: param.Integer, Default: "300", Positive: true, Max: new(1e6), Help: help}
+}
+
+func extractGrid(c *call) (lua.LValue, error) {
+	var images []*features.Image
+	if c.arg(1).Type() == lua.LTTable {
+		images = each(c.arg(1), value.image)
+	} else {
+		images = append(images, c.arg(1).image())
+	}
+	cells := image.Pt(c.options.Int("across"), c.options.Int("down"))
+	switch {
+	case len(images) == 0:
+		c.arg(1).reject("at least one picture")
+	case c.options.Has("across") != c.options.Has("down"):
+		return nil, param.Usagef("lab.features.grid: give both across and down, or neither")
+	case !c.options.Has("across"):
+		cells = images[0].Cells(c.options.Int("patches"))
+	}
+	chain, isChain := holding[*features.Chain](c.arg(2))
+	if !isChain {
+		chain = &features.Chain{Text: c.arg(2).text()}
+	}
+	// The record leaves out what is chosen from the pictures, which may differ at every call.
+	catalog := c.host.Registry.Features()
+	resolved, err := catalog.ResolveGrid(c.L.Context(), *chain)
+	c.check(err)
+	c.noteChain(resolved)
+	grid, err := catalog.ExtractGrid(c.L.Context(), resolved, cells, images...)
+	c.check(err)
+	c.alsoReturn(wrap(c.interpreter, new(grid.Chain)), lua.LNumber(cells.X), lua.LNumber(cells.Y))
+	return wrap(c.interpreter, grid.X), nil
 }
 
 // extract runs a chain on a table's input, once in a whole sweep.

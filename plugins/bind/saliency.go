@@ -2,22 +2,16 @@ package bind
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"image"
-	"image/jpeg"
-	"image/png"
-	"io"
 	"reflect"
 	"slices"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/features/saliency"
-	"github.com/lrrlab/lrrlab/internal/picture"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -27,21 +21,15 @@ type scene struct {
 	picture *features.Image
 }
 
-type saliencyMap struct {
-	picture  *features.Image
-	salience *mat.Dense
-	rendered *image.Gray
-}
-
 func saliencySubject() subject {
+	// These are also steps of the saliency recipe, under its name.
+	stems, truth := stemsBinding(), truthBinding()
+	stems.name, stems.help = "lab.saliency.stems", "Is lab.maps.stems."
+	truth.name, truth.help = "lab.saliency.truth", "Is lab.maps.truth."
 	return subject{
-		title: "Saliency",
-		classes: []class{
-			{name: "Scene", help: "A picture cut into about 300 square patches.", holds: reflect.TypeFor[*scene]()},
-			{name: "SaliencyMap", help: "A map with 256 levels, at its picture's size.", holds: reflect.TypeFor[*saliencyMap]()},
-			{name: "SaliencyTruth", help: "The masks or fixations of some pictures.", holds: reflect.TypeFor[*saliency.Truth]()},
-		},
-		bindings: slices.Concat(sceneBindings(), saliencyMapBindings(), truthBindings()),
+		title:    "Saliency",
+		classes:  []class{{name: "Scene", help: "A picture cut into about 300 square patches.", holds: reflect.TypeFor[*scene]()}},
+		bindings: slices.Concat(sceneBindings(), gridSaliencyBindings(), []binding{stems, truth}),
 	}
 }
 
@@ -60,15 +48,9 @@ func sceneBindings() []binding {
 		args:    []slot{{"set", "Set", ""}, {"row", "integer", "a place among the entries"}},
 		returns: []slot{{"scene", "Scene?", "nil if the picture cannot be read"}, {"cause", "string?", ""}},
 		run: func(c *call) (lua.LValue, error) {
-			set := object[*features.Set](c.arg(1))
-			i := c.arg(2).place(len(set.Entries))
-			img, err := set.Image(i, saliency.Need())
-			if errors.Is(err, picture.ErrNoRoom) { // Skipping it would tie the results to the machine.
-				return nil, err
-			}
-			if err != nil {
-				c.alsoReturn(lua.LString(strings.TrimPrefix(err.Error(), set.Entries[i].Name+": ")))
-				return lua.LNil, nil
+			img, err := c.readEntry(saliency.Need())
+			if img == nil {
+				return lua.LNil, err
 			}
 			return c.scene(img), nil
 		},
@@ -99,12 +81,10 @@ func sceneBindings() []binding {
 		matrix("Scene:border_prior", "Favours what a change of colour cuts off from the border.", places, (*saliency.Scene).BorderPrior),
 		{
 			name: "Scene:render", help: "Enlarges a matrix to the picture's size, with 0 as black and its peak as white.",
-			args: []slot{{"M", "Matrix", ""}}, returns: []slot{{"map", "SaliencyMap", ""}},
+			args: []slot{{"M", "Matrix", ""}}, returns: []slot{{"map", "Map", ""}},
 			run: func(c *call) (lua.LValue, error) {
-				img, salience := self[*scene](c).picture, c.arg(1).matrix()
-				width, height := img.FullSize()
-				rendered, err := saliency.Render(salience, width, height)
-				return wrap(c.interpreter, &saliencyMap{img, salience, rendered}), err
+				rendered, err := heatmap.New(c.arg(1).matrix(), self[*scene](c).picture, 0)
+				return wrap(c.interpreter, rendered), err
 			},
 		},
 	}
@@ -127,75 +107,32 @@ func (c *call) scene(img *features.Image) lua.LValue {
 	return wrap(c.interpreter, &scene{saliency.NewScene(img), img})
 }
 
-func saliencyMapBindings() []binding {
-	writer := func(name, help string, encode func(io.Writer, *saliencyMap) error) binding {
-		return binding{name: name, help: help, args: []slot{{"name", "string", "a path under --out"}},
-			run: func(c *call) (lua.LValue, error) {
-				m := self[*saliencyMap](c)
-				return nil, c.writeFile(c.arg(1).text(), func(w io.Writer) error { return encode(w, m) })
-			}}
-	}
-	fast := png.Encoder{CompressionLevel: png.BestSpeed}
-	return []binding{
-		writer("SaliencyMap:write", "Writes the map as a grey PNG.",
-			func(w io.Writer, m *saliencyMap) error { return fast.Encode(w, m.rendered) }),
-		writer("SaliencyMap:write_mask", "Writes a PNG that is white where the map exceeds Otsu's threshold.",
-			func(w io.Writer, m *saliencyMap) error { return fast.Encode(w, saliency.Mask(m.rendered)) }),
-		writer("SaliencyMap:write_overlay", "Writes a small JPEG of the map over its picture.",
-			func(w io.Writer, m *saliencyMap) error {
-				overlay, err := saliency.Overlay(m.picture, m.salience)
-				if err != nil {
-					return err
-				}
-				return jpeg.Encode(w, overlay, nil)
-			}),
-		{
-			name: "SaliencyMap:peak", help: "Returns the most salient pixel, counted from 0 at the top left; nil if the map is black.",
-			returns: []slot{{"x", "integer?", ""}, {"y", "integer?", ""}},
-			run: func(c *call) (lua.LValue, error) {
-				at, found := saliency.Peak(self[*saliencyMap](c).rendered)
-				if !found {
-					return lua.LNil, nil
-				}
-				c.alsoReturn(lua.LNumber(at.Y))
-				return lua.LNumber(at.X), nil
-			},
-		}, {
-			name: "lab.saliency.stems",
-			help: "Returns a distinct relative path for the files made from each picture: its name without the extension, " +
-				"or with it where two would clash.",
-			args: []slot{{"names", "string[]", ""}}, returns: []slot{{"stems", "string[]", ""}},
-			run: func(c *call) (lua.LValue, error) { return c.textList(saliency.Stems(c.arg(1).texts())), nil },
-		},
-	}
-}
-
-func truthBindings() []binding {
+func gridSaliencyBindings() []binding {
+	patches := slot{"X", "Matrix", "a column of unit length for each patch, in reading order"}
 	return []binding{{
-		name: "lab.saliency.truth", help: "Finds masks, or reads a CSV of fixations with the columns file, x and y.",
-		args:    []slot{{"path", "string", ""}, {"names", "string[]", "the pictures, which are joined by name"}},
-		returns: []slot{{"truth", "SaliencyTruth", ""}},
+		name: "lab.saliency.border_errors", help: "Returns how badly the patches along each side of the picture explain each patch, summed over the sides.",
+		args: []slot{patches, {"across", "integer", "patches to a row"}}, returns: []slot{{"scores", "number[]", ""}},
 		run: func(c *call) (lua.LValue, error) {
-			masks := features.FindOptions{OnRead: c.host.Access.OnRead}
-			truth, err := saliency.ReadTruth(c.L.Context(), c.arg(1).inputPath(), c.arg(2).texts(), masks)
-			return wrap(c.interpreter, truth), err
+			scores, err := saliency.BorderErrors(c.arg(1).matrix(), c.arg(2).integer())
+			return c.numberList(scores), err
 		},
 	}, {
-		name: "SaliencyTruth:compare", help: "Judges a picture's map.",
-		args: []slot{{"name", "string", ""}, {"map", "SaliencyMap", ""}},
-		returns: []slot{
-			{"accuracy", "{auc: number, f_measure: number, mae: number}?", "nil if the picture has no usable truth"},
-			{"cause", "string?", ""},
-		},
+		name: "lab.saliency.center_prior", help: "Favours the middle of a grid.",
+		args: []slot{{"across", "integer", ""}, {"down", "integer", ""}}, returns: []slot{{"scores", "number[]", "in reading order"}},
 		run: func(c *call) (lua.LValue, error) {
-			accuracy, err := self[*saliency.Truth](c).Compare(c.arg(1).text(), object[*saliencyMap](c.arg(2)).rendered)
+			const longest = 4096
+			prior := saliency.CenterPrior(1+c.arg(1).place(longest), 1+c.arg(2).place(longest))
+			return c.numberList(prior.RawMatrix().Data), nil
+		},
+	}, {
+		name: "lab.saliency.diffuse", help: "Averages scores among similar patches, and scales the result to run from 0 to 1.",
+		args: []slot{patches, {"scores", "number[]", ""}}, returns: []slot{{"M", "Matrix", "one column"}},
+		run: func(c *call) (lua.LValue, error) {
+			scores, err := saliency.Diffuse(c.arg(1).matrix(), c.arg(2).numbers())
 			if err != nil {
-				c.alsoReturn(lua.LString(err.Error()))
-				return lua.LNil, nil
+				return nil, err
 			}
-			return c.record(fields{
-				"auc": lua.LNumber(accuracy.AUC), "f_measure": lua.LNumber(accuracy.FMeasure), "mae": lua.LNumber(accuracy.MAE),
-			}), nil
+			return wrap(c.interpreter, mat.NewDense(len(scores), 1, scores)), nil
 		},
 	}}
 }

@@ -21,6 +21,7 @@ func subjects() []subject {
 		theorySubject(),
 		synthSubject(),
 		motionSubject(),
+		mapsSubject(),
 		saliencySubject(),
 
 		modelSubject(),

@@ -12,14 +12,15 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 )
 
 func TestBuiltInsConform(t *testing.T) {
-	registry := plugins.NewRegistry()
+	registry, options := plugins.NewRegistry(), map[string]param.Values{"dino": {"model": testenv.TinyDino(t), "size": "28"}}
 	for _, entry := range registry.Infos() {
-		for _, finding := range Check(t.Context(), registry, entry, nil) {
+		for _, finding := range Check(t.Context(), registry, entry, options[entry.Name]) {
 			if finding.Err != nil {
 				t.Errorf("%s %s: %s: %v", entry.Kind, entry.Name, finding.Requirement, finding.Err)
 			}

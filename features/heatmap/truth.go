@@ -1,4 +1,4 @@
-package saliency
+package heatmap
 
 import (
 	"context"
@@ -51,8 +51,8 @@ func ReadTruth(ctx context.Context, source string, pictures []string, masks feat
 	return &truth, nil
 }
 
-// join tries ever looser forms of a name, and takes the first that stands for
-// just one picture and one item.
+// join matches whole names, then stems, then base names in any case. A match
+// must have just one picture and one item.
 func join(pictures, items []string) map[string]int {
 	joined, taken := map[string]int{}, map[int]bool{}
 	for _, form := range []func(string) string{
@@ -79,7 +79,7 @@ func join(pictures, items []string) map[string]int {
 	return joined
 }
 
-// Compare judges the rendered map of a picture that was named to ReadTruth.
+// Compare scores the rendered map of a picture that was named to ReadTruth.
 func (t *Truth) Compare(picture string, rendered *image.Gray) (Accuracy, error) {
 	item, found := t.items[picture]
 	switch {

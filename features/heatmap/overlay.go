@@ -1,25 +1,20 @@
-package saliency
+package heatmap
 
 import (
 	"image"
 	"slices"
 
 	"github.com/disintegration/imaging"
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/lrrlab/lrrlab/features"
 )
 
-// Overlay shows a scene's map on its picture, at most 320 pixels long: the
-// picture is dim and blue where the map is low, and glows where it is high.
-func Overlay(img *features.Image, salience *mat.Dense) (*image.RGBA, error) {
+// Overlay shows the map on its picture, at most 320 pixels long: dark blue
+// where the map is low, and yellow where it is high.
+func (m *Map) Overlay() *image.RGBA {
 	const side = 320
+	img := m.picture
 	scale := min(1, side/float64(max(img.Width, img.Height)))
 	width, height := max(1, int(float64(img.Width)*scale+0.5)), max(1, int(float64(img.Height)*scale+0.5))
-	rendered, err := Render(salience, width, height)
-	if err != nil {
-		return nil, err
-	}
+	rendered := render(m.values, width, height, m.white)
 	light := img.Gray().ResizeWith(width, height, imaging.Linear).Planes[0]
 	black := min(0, slices.Min(light))
 	gain := 1 / max(slices.Max(light)-black, 1e-30)
@@ -33,8 +28,8 @@ func Overlay(img *features.Image, salience *mat.Dense) (*image.RGBA, error) {
 	}
 	overlay := image.NewRGBA(rendered.Rect)
 	for i, level := range rendered.Pix {
-		ground, glow, pixel := 0.45*255*(light[i]-black)*gain, &heat[level], overlay.Pix[4*i:][:4]
-		pixel[0], pixel[1], pixel[2], pixel[3] = uint8(ground+glow[0]), uint8(ground+glow[1]), uint8(ground+glow[2]), 255
+		gray, tint, pixel := 0.45*255*(light[i]-black)*gain, &heat[level], overlay.Pix[4*i:][:4]
+		pixel[0], pixel[1], pixel[2], pixel[3] = uint8(gray+tint[0]), uint8(gray+tint[1]), uint8(gray+tint[2]), 255
 	}
-	return overlay, nil
+	return overlay
 }

@@ -1,10 +1,7 @@
-package saliency_test
+package heatmap_test
 
 import (
-	"context"
-	"fmt"
 	"image"
-	"log"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -15,8 +12,15 @@ import (
 
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/features/saliency"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 )
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func grayOf(width int, pix ...uint8) *image.Gray {
 	return &image.Gray{Pix: pix, Stride: width, Rect: image.Rect(0, 0, width, len(pix)/width)}
@@ -24,19 +28,19 @@ func grayOf(width int, pix ...uint8) *image.Gray {
 
 func TestAccuracyOfASmallMap(t *testing.T) {
 	rendered := grayOf(3, 255, 255, 204, 51, 0, 0)
-	got, err := saliency.CompareMask(rendered, &features.Image{Width: 3, Height: 2, Planes: [][]float32{{0.4, 0.2, 0, 0.3, 0, 0}}})
+	got, err := heatmap.CompareMask(rendered, &features.Image{Width: 3, Height: 2, Planes: [][]float32{{0.4, 0.2, 0, 0.3, 0, 0}}})
 	must(t, err)
 	// The first and fourth pixels are salient, and the first three are flagged.
 	const precision, recall = 1.0 / 3, 1.0 / 2
-	want := saliency.Accuracy{AUC: 5.5 / 8, FMeasure: 1.3 * precision * recall / (0.3*precision + recall), MAE: 2.6 / 6}
+	want := heatmap.Accuracy{AUC: 5.5 / 8, FMeasure: 1.3 * precision * recall / (0.3*precision + recall), MAE: 2.6 / 6}
 	if math.Abs(got.AUC-want.AUC)+math.Abs(got.FMeasure-want.FMeasure)+math.Abs(got.MAE-want.MAE) > 1e-12 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	if mask := saliency.Mask(rendered).Pix; !slices.Equal(mask, []uint8{255, 255, 255, 0, 0, 0}) {
+	if mask := (&heatmap.Map{Gray: rendered}).Mask().Pix; !slices.Equal(mask, []uint8{255, 255, 255, 0, 0, 0}) {
 		t.Errorf("the mask is %v", mask)
 	}
 	for want, mask := range map[string]*features.Image{"marks no pixel": features.NewImage(6, 4, 1), "is 2 × 3": features.NewImage(2, 3, 1)} {
-		if _, err := saliency.CompareMask(rendered, mask); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := heatmap.CompareMask(rendered, mask); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -57,17 +61,17 @@ func TestFixationsAreRankedAgainstAllPixels(t *testing.T) {
 	}
 	want, err := metrics.AUC(truth, scores)
 	must(t, err)
-	got, err := saliency.CompareFixations(rendered, fixations)
+	got, err := heatmap.CompareFixations(rendered, fixations)
 	if err != nil || math.Abs(got.AUC-want) > 1e-12 {
 		t.Errorf("AUC %v, %v; want %v", got.AUC, err, want)
 	}
 }
 
-func readFixations(t *testing.T, text string, pictures ...string) (*saliency.Truth, error) {
+func readFixations(t *testing.T, text string, pictures ...string) (*heatmap.Truth, error) {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "fixations.csv")
 	must(t, os.WriteFile(file, []byte(text), 0o600))
-	return saliency.ReadTruth(t.Context(), file, pictures, features.FindOptions{})
+	return heatmap.ReadTruth(t.Context(), file, pictures, features.FindOptions{})
 }
 
 func TestFixationsAsPeopleSaveThem(t *testing.T) {
@@ -113,28 +117,7 @@ func TestStemsAreDistinctAndStayInTheirFolder(t *testing.T) {
 	} {
 		names, want = append(names, pair[0]), append(want, pair[1])
 	}
-	if got := saliency.Stems(names); !slices.Equal(got, want) {
+	if got := heatmap.Stems(names); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-}
-
-func Example() {
-	img := features.NewImage(200, 100, 1)
-	for y := 20; y < 30; y++ {
-		for x := 140; x < 150; x++ {
-			img.Planes[0][y*img.Width+x] = 1
-		}
-	}
-	salience, err := saliency.NewScene(img).Saliency(context.Background(), true)
-	if err != nil {
-		log.Fatal(err)
-	}
-	rendered, err := saliency.Render(salience, img.Width, img.Height)
-	if err != nil {
-		log.Fatal(err)
-	}
-	peak, _ := saliency.Peak(rendered)
-	// The map has a value for about every 4 pixels of this picture.
-	fmt.Println(peak.In(image.Rect(140, 20, 150, 30).Inset(-2)))
-	// Output: true
 }

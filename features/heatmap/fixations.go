@@ -1,4 +1,4 @@
-package saliency
+package heatmap
 
 import (
 	"errors"

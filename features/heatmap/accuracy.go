@@ -1,4 +1,4 @@
-package saliency
+package heatmap
 
 import (
 	"errors"
@@ -23,8 +23,8 @@ type Accuracy struct {
 	MAE float64
 }
 
-// CompareMask judges a map by a mask, in which what exceeds half of the peak is
-// salient. The mask may have another size, but not another shape.
+// CompareMask scores a map by a mask, in which what exceeds half of the peak is
+// marked. The mask may have another size, but not another shape.
 func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
 	width, height := rendered.Rect.Dx(), rendered.Rect.Dy()
 	if stretch := float64(mask.Width) * float64(height) / (float64(mask.Height) * float64(width)); math.Abs(stretch-1) > 0.05 {
@@ -32,28 +32,28 @@ func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
 	}
 	truth := mask.Gray().ResizeWith(width, height, imaging.Linear).Planes[0]
 	half := float32(plane.Peak(truth) / 2)
-	var salient, rest levels
+	var marked, rest levels
 	for i, v := range rendered.Pix {
 		if truth[i] > half {
-			salient[v]++
+			marked[v]++
 		} else {
 			rest[v]++
 		}
 	}
-	if salient == (levels{}) || rest == (levels{}) {
+	if marked == (levels{}) || rest == (levels{}) {
 		return Accuracy{}, errors.New("the mask marks no pixel, or every one")
 	}
-	return accuracy(&salient, &rest, area(&salient, &rest)), nil
+	return accuracy(&marked, &rest, area(&marked, &rest)), nil
 }
 
-// CompareFixations judges a map by the pixels that people looked at. Its AUC
+// CompareFixations scores a map by the pixels that people looked at. Its AUC
 // ranks those against all pixels. The other measures need a region, and take
 // what lies within 3% of the longer side of a fixation: about one degree of view.
 func CompareFixations(rendered *image.Gray, fixations []image.Point) (Accuracy, error) {
 	var fixated, near, rest levels
 	width := rendered.Rect.Dx()
 	radius := int(0.03 * float64(max(width, rendered.Rect.Dy())))
-	const looked, beside = 2, 1
+	const fixatedMark, nearMark = 2, 1
 	marks := make([]uint8, len(rendered.Pix))
 	for _, at := range fixations {
 		if !at.In(rendered.Rect) {
@@ -62,10 +62,10 @@ func CompareFixations(rendered *image.Gray, fixations []image.Point) (Accuracy, 
 		for y := max(at.Y-radius, 0); y <= min(at.Y+radius, rendered.Rect.Dy()-1); y++ {
 			reach := int(math.Sqrt(float64(radius*radius - (y-at.Y)*(y-at.Y))))
 			for x := max(at.X-reach, 0); x <= min(at.X+reach, width-1); x++ {
-				marks[y*width+x] |= beside
+				marks[y*width+x] |= nearMark
 			}
 		}
-		marks[at.Y*width+at.X] |= looked
+		marks[at.Y*width+at.X] |= fixatedMark
 	}
 	for i, v := range rendered.Pix {
 		if marks[i] == 0 {
@@ -73,7 +73,7 @@ func CompareFixations(rendered *image.Gray, fixations []image.Point) (Accuracy, 
 			continue
 		}
 		near[v]++
-		fixated[v] += float64(marks[i] / looked)
+		fixated[v] += float64(marks[i] / fixatedMark)
 	}
 	if fixated == (levels{}) {
 		return Accuracy{}, fmt.Errorf("no fixation lies within the picture's %d × %d pixels", width, rendered.Rect.Dy())
@@ -87,7 +87,7 @@ func (l *levels) plus(other *levels) *levels {
 	return &sum
 }
 
-// area is the AUC from counts, which spares sorting the pixels.
+// area computes the AUC from counts, without sorting the pixels.
 func area(positive, negative *levels) float64 {
 	var wins, positives, below float64
 	for v, count := range positive {
@@ -97,12 +97,12 @@ func area(positive, negative *levels) float64 {
 	return wins / (positives * below)
 }
 
-func accuracy(salient, rest *levels, auc float64) Accuracy {
+func accuracy(marked, rest *levels, auc float64) Accuracy {
 	const beta2 = 0.3
 	var hits, flagged, wanted, difference float64
-	all := salient.plus(rest)
+	all := marked.plus(rest)
 	cut := int(all.cut())
-	for v, count := range salient {
+	for v, count := range marked {
 		wanted += count
 		difference += (count*float64(255-v) + rest[v]*float64(v)) / 255
 		if v > cut {
