@@ -3,6 +3,7 @@ package plugins
 import (
 	"cmp"
 	"context"
+	"math"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -14,10 +15,11 @@ import (
 )
 
 func lrrMethods() []Method {
-	method := func(name, summary string, solve func(context.Context, *mat.Dense, lrr.Settings) (*core.Fit, error)) Method {
+	method := func(name, summary string, choose func(context.Context, *mat.Dense, param.Values) (lrr.Settings, error),
+		solve func(context.Context, *mat.Dense, lrr.Settings) (*core.Fit, error)) Method {
 		return Method{Name: name, Summary: summary, Params: LRRParams(),
 			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error) {
-				settings, err := LRRSettings(ctx, x, p)
+				settings, err := choose(ctx, x, p)
 				if err != nil {
 					return nil, err
 				}
@@ -25,8 +27,9 @@ func lrrMethods() []Method {
 			}}
 	}
 	return []Method{
-		method("lrr", "low-rank representation: a low-rank Z, and an error on few samples", lrr.Solve),
-		method("lrr-psd", "low-rank representation with Z symmetric and positive semi-definite", lrr.SolvePSD),
+		method("lrr", "low-rank representation: a low-rank Z, and an error on few samples", LRRSettings, lrr.Solve),
+		method("lrr-psd", "low-rank representation with Z symmetric and positive semi-definite", LRRSettings, lrr.SolvePSD),
+		method("lrr-l1", "low-rank representation with an error on few entries, such as shadows and occlusions", l1Settings, lrr.SolveL1),
 	}
 }
 
@@ -36,7 +39,7 @@ func LRRParams() param.Specs {
 		{Name: "lambda", Type: param.Number, Positive: true,
 			Help: "weight of the error term: larger explains more; chosen from the data if unset"},
 		{Name: "tol", Type: param.Number, Min: new(lrr.MinTol), Max: new(0.1),
-			Help: "relative duality gap to stop at: 1e-6, or 1e-4 for LRR-PSD, if unset"},
+			Help: "relative duality gap to stop at: if unset, 1e-6, or 1e-4 for LRR-PSD and 1e-3 for an ℓ₁ error"},
 		{Name: "max-iterations", Type: param.Integer, Positive: true, Default: strconv.Itoa(lrr.DefaultMaxIterations),
 			Help: "iterations after which to give up"},
 		{Name: "solver", Type: param.String, Choices: []string{string(lrr.Splitting), string(lrr.ALM)}, Default: string(lrr.Splitting),
@@ -67,6 +70,17 @@ func LRRSettings(ctx context.Context, x *mat.Dense, p param.Values) (lrr.Setting
 	chosen, err := auto.Lambda(ctx, x)
 	if settings.Lambda = chosen.Groups; task.Purpose == core.Outliers {
 		settings.Lambda = chosen.Outliers
+	}
+	return settings, err
+}
+
+// l1Settings are [LRRSettings] for an ℓ₁ error. A column of its multiplier is up to
+// λ√d long, so an unset λ is the ℓ₂,₁ error's over √d.
+func l1Settings(ctx context.Context, x *mat.Dense, p param.Values) (lrr.Settings, error) {
+	settings, err := LRRSettings(ctx, x, p)
+	if err == nil && !p.Has("lambda") {
+		settings.Lambda /= math.Sqrt(float64(x.RawMatrix().Rows))
+		settings.Tol = p.Float("tol")
 	}
 	return settings, err
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/core/internal/split"
 	"github.com/lrrlab/lrrlab/core/shrink"
 	"github.com/lrrlab/lrrlab/internal/kernel"
 	"github.com/lrrlab/lrrlab/internal/linalg"
@@ -49,6 +50,10 @@ func (t task) alm(ctx context.Context) (*core.Fit, error) {
 		a, v, shrinkJ = linalg.Product(a, b.Right.T()), b.Right, shrink.Eigenvalues
 	}
 	_, atoms := a.Dims()
+	shrinkE := shrink.Columns
+	if t.l1 {
+		shrinkE = shrink.Entries
+	}
 
 	var (
 		fit     = &core.Fit{ReducedRank: b.reducedRank}
@@ -70,11 +75,11 @@ func (t task) alm(ctx context.Context) (*core.Fit, error) {
 		linalg.AddProduct(z, -1, damped, linalg.Product(v.T(), z))
 		rest := mat.DenseCopyOf(x)
 		linalg.AddProduct(rest, -1, a, z)
-		e = shrink.Columns(sum(term{1, rest}, term{1 / mu, y1}), t.Lambda*unit/mu)
+		e = shrinkE(sum(term{1, rest}, term{1 / mu, y1}), t.Lambda*unit/mu)
 
 		dataResidual, copyResidual := sum(term{1, rest}, term{-1, e}), sum(term{1, z}, term{-1, j})
 		y1, y2 = sum(term{1, y1}, term{mu, dataResidual}), sum(term{1, y2}, term{mu, copyResidual})
-		t.record(ctx, &fit.Convergence, max(linalg.MaxAbs(dataResidual), linalg.MaxAbs(copyResidual)))
+		t.stop().Record(ctx, &fit.Convergence, max(linalg.MaxAbs(dataResidual), linalg.MaxAbs(copyResidual)))
 		fit.Converged = fit.Gap < t.Tol
 	}
 
@@ -83,9 +88,16 @@ func (t task) alm(ctx context.Context) (*core.Fit, error) {
 	}
 	fit.Coefficients, fit.Residual = factors, sum(term{unit, e})
 	fit.Scores = linalg.ColumnNorms(fit.Residual)
-	fit.Objective = floats.Sum(factors.Values) + t.Lambda*floats.Sum(fit.Scores)
+	fit.Objective = floats.Sum(factors.Values) + t.Lambda*t.errorNorm(fit.Residual)
 	fit.Multiplier = func() *mat.Dense { return sum(term{1 / unit, y1}) }
 	return fit, nil
+}
+
+func (t task) errorNorm(e *mat.Dense) float64 {
+	if t.l1 {
+		return split.SumAbs(linalg.View(e))
+	}
+	return floats.Sum(linalg.ColumnNorms(e))
 }
 
 type term struct {

@@ -74,27 +74,43 @@ func projector(v *mat.Dense) *core.Factored {
 // E = 0, and otherwise nil. Each has a multiplier in closed form that proves it.
 func (t task) trivialOptimum(b basis) *core.Fit {
 	features, samples := t.x.Dims()
-	if b.Values == nil || t.Lambda*b.Values[0] <= 1/math.Sqrt(float64(samples)) {
+	// The multiplier of Z = 0 is λ times the directions of X: unit columns, or signs.
+	directions, perSample := unitColumns, 1.0
+	if t.l1 {
+		directions, perSample = signs, float64(features)
+	}
+	if b.Values == nil || t.Lambda*b.Values[0] <= 1/math.Sqrt(perSample*float64(samples)) {
 		_, atoms := t.dictionary.Dims()
 		fit := closedForm(t.method(), t.x, &core.Factored{Rows: atoms, Cols: samples})
 		fit.Residual, fit.Scores = mat.DenseCopyOf(t.x), linalg.ColumnNorms(t.x)
-		fit.Objective = t.Lambda * floats.Sum(fit.Scores)
-		fit.Multiplier = func() *mat.Dense { return sum(term{t.Lambda, unitColumns(t.x)}) }
+		fit.Objective = t.Lambda * t.errorNorm(fit.Residual)
+		fit.Multiplier = func() *mat.Dense { return sum(term{t.Lambda, directions(t.x)}) }
 		return fit
 	}
 	if t.dictionary != t.x || b.outside != nil {
 		return nil
 	}
+	// That of E = 0 is US⁻¹Vᵀ. No column of it may be longer than λ, or for an ℓ₁ error, no entry.
+	multiplier := func() *mat.Dense { return linalg.Product(b.leftTimesInverse(), b.Right.T()) }
 	column := make([]float64, len(b.Values))
 	for i := range samples {
-		if !(linalg.Norm(floats.DivTo(column, b.Right.RawRowView(i), b.Values)) <= t.Lambda) {
+		if !(linalg.Norm(floats.DivTo(column, b.Right.RawRowView(i), b.Values)) <= t.Lambda*math.Sqrt(perSample)) {
 			return nil
 		}
 	}
+	if t.l1 && linalg.MaxAbs(multiplier()) > t.Lambda {
+		return nil
+	}
 	fit := closedForm(t.method(), t.x, projector(b.Right))
 	fit.Residual, fit.Scores = mat.NewDense(features, samples, nil), make([]float64, samples)
-	fit.Multiplier = func() *mat.Dense { return linalg.Product(b.leftTimesInverse(), b.Right.T()) }
+	fit.Multiplier = multiplier
 	return fit
+}
+
+func signs(a *mat.Dense) *mat.Dense {
+	var sign mat.Dense
+	sign.Apply(func(_, _ int, v float64) float64 { return math.Copysign(1, v) }, a)
+	return &sign
 }
 
 // unitColumns returns a with each column that is not zero scaled to length 1.

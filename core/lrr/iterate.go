@@ -60,8 +60,9 @@ type splitting[F kernel.Float] struct {
 // newSplitting starts from point, or if that is empty, from a guess.
 func newSplitting[F kernel.Float](p *problem, state *progress, target, point kernel.Matrix[F]) *splitting[F] {
 	s := &splitting[F]{problem: p, progress: state, target: target, point: point, firstSmall: target.Cols}
+	s.weights, s.squares = weightsIn[F](p)
 	for _, weight := range p.weights {
-		s.weights, s.squares, s.inverse = append(s.weights, F(weight)), append(s.squares, F(weight*weight)), append(s.inverse, F(1/weight))
+		s.inverse = append(s.inverse, F(1/weight))
 	}
 	s.inward, s.outward = make([]float64, target.Rows), make([]float64, target.Rows)
 	s.history = anderson[F]{rows: target.Rows, cols: target.Cols, depth: maxDepth}
@@ -78,9 +79,11 @@ func newSplitting[F kernel.Float](p *problem, state *progress, target, point ker
 		s.lowRank = &traceStep[F]{target: target, progress: state}
 		s.firstSmall = linalg.CountAbove(p.weights, 1/math.Sqrt(float64(target.Rows)))
 	case s.isFloat32():
-		s.lowRank = &nuclearStep[F]{tracker: newTracker[F](state.warm.values)}
+		step := &nuclearStep[F]{progress: state}
+		step.Track(max(1, floats.Count(func(length float64) bool { return length > 0 }, state.warm.values)), target.Cols)
+		s.lowRank = step
 	default:
-		s.lowRank = &nuclearStep[F]{}
+		s.lowRank = &nuclearStep[F]{progress: state}
 	}
 	return s
 }
@@ -112,7 +115,7 @@ func (s *splitting[F]) iterate(ctx context.Context) error {
 			}
 		}
 		s.Objective = primal
-		s.record(ctx, &s.Convergence, gap())
+		s.stop().Record(ctx, &s.Convergence, gap())
 		if s.Converged = !s.isFloat32() && s.Gap <= s.Tol; s.Converged || s.Iterations == s.MaxIterations {
 			return nil
 		}

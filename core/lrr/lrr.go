@@ -17,11 +17,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/core/internal/split"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/work"
 )
@@ -50,8 +50,8 @@ const (
 type Settings struct {
 	// Lambda weighs the error: the larger, the more of X is explained.
 	Lambda float64
-	// Tol is the relative duality gap to stop at: by default 1e-6, and 1e-4 for
-	// LRR-PSD. For ALM it bounds the residual: 1e-8 and 1e-5.
+	// Tol is the relative duality gap to stop at: by default 1e-6, 1e-4 for LRR-PSD
+	// and 1e-3 for an ℓ₁ error. For ALM it bounds the residual: 1e-8, or 1e-5 for LRR-PSD.
 	Tol           float64
 	MaxIterations int
 	Solver        Solver
@@ -68,6 +68,13 @@ func Solve(ctx context.Context, x *mat.Dense, settings Settings) (*core.Fit, err
 // SolvePSD is [Solve] with Z symmetric and positive semi-definite.
 func SolvePSD(ctx context.Context, x *mat.Dense, settings Settings) (*core.Fit, error) {
 	return task{Settings: settings, x: x, dictionary: x, psd: true}.run(ctx)
+}
+
+// SolveL1 is [Solve] with ‖E‖₁, the sum of the entries' magnitudes, in place of
+// ‖E‖₂,₁. It suits damage to a few entries of many samples. E is X − XZ, so its
+// undamaged entries are small, not exactly zero.
+func SolveL1(ctx context.Context, x *mat.Dense, settings Settings) (*core.Fit, error) {
+	return task{Settings: settings, x: x, dictionary: x, l1: true}.run(ctx)
 }
 
 // SolveDictionary is [Solve] subject to X = AZ + E, for a d × m dictionary A.
@@ -115,12 +122,15 @@ func checkDictionary(x, dictionary *mat.Dense) error {
 type task struct {
 	Settings
 	x, dictionary *mat.Dense
-	psd           bool
+	psd, l1       bool
 }
 
 func (t task) method() string {
-	if t.psd {
+	switch {
+	case t.psd:
 		return "lrr-psd"
+	case t.l1:
+		return "lrr-l1"
 	}
 	return "lrr"
 }
@@ -135,8 +145,11 @@ func (t task) run(ctx context.Context) (*core.Fit, error) {
 		}
 	}
 	solve := t.split
-	if t.Solver == ALM {
+	switch {
+	case t.Solver == ALM:
 		solve = t.alm
+	case t.l1:
+		solve = t.splitL1
 	}
 	fit, err := work.Interruptible(ctx, func() (*core.Fit, error) { return solve(ctx) })
 	if err != nil {
@@ -153,11 +166,11 @@ func (t task) run(ctx context.Context) (*core.Fit, error) {
 // resolve checks the settings and fills in their defaults.
 func (t *task) resolve() error {
 	t.Solver, t.MaxIterations = cmp.Or(t.Solver, Splitting), cmp.Or(t.MaxIterations, DefaultMaxIterations)
-	defaults, known := map[Solver][2]float64{Splitting: {1e-6, 1e-4}, ALM: {1e-8, 1e-5}}[t.Solver]
-	if t.psd {
-		t.Tol = cmp.Or(t.Tol, defaults[1])
-	}
-	t.Tol = cmp.Or(t.Tol, defaults[0])
+	defaults, known := map[Solver]map[string]float64{
+		Splitting: {"lrr": 1e-6, "lrr-psd": 1e-4, "lrr-l1": 1e-3},
+		ALM:       {"lrr": 1e-8, "lrr-psd": 1e-5, "lrr-l1": 1e-8},
+	}[t.Solver]
+	t.Tol = cmp.Or(t.Tol, defaults[t.method()])
 	switch {
 	case !known:
 		return core.Invalidf("unknown solver %q: choose from %s, %s", t.Solver, Splitting, ALM)
@@ -171,10 +184,6 @@ func (t *task) resolve() error {
 	return nil
 }
 
-// record adds an iteration that ended at gap to c, and reports progress.
-func (t task) record(ctx context.Context, c *core.Convergence, gap float64) {
-	c.Iterations++
-	c.Gap, c.History = gap, append(c.History, gap)
-	closest := math.Log(min(1, slices.Min(c.History))) / math.Log(t.Tol)
-	core.ReportProgress(ctx, t.method(), min(0.99, closest))
+func (t task) stop() split.Stop {
+	return split.Stop{Method: t.method(), Tol: t.Tol, MaxIterations: t.MaxIterations}
 }

@@ -41,9 +41,21 @@ func (t task) newProblem(b basis) (*problem, error) {
 		p.outside[i] = t.Lambda * (distance / p.unit)
 	}
 	if p.weights[0] > 1e30 || !(p.target.MaxAbs() < 1e30) {
-		return nil, fmt.Errorf("lambda = %g is too large for data of this scale: lower it, or use the noise-free closed form", t.Lambda)
+		return nil, t.lambdaTooLarge()
 	}
 	return p, nil
+}
+
+func (t task) lambdaTooLarge() error {
+	return fmt.Errorf("lambda = %g is too large for data of this scale: lower it, or use the noise-free closed form", t.Lambda)
+}
+
+// weightsIn returns p's weights and their squares in the precision F.
+func weightsIn[F kernel.Float](p *problem) (weights, squares []F) {
+	for _, weight := range p.weights {
+		weights, squares = append(weights, F(weight)), append(squares, F(weight*weight))
+	}
+	return weights, squares
 }
 
 // split solves t by splitting. It iterates in float32, at twice the speed, while that

@@ -71,3 +71,33 @@ func TestTransposedLRRLeavesOutCorruptFeaturesByDefault(t *testing.T) {
 		local data = lab.synth.subspaces{ features = 60, subspaces = 3, dimension = 3, per_subspace = 100, corrupt_rows = 3 }
 		assert(lab.lrr_transposed(data.X).cols == 9)`)
 }
+
+func TestL1ErrorRemovesSpikesAtItsOwnLambda(t *testing.T) {
+	runLua(t, `
+		local clean = lab.synth.subspaces{features = 60, subspaces = 3, dimension = 2, per_subspace = 40}.X
+		local spikes = lab.matrix.randn(60, 120):map(function(v) return math.abs(v) > 2 and v / 4 or 0 end)
+		local fit = lab.lrr_l1(clean + spikes)
+		assert(fit.method == "lrr-l1" and fit.converged)
+		local left = (fit:E() - spikes):norm() / spikes:norm()
+		assert(left < 0.2, left)
+		assert(math.abs(lab.lrr_l1((clean + spikes) * 1000).objective / fit.objective - 1) < 1e-3)`)
+}
+
+// Each view has one subspace for two of the three groups.
+func TestMultiTaskPartsGroupsThatNoViewDoes(t *testing.T) {
+	runLua(t, `
+		local function view(first, second, third)
+			local bases, parts = lab.matrix.randn(20, 4), {}
+			for g, plane in ipairs{ first, second, third } do
+				parts[g] = bases:columns{ 2 * plane - 1, 2 * plane } * lab.matrix.randn(2, 30)
+			end
+			return lab.matrix.hstack(unpack(parts)) + lab.matrix.randn(20, 90) * 0.05
+		end
+		local views, labels = { view(1, 1, 2), view(1, 2, 2), view(1, 2, 1) }, {}
+		for i = 1, 90 do labels[i] = math.ceil(i / 30) end
+		local function accuracy(fit) return lab.metrics.accuracy(labels, (lab.spectral(fit:affinity("abs"), 3))) end
+		local fit = lab.lrr_multitask(views)
+		assert(fit.converged and fit:E().rows == 60 and #fit.scores == 90)
+		assert(accuracy(fit) > 0.95 and accuracy(lab.lrr(views[1])) < 0.8, accuracy(fit))`)
+	failLua(t, smallData+`lab.lrr_multitask{ X, X:t() }`, "view 2 has 30 samples")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -29,7 +30,21 @@ func fitsSubject() subject {
 	return subject{title: "Fitting", classes: []class{fitClass}, bindings: append([]binding{
 		shortcut("lrr", "Solves LRR: min ‖Z‖* + λ‖E‖₂,₁ subject to X = XZ + E."),
 		shortcut("lrr-psd", "Solves LRR with Z symmetric and positive semi-definite."),
+		shortcut("lrr-l1", "Solves LRR with an error on few entries: min ‖Z‖* + λ‖E‖₁ subject to X = XZ + E."),
 		{
+			name: "lab.lrr_multitask",
+			help: "Solves the LRRs of several views at once, tied by one sparsity pattern: min Σₖ(‖Zₖ‖* + λ‖Eₖ‖₂,₁) + αΣᵢⱼSᵢⱼ, " +
+				"where Sᵢⱼ = √(ΣₖZₖ[i, j]²). The fit's Z is S, and its data and E are those of the views, one above the other.",
+			args: []slot{{"views", "Matrix[]", "descriptions of the same n samples, each with a sample a column"}},
+			options: param.Specs{
+				{Name: "lambda", Type: param.Number, Positive: true, Help: "weight of the error terms; chosen for each view if unset"},
+				{Name: "alpha", Type: param.Number, Positive: true, Help: "weight of the term that ties the views: larger is sparser; 2/n if unset"},
+				{Name: "tol", Type: param.Number, Min: new(lrr.MinTol), Max: new(0.1), Help: "relative duality gap to stop at: 1e-2 if unset"},
+				{Name: "max-iterations", Type: param.Integer, Positive: true, Default: strconv.Itoa(lrr.DefaultMaxIterations), Help: "iterations after which to give up"},
+			},
+			returns: fit,
+			run:     multiTaskLRR,
+		}, {
 			name:    "lab.lrr_dictionary",
 			help:    "Solves LRR subject to X = AZ + E. Z is m × n.",
 			args:    []slot{data, {"A", "Matrix", "the d × m dictionary"}},
@@ -130,6 +145,16 @@ func transposedLRR(c *call) (lua.LValue, error) {
 	held, err := c.fitted(fit, err)
 	c.alsoReturn(held)
 	return wrap(c.interpreter, basis), err
+}
+
+func multiTaskLRR(c *call) (lua.LValue, error) {
+	var views []lrr.View
+	for k, x := range each(c.arg(1), value.matrix) {
+		views = append(views, lrr.View{X: x, Lambda: c.lrrSettings(x, fmt.Sprint("view ", k+1)).Lambda})
+	}
+	return c.fitted(lrr.SolveMultiTask(c.L.Context(), views, lrr.MultiTaskSettings{
+		Alpha: c.options.Float("alpha"), Tol: c.options.Float("tol"), MaxIterations: c.options.Int("max-iterations"),
+	}))
 }
 
 // fitted returns a fit to Lua, with a warning if it is unconverged or reduced.

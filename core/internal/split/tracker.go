@@ -1,9 +1,7 @@
-package lrr
+package split
 
 import (
 	"math"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/internal/kernel"
 	"github.com/lrrlab/lrrlab/internal/linalg"
@@ -11,7 +9,7 @@ import (
 
 // tracker follows the leading singular vectors of the point by one step of
 // subspace iteration at a time. When few exceed the threshold, that is far cheaper than
-// the full eigenproblem; being inexact, it is never used for the final gap.
+// the full eigenproblem.
 type tracker[F kernel.Float] struct {
 	// block holds orthonormal rows, or none while too many would be needed.
 	block              kernel.Matrix[F]
@@ -25,16 +23,6 @@ func blockFor(k, r int) int {
 		return size
 	}
 	return 0
-}
-
-// newTracker starts from the coordinates that the guess made largest.
-func newTracker[F kernel.Float](guessed []float64) *tracker[F] {
-	r, t := len(guessed), &tracker[F]{}
-	t.block.Resize(blockFor(floats.Count(func(v float64) bool { return v > 0 }, guessed), r), r)
-	for i := range t.block.Rows {
-		t.block.Row(i)[i] = 1
-	}
-	return t
 }
 
 // improve returns approximate eigenpairs of the point's Gram matrix, or none
