@@ -57,7 +57,7 @@ func (c Catalog) Extract(ctx context.Context, chain Chain, set *Set) (*Extractio
 		return nil, err
 	}
 	err = plan.survey(ctx, len(set.Entries), func(i int) *Image {
-		img, _ := set.Image(i, plan.need()) // Reading the whole set reports the cause.
+		img, _ := set.Image(ctx, i, plan.need()) // Reading the whole set reports the cause.
 		return img
 	})
 	if err != nil {

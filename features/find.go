@@ -32,8 +32,8 @@ type FindOptions struct {
 	Channel int
 	// Strict makes an unreadable picture an error instead of a skipped entry.
 	Strict bool
-	// Warn, if set, is called once for each skipped picture, and for labels that
-	// match no picture.
+	// Warn, if set, is called once for each skipped picture and damaged video,
+	// for videos that are left out, and for labels that match no picture.
 	Warn func(message string)
 	// OnRead, if set, is called whenever a file is read, from any goroutine.
 	OnRead func(path string)
@@ -51,12 +51,13 @@ func (o FindOptions) reading(path string) {
 	}
 }
 
-// Find lists pictures without decoding them. The input is a folder, a pattern
-// such as "photos/**/*.jpg", one picture, or a CSV list of paths and labels.
+// Find lists pictures, and decodes only videos to do so. The input is a folder, a pattern
+// such as "photos/**/*.jpg", one picture or video, or a CSV list of paths and labels.
 //
 // A list keeps its order. Other pictures come in natural order ("2" before
 // "10"), labelled by the first level of sub-folders that tells them apart.
-// Hidden files and the results of earlier runs are left out.
+// Hidden files and the results of earlier runs are left out, and so are the
+// videos of a folder that also holds pictures.
 func Find(ctx context.Context, input string, options FindOptions) (*Set, error) {
 	if options.Channel < 0 {
 		return nil, param.Usagef("channels count from 1, so there is no channel %d", options.Channel)
@@ -66,7 +67,7 @@ func Find(ctx context.Context, input string, options FindOptions) (*Set, error) 
 		return nil, err
 	}
 	if len(entries) == 0 {
-		return nil, param.Usagef("found no pictures in %s: lrrlab reads PNG, JPEG, TIFF, GIF, BMP, WebP and Netpbm", input)
+		return nil, param.Usagef("found no pictures in %s: lrrlab reads PNG, JPEG, TIFF, GIF, BMP, WebP, Netpbm and videos", input)
 	}
 	if err := relabel(entries, options); err != nil {
 		return nil, err
@@ -101,14 +102,14 @@ func findEntries(ctx context.Context, input string, options *FindOptions) ([]Ent
 	case !info.IsDir() && sheet.HasExtension(input):
 		return listedEntries(ctx, input, options)
 	case !info.IsDir():
-		return splitPages(ctx, []Entry{single}, true)
+		return splitPages(ctx, []Entry{single}, true, *options)
 	}
 	entries, err := walk(ctx, root, pattern)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return comparePaths(a.Name, b.Name) })
-	if entries, err = splitPages(ctx, entries, false); err != nil {
+	if entries, err = splitPages(ctx, entries, false, *options); err != nil {
 		return nil, err
 	}
 	labelByFolder(entries)

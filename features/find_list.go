@@ -34,7 +34,7 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 	if err := nameFromSharedFolder(entries); err != nil {
 		return nil, err
 	}
-	if entries, err = splitPages(ctx, entries, true); err != nil {
+	if entries, err = splitPages(ctx, entries, true, *options); err != nil {
 		return nil, err
 	}
 	seen := make(map[string]bool, len(entries))

@@ -22,26 +22,31 @@ func fileEntry(name, path string) Entry {
 	return Entry{Name: name, Path: path}
 }
 
-// splitPages gives each page of a file its own entry, or only the page that an
-// entry names. Unless the user chose the files one by one, it drops those that
-// neither are nor are named like pictures.
-func splitPages(ctx context.Context, files []Entry, chosen bool) ([]Entry, error) {
-	type contents struct {
-		parts []picture.Part
-		err   error
-	}
-	var paths []string
+// contents is what a file holds, or why it cannot be read.
+type contents struct {
+	path  string
+	parts []picture.Part
+	err   error
+}
+
+// splitPages gives each page or frame of a file its own entry, or only the one
+// that an entry names. Unless the user chose the files one by one, it drops
+// those that neither are nor are named like pictures.
+func splitPages(ctx context.Context, files []Entry, chosen bool, options FindOptions) ([]Entry, error) {
+	var found []contents
 	place := make(map[string]int, len(files))
 	for _, file := range files {
 		if _, seen := place[file.Path]; !seen {
-			place[file.Path], paths = len(paths), append(paths, file.Path)
+			place[file.Path], found = len(found), append(found, contents{path: file.Path})
 		}
 	}
-	found := make([]contents, len(paths))
-	err := work.Each(ctx, len(paths), func(i int) error {
-		found[i].parts, found[i].err = picture.Parts(paths[i])
+	err := work.Each(ctx, len(found), func(i int) error {
+		found[i].parts, found[i].err = picture.Parts(found[i].path)
 		return nil
 	})
+	if err == nil {
+		err = listFrames(ctx, chooseVideos(found, chosen, options), options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +68,13 @@ func splitPages(ctx context.Context, files []Entry, chosen bool) ([]Entry, error
 	return entries, nil
 }
 
+func partName(part picture.Part) string {
+	if part.IsFrame() {
+		return "frame"
+	}
+	return "page"
+}
+
 func appendPages(entries []Entry, file Entry, parts []picture.Part) []Entry {
 	add := func(entry Entry, part picture.Part) {
 		if entry.part = part; part.Err() != nil {
@@ -72,9 +84,9 @@ func appendPages(entries []Entry, file Entry, parts []picture.Part) []Entry {
 	}
 	switch {
 	case file.Page > len(parts):
-		file.Skipped = fmt.Sprintf("the file's last page is %d", len(parts))
+		file.Skipped = fmt.Sprintf("the file's last %s is %d", partName(parts[0]), len(parts))
 		entries = append(entries, file)
-	case file.Page > 0 || len(parts) == 1:
+	case file.Page > 0 || len(parts) == 1 && !parts[0].IsFrame():
 		add(file, parts[max(file.Page, 1)-1])
 	default:
 		for i, part := range parts {

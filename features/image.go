@@ -39,17 +39,20 @@ func NewImage(width, height, channels int) *Image {
 }
 
 // ReadImage decodes one picture at its full size. In a file of several, the
-// path must name a page: "stack.tif#3".
-func ReadImage(path string) (*Image, error) {
-	entries, err := splitPages(context.Background(), []Entry{fileEntry(path, path)}, true)
+// path must name a page or frame: "stack.tif#3".
+func ReadImage(path string) (*Image, error) { return ReadImageContext(context.Background(), path) }
+
+// ReadImageContext is [ReadImage] with a context that stops the decoding of a video.
+func ReadImageContext(ctx context.Context, path string) (*Image, error) {
+	entries, err := splitPages(ctx, []Entry{fileEntry(path, path)}, true, FindOptions{})
 	if err != nil {
 		return nil, err
 	}
 	if len(entries) > 1 {
-		return nil, param.Usagef("%s has %d pages: name one, as in %s", path, len(entries), entries[0].Name)
+		return nil, param.Usagef("%s has %d %ss: name one, as in %s", path, len(entries), partName(entries[0].part), entries[0].Name)
 	}
 	set := Set{Entries: entries}
-	return set.Image(0, Need{Color: true})
+	return set.Image(ctx, 0, Need{Color: true})
 }
 
 // ImageFromStd converts an image of the standard library. Transparent parts

@@ -1,8 +1,8 @@
 package features
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -10,14 +10,15 @@ import (
 	"sync/atomic"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/picture"
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
 // Entry is one picture of a Set.
 type Entry struct {
-	// Name is the path below the input folder, with forward slashes. A page
-	// of a multi-page file adds its number: "stack.tif#3".
+	// Name is the path below the input folder, with forward slashes. A page of
+	// a file or a frame of a video adds its number: "stack.tif#3".
 	Name string
 	// Label is the picture's class, or empty if it has none.
 	Label string
@@ -98,14 +99,13 @@ func thumbnailNeed(side int) Need {
 func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int, *Image) error) error {
 	var done atomic.Int64
 	newlySkipped := make([]bool, len(indices))
-	err := work.Each(ctx, len(indices), func(k int) error {
+	err := s.Visit(ctx, indices, func(k int) error {
 		defer func() { core.ReportProgress(ctx, "reading pictures", float64(done.Add(1))/float64(len(indices))) }()
 		i := indices[k]
-		decoded, err := s.decode(i, need)
+		decoded, err := s.decode(ctx, i, need)
 		if err != nil {
-			// Skipping a picture that was read before would shift the later columns,
-			// and skipping for lack of memory would make results depend on the machine.
-			if s.options.Strict || s.entry(i).decoded || errors.Is(err, picture.ErrNoRoom) {
+			// Skipping a picture that was read before would shift the later columns.
+			if s.options.Strict || s.entry(i).decoded || picture.IsFatal(err) {
 				return fmt.Errorf("%s: %w", s.Entries[i].Name, err)
 			}
 			newlySkipped[k] = s.markSkipped(i, err)
@@ -127,6 +127,22 @@ func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int
 	}
 	s.checked.Store(true)
 	return nil
+}
+
+// Visit calls do in parallel with each place in indices, which list entries.
+// The frames of a video take their turns in ascending order, so that reading
+// them decodes it once.
+func (s *Set) Visit(ctx context.Context, indices []int, do func(k int) error) error {
+	order := linalg.Span(0, len(indices))
+	frames := slices.DeleteFunc(slices.Clone(order), func(k int) bool { return !s.Entries[indices[k]].part.IsFrame() })
+	sorted := slices.SortedStableFunc(slices.Values(frames), func(a, b int) int {
+		first, second := &s.Entries[indices[a]], &s.Entries[indices[b]]
+		return cmp.Or(comparePaths(first.Path, second.Path), first.Page-second.Page)
+	})
+	for j, k := range frames {
+		order[k] = sorted[j]
+	}
+	return work.Each(ctx, len(order), func(j int) error { return do(order[j]) })
 }
 
 func (s *Set) entry(i int) Entry {
@@ -173,12 +189,14 @@ func (s *Set) checkNotEmpty() error {
 	return fmt.Errorf("none of the %d pictures can be read; %s: %s", len(s.Entries), first.Name, first.Skipped)
 }
 
-func (s *Set) decode(i int, need Need) (*picture.Picture, error) {
+func (s *Set) decode(ctx context.Context, i int, need Need) (*picture.Picture, error) {
 	entry := &s.Entries[i]
 	s.options.reading(entry.Path)
-	return picture.Read(entry.Path, picture.Want{
-		Width: need.Width, Height: need.Height, Gray: !need.Color, Channel: s.options.Channel, Part: entry.part,
-	})
+	want := picture.Want{Width: need.Width, Height: need.Height, Gray: !need.Color, Channel: s.options.Channel, Part: entry.part}
+	if entry.part.IsFrame() {
+		return picture.ReadFrame(ctx, want)
+	}
+	return picture.Read(entry.Path, want)
 }
 
 func (n Need) image(decoded *picture.Picture) *Image {
@@ -193,11 +211,11 @@ func (n Need) image(decoded *picture.Picture) *Image {
 }
 
 // Image decodes entry i alone. An entry that is skipped gives its cause.
-func (s *Set) Image(i int, need Need) (*Image, error) {
+func (s *Set) Image(ctx context.Context, i int, need Need) (*Image, error) {
 	if entry := s.entry(i); entry.Skipped != "" {
 		return nil, fmt.Errorf("%s: %s", entry.Name, entry.Skipped)
 	}
-	decoded, err := s.decode(i, need)
+	decoded, err := s.decode(ctx, i, need)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Entries[i].Name, err)
 	}
@@ -211,13 +229,13 @@ func (s *Set) Pixels(i int) Pixels { return s.entry(i).pixels }
 // Thumbnail returns a small copy of entry i, with its proportions, that is no
 // longer than side or ThumbnailSize, whichever is more. Pictures of over 8 bits
 // are stretched to fill the range. The image is shared and must not be changed.
-func (s *Set) Thumbnail(i, side int) (image.Image, error) {
+func (s *Set) Thumbnail(ctx context.Context, i, side int) (image.Image, error) {
 	entry := s.entry(i)
 	if entry.thumbnail != nil && side <= ThumbnailSize {
 		return entry.thumbnail, nil
 	}
 	side = max(side, ThumbnailSize)
-	decoded, err := s.decode(i, thumbnailNeed(side))
+	decoded, err := s.decode(ctx, i, thumbnailNeed(side))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", entry.Name, err)
 	}

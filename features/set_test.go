@@ -31,7 +31,7 @@ func mustFind(t testing.TB, input string, options FindOptions) *Set {
 
 func TestAPageThatIsNotThereIsNotReadAsTheFirst(t *testing.T) {
 	dir := folderOf(t, "1.pgm=P2 1 1 4 1", "list.csv=path\n1.pgm\n1.pgm#2\n")
-	_, err := mustFind(t, filepath.Join(dir, "list.csv"), FindOptions{}).Image(1, Need{})
+	_, err := mustFind(t, filepath.Join(dir, "list.csv"), FindOptions{}).Image(t.Context(), 1, Need{})
 	if fmt.Sprint(err) != "1.pgm#2: the file's last page is 1" {
 		t.Errorf("got %v", err)
 	}
@@ -41,7 +41,7 @@ func TestDeepPicturesAreVisibleInThumbnailsOfAnySize(t *testing.T) {
 	for pixels, want := range map[string][]byte{"0 4095": {0, 255}, "32768 33000": {0, 255}, "0 0": {0, 0}, "65535 65535": {255, 255}} {
 		set := mustFind(t, folderOf(t, "1.pgm=P2 2 1 65535 "+pixels), FindOptions{})
 		for _, side := range []int{ThumbnailSize, 240} {
-			if got, err := set.Thumbnail(0, side); err != nil || !slices.Equal(got.(*image.Gray).Pix, want) {
+			if got, err := set.Thumbnail(t.Context(), 0, side); err != nil || !slices.Equal(got.(*image.Gray).Pix, want) {
 				t.Errorf("%s at %d looks like %v, %v", pixels, side, got, err)
 			}
 		}
@@ -90,7 +90,7 @@ func TestThumbnailsOutliveTheFilesButCountedPicturesMayNotVanish(t *testing.T) {
 	if err := errors.Join(set.Check(context.Background()), os.Remove(filepath.Join(dir, "1.jpg"))); err != nil {
 		t.Fatal(err)
 	}
-	if thumbnail, err := set.Thumbnail(0, ThumbnailSize); err != nil || thumbnail.Bounds() != image.Rect(0, 0, 21, 19) {
+	if thumbnail, err := set.Thumbnail(t.Context(), 0, ThumbnailSize); err != nil || thumbnail.Bounds() != image.Rect(0, 0, 21, 19) {
 		t.Errorf("got %v, %v", thumbnail, err)
 	}
 	if err := set.Each(context.Background(), Need{}, func(int, *Image) error { return nil }); !errors.Is(err, os.ErrNotExist) {
@@ -120,7 +120,7 @@ func TestImageOperations(t *testing.T) {
 	if _, err := ImageFromMatrix(mat.NewDense(1, 2, []float64{0, math.NaN()})); !strings.Contains(fmt.Sprint(err), "column 2 is NaN") {
 		t.Errorf("NaN gave %v", err)
 	}
-	shrunk, err := mustFind(t, "../testdata/scenes/coffee.jpg", FindOptions{}).Image(0, Need{Width: 16, Height: 16})
+	shrunk, err := mustFind(t, "../testdata/scenes/coffee.jpg", FindOptions{}).Image(t.Context(), 0, Need{Width: 16, Height: 16})
 	if width, height := shrunk.FullSize(); err != nil || shrunk.Width != 80 || width != 320 || height != 213 {
 		t.Errorf("got %d wide of %d × %d, and %v", shrunk.Width, width, height, err)
 	}

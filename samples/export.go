@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/result"
 )
 
@@ -28,7 +28,7 @@ type Output interface {
 }
 
 // Export copies or links each entry of a set into its folder below parent, and
-// lists the new files. A page of a multi-page file becomes a 16-bit PNG.
+// lists the new files. A page of a file or a frame of a video becomes a 16-bit PNG.
 func Export(ctx context.Context, set *features.Set, folders []string, out Output, parent string, link bool) (*result.Table, error) {
 	paths := make([]string, len(folders))
 	for i, folder := range folders {
@@ -38,9 +38,9 @@ func Export(ctx context.Context, set *features.Set, folders []string, out Output
 	for i, name := range names {
 		files.Add(result.Text(set.Entries[i].Name), result.Text(name))
 	}
-	return files, work.Each(ctx, len(names), func(i int) error {
+	return files, set.Visit(ctx, linalg.Span(0, len(names)), func(i int) error {
 		if !link || set.Entries[i].Page > 0 {
-			return copyPicture(set, i, out, names[i])
+			return copyPicture(ctx, set, i, out, names[i])
 		}
 		// Results are moved once written, which a relative link would not survive.
 		target, err := filepath.Abs(set.Entries[i].Path)
@@ -52,7 +52,7 @@ func Export(ctx context.Context, set *features.Set, folders []string, out Output
 }
 
 // copyPicture gives the copy its source's permissions, so a private picture stays private.
-func copyPicture(set *features.Set, i int, out Output, name string) (err error) {
+func copyPicture(ctx context.Context, set *features.Set, i int, out Output, name string) (err error) {
 	source, err := os.Open(set.Entries[i].Path)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func copyPicture(set *features.Set, i int, out Output, name string) (err error) 
 		_, err = io.Copy(file, source)
 		return err
 	}
-	page, err := set.Image(i, features.Need{Color: true})
+	page, err := set.Image(ctx, i, features.Need{Color: true})
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func join(pictures, items []string) map[string]int {
 }
 
 // Compare scores the rendered map of a picture that was named to ReadTruth.
-func (t *Truth) Compare(picture string, rendered *image.Gray) (Accuracy, error) {
+func (t *Truth) Compare(ctx context.Context, picture string, rendered *image.Gray) (Accuracy, error) {
 	item, found := t.items[picture]
 	switch {
 	case !found:
@@ -88,7 +88,7 @@ func (t *Truth) Compare(picture string, rendered *image.Gray) (Accuracy, error) 
 	case t.masks == nil:
 		return CompareFixations(rendered, t.fixations[item])
 	}
-	mask, err := t.masks.Image(item, features.Need{})
+	mask, err := t.masks.Image(ctx, item, features.Need{})
 	if err != nil {
 		return Accuracy{}, err
 	}

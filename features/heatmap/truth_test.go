@@ -83,7 +83,7 @@ func TestFixationsAsPeopleSaveThem(t *testing.T) {
 	} {
 		truth, err := readFixations(t, text, "day/a.jpg", "b.jpg")
 		must(t, err)
-		if got, err := truth.Compare("day/a.jpg", grayOf(3, 0, 0, 0, 0, 0, 255)); err != nil || got.AUC != 5.5/6 {
+		if got, err := truth.Compare(t.Context(), "day/a.jpg", grayOf(3, 0, 0, 0, 0, 0, 255)); err != nil || got.AUC != 5.5/6 {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
 	}
@@ -103,7 +103,7 @@ func TestFixationsAsPeopleSaveThem(t *testing.T) {
 func TestAnAmbiguousNameJoinsNoPicture(t *testing.T) {
 	truth, err := readFixations(t, "file,x,y\na.jpg,2,0\nb.jpg,2,0\n", "day/a.jpg", "night/a.jpg", "night/b.jpg")
 	must(t, err)
-	if _, err := truth.Compare("day/a.jpg", grayOf(3, 0, 0, 255)); err == nil {
+	if _, err := truth.Compare(t.Context(), "day/a.jpg", grayOf(3, 0, 0, 255)); err == nil {
 		t.Error("one of two pictures called a.jpg got its fixations")
 	}
 }

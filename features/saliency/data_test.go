@@ -28,13 +28,13 @@ func TestAccuracyOnPublicSets(t *testing.T) {
 		must(t, err)
 		var alone, both, priors []float64
 		for i, name := range names {
-			img, err := set.Image(i, saliency.Need())
+			img, err := set.Image(t.Context(), i, saliency.Need())
 			must(t, err)
 			auc := func(salience *mat.Dense, err error) float64 {
 				must(t, err)
 				rendered, err := heatmap.New(salience, img, 0)
 				must(t, err)
-				accuracy, err := truth.Compare(name, rendered.Gray)
+				accuracy, err := truth.Compare(t.Context(), name, rendered.Gray)
 				must(t, err)
 				return accuracy.AUC
 			}

@@ -24,13 +24,16 @@ type Album struct {
 	// Names are the items' own, or nil.
 	Names []string
 	// pictures is nil if the items have none. Several goroutines may call it.
-	pictures func(item, side int) ([]image.Image, error)
+	pictures func(ctx context.Context, item, side int) ([]image.Image, error)
+	// set, if any, has the items as these entries.
+	set     *features.Set
+	entries []int
 }
 
 // OfSet shows some entries of a set.
 func OfSet(set *features.Set, entries []int) Album {
-	a := Album{Count: len(entries), pictures: func(item, side int) ([]image.Image, error) {
-		thumbnail, err := set.Thumbnail(entries[item], side)
+	a := Album{Count: len(entries), set: set, entries: entries, pictures: func(ctx context.Context, item, side int) ([]image.Image, error) {
+		thumbnail, err := set.Thumbnail(ctx, entries[item], side)
 		return []image.Image{thumbnail}, err
 	}}
 	for _, i := range entries {
@@ -41,7 +44,7 @@ func OfSet(set *features.Set, entries []int) Album {
 
 // OfColumns shows each column of x from its least to its greatest value.
 func OfColumns(x *mat.Dense, shape Shape) Album {
-	return Album{Count: x.RawMatrix().Cols, pictures: func(item, side int) ([]image.Image, error) {
+	return Album{Count: x.RawMatrix().Cols, pictures: func(_ context.Context, item, side int) ([]image.Image, error) {
 		column := mat.Col(nil, item, x)
 		low, high := finiteRange(column)
 		return []image.Image{shrunk(shape.image(column, low, high), side)}, nil
@@ -50,7 +53,7 @@ func OfColumns(x *mat.Dense, shape Shape) Album {
 
 // OfImages shows one or several pictures for each item.
 func OfImages(items [][]*features.Image) Album {
-	return Album{Count: len(items), pictures: func(item, side int) (pictures []image.Image, _ error) {
+	return Album{Count: len(items), pictures: func(_ context.Context, item, side int) (pictures []image.Image, _ error) {
 		for _, img := range items[item] {
 			pictures = append(pictures, shrunk(img, side))
 		}
@@ -64,10 +67,14 @@ func (a Album) load(ctx context.Context, items []int, side int) ([][]image.Image
 	if a.pictures == nil {
 		return loaded, nil
 	}
-	return loaded, work.Each(ctx, len(items), func(k int) (err error) {
-		loaded[k], err = a.pictures(items[k], side)
+	load := func(k int) (err error) {
+		loaded[k], err = a.pictures(ctx, items[k], side)
 		return err
-	})
+	}
+	if a.set != nil {
+		return loaded, a.set.Visit(ctx, linalg.Pick(a.entries, items), load)
+	}
+	return loaded, work.Each(ctx, len(items), load)
 }
 
 // Montage returns all the pictures, each the smaller the more there are.

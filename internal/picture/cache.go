@@ -3,9 +3,11 @@ package picture
 import (
 	"os"
 	"sync"
+
+	"github.com/lrrlab/lrrlab/internal/disk"
 )
 
-// stacks remembers the parts of multi-page files, so that a script that reads
+// stacks remembers the parts of multi-page files and videos, so that a script that reads
 // one page after another lists them once.
 var stacks = partCache{files: map[string]cachedParts{}}
 
@@ -18,6 +20,22 @@ type partCache struct {
 type cachedParts struct {
 	info  os.FileInfo
 	parts []Part
+}
+
+// list returns the parts of a file, for which it calls read unless they are cached.
+func (c *partCache) list(path string, read func() ([]Part, error)) ([]Part, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, disk.Cause(err)
+	}
+	if parts := c.get(path, info); parts != nil {
+		return parts, nil
+	}
+	parts, err := read()
+	if len(parts) > 1 {
+		c.put(path, info, parts)
+	}
+	return parts, err
 }
 
 // get returns nil unless the file is cached and has not changed.

@@ -72,16 +72,22 @@ func isNetpbm(head []byte) bool {
 	return len(head) > 2 && head[0] == 'P' && '1' <= head[1] && head[1] <= '6' && (head[2] <= ' ' || head[2] == '#')
 }
 
-func formatNamed(path string) (format, bool) {
+func (f format) isNamedBy(path string) bool {
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	for _, f := range formats {
-		for known := range strings.SplitSeq(f.extensions, " ") {
-			if known == extension {
-				return f, true
-			}
+	for known := range strings.SplitSeq(f.extensions, " ") {
+		if known == extension {
+			return true
 		}
 	}
-	return format{}, false
+	return false
+}
+
+func formatNamed(path string) (format, bool) {
+	i := slices.IndexFunc(formats, func(f format) bool { return f.isNamedBy(path) })
+	if i < 0 {
+		return format{}, false
+	}
+	return formats[i], true
 }
 
 func formatOf(head []byte) (format, bool) {
@@ -128,27 +134,18 @@ func Parts(path string) ([]Part, error) {
 	if named, ok := formatNamed(path); ok && named.decode != nil {
 		return []Part{{}}, nil
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, disk.Cause(err)
-	}
-	if parts := stacks.get(path, info); parts != nil {
-		return parts, nil
-	}
-	parts, err := withFile(path, func(r *io.SectionReader, f format) ([]Part, error) {
+	return withFile(path, func(r *io.SectionReader, f format) ([]Part, error) {
 		if f.decode != nil {
 			return []Part{{}}, nil
 		}
-		file, err := openTIFF(r, filepath.Base(path))
-		if err != nil {
-			return nil, err
-		}
-		return file.parts()
+		return stacks.list(path, func() ([]Part, error) {
+			file, err := openTIFF(r, filepath.Base(path))
+			if err != nil {
+				return nil, err
+			}
+			return file.parts()
+		})
 	})
-	if len(parts) > 1 {
-		stacks.put(path, info, parts)
-	}
-	return parts, err
 }
 
 // Read decodes one picture of a file, whose content decides its format. Errors
@@ -226,6 +223,8 @@ func identify(r *io.SectionReader, path string) (format, error) {
 	switch {
 	case !known && len(head) == 0 && named.name != "":
 		return f, refusal("the file is empty")
+	case !known && named.name == "" && (HasVideoExtension(path) || videoFormat.matches(head)):
+		return f, ErrVideo
 	case !known:
 		return f, ErrNotPicture
 	case f.decode == nil && f.name != "TIFF":

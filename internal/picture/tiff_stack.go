@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lrrlab/lrrlab/internal/video"
 )
 
 // maxPages is the most pages that one file may hold.
@@ -21,6 +23,8 @@ type Part struct {
 	notColor bool
 	origin   origin
 	err      error
+	// video, if set, has the picture as frame index.
+	video *video.Video
 }
 
 // Err returns why the part cannot be read, if that is known without decoding.

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"bytes"
 	"embed"
 	"io/fs"
 	"os"
@@ -76,4 +77,14 @@ func TinyDino(t testing.TB) string {
 	}
 	t.Setenv("LRRLAB_CACHE", t.TempDir())
 	return folder
+}
+
+// FFmpeg runs ffmpeg on some input, to make a video. Without it the test is skipped.
+func FFmpeg(t testing.TB, input []byte, args ...string) {
+	t.Helper()
+	cmd := exec.Command(Program(t, "ffmpeg"), append([]string{"-loglevel", "error"}, args...)...)
+	cmd.Stdin = bytes.NewReader(input)
+	if complaint, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("ffmpeg: %v: %s", err, complaint)
+	}
 }

@@ -67,7 +67,7 @@ func TestExport(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want, _ := set.Image(2, features.Need{Color: true})
+			want, _ := set.Image(t.Context(), 2, features.Need{Color: true})
 			page, err := features.ReadImage(filepath.Join(out, "export", "_.._x", "b.tif#2.png"))
 			if err != nil || !mat.EqualApprox(page.Matrix(1), want.Matrix(1), 1e-6) {
 				t.Errorf("the file is not the second page: %v", err)

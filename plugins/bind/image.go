@@ -21,9 +21,9 @@ func imageBindings() []binding {
 	anImage, pixels := []slot{{"image", "Image", ""}}, []slot{{"pixels", "Matrix", "height × width"}}
 	return []binding{{
 		name: "lab.images.read", help: "Decodes one picture at its full size.",
-		args: []slot{{"path", "string", "a file, or one of its pages: stack.tif#3"}}, returns: anImage,
+		args: []slot{{"path", "string", "a file, or one of its pages or frames: stack.tif#3"}}, returns: anImage,
 		run: func(c *call) (lua.LValue, error) {
-			img, err := features.ReadImage(c.picturePath(c.arg(1).text()))
+			img, err := features.ReadImageContext(c.L.Context(), c.picturePath(c.arg(1).text()))
 			return wrap(c.interpreter, img), err
 		},
 	}, {

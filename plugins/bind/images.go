@@ -48,7 +48,7 @@ func setBindings() []binding {
 	return []binding{{
 		name:    "lab.images.load",
 		help:    "Lists pictures in natural order, with labels from sub-folders. An unreadable one is skipped with a warning.",
-		args:    []slot{{"input", "string", "a folder, a pattern such as photos/**/*.jpg, one picture, or a CSV list of paths and labels"}},
+		args:    []slot{{"input", "string", "a folder, a pattern such as photos/**/*.jpg, one picture or video, or a CSV list of paths and labels"}},
 		options: pictureOptions,
 		returns: []slot{{"set", "Set", ""}},
 		run:     loadPictures,
@@ -78,7 +78,7 @@ func setBindings() []binding {
 			run: func(c *call) (lua.LValue, error) {
 				set := self[*features.Set](c)
 				readable := c.readable(set)
-				img, err := set.Image(readable[c.arg(1).place(len(readable))], c.need())
+				img, err := set.Image(c.L.Context(), readable[c.arg(1).place(len(readable))], c.need())
 				return wrap(c.interpreter, img), err
 			},
 		}, {

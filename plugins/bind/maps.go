@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"errors"
 	"image/jpeg"
 	"image/png"
 	"io"
@@ -66,9 +65,8 @@ func mapMakers() []binding {
 func (c *call) readEntry(need features.Need) (*features.Image, error) {
 	set := object[*features.Set](c.arg(1))
 	i := c.arg(2).place(len(set.Entries))
-	img, err := set.Image(i, need)
-	// Skipping for lack of memory would make results depend on the machine.
-	if err == nil || errors.Is(err, picture.ErrNoRoom) {
+	img, err := set.Image(c.L.Context(), i, need)
+	if err == nil || picture.IsFatal(err) {
 		return img, err
 	}
 	c.alsoReturn(lua.LString(strings.TrimPrefix(err.Error(), set.Entries[i].Name+": ")))
@@ -144,7 +142,7 @@ func compareBinding() binding {
 			{"cause", "string?", ""},
 		},
 		run: func(c *call) (lua.LValue, error) {
-			accuracy, err := self[*heatmap.Truth](c).Compare(c.arg(1).text(), object[*heatmap.Map](c.arg(2)).Gray)
+			accuracy, err := self[*heatmap.Truth](c).Compare(c.L.Context(), c.arg(1).text(), object[*heatmap.Map](c.arg(2)).Gray)
 			if err != nil {
 				c.alsoReturn(lua.LString(err.Error()))
 				return lua.LNil, nil
