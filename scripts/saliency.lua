@@ -119,7 +119,7 @@ end
 
 return lab.recipe{
   summary = "map what stands out in each picture",
-  input = "a picture, or a folder, pattern or CSV list of pictures",
+  input = "a picture or video, or a folder, pattern or CSV list of pictures",
   params = {
     { name = "features", help = "what describes the patches, such as dino; by default colours, edges and layout" },
     { name = "patches", type = "integer", default = 300, min = 16, max = 2000,

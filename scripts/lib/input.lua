@@ -3,7 +3,7 @@ local lab = require("lrrlab")
 
 local input = {}
 
-input.help = "a folder, pattern or CSV list of pictures, or a matrix (.csv, .npy, .npz, .mat)"
+input.help = "a folder, pattern or CSV list of pictures, a video, or a matrix (.csv, .npy, .npz, .mat)"
 
 input.reading_params = {
   { name = "labels", help = "a variable, column or file of labels, or none; they only score the result" },
