@@ -116,7 +116,7 @@ func (c *collector) add(ctx context.Context, picture int, name string, img *Imag
 	}
 	c.allocate.Do(func() {
 		c.first = name
-		if c.refusal = c.checkMemory(outputs); c.refusal != nil {
+		if c.refusal = c.checkMemory(ctx, outputs); c.refusal != nil {
 			return
 		}
 		for _, output := range outputs {
@@ -137,15 +137,18 @@ func (c *collector) add(ctx context.Context, picture int, name string, img *Imag
 	return nil
 }
 
-func (c *collector) checkMemory(outputs []*mat.Dense) error {
+func (c *collector) checkMemory(ctx context.Context, outputs []*mat.Dense) error {
 	var features float64
 	for _, output := range outputs {
 		features += float64(len(output.RawMatrix().Data))
 	}
 	// Several parts are copied once more, into one matrix.
 	copies := float64(min(len(outputs), 2))
+	if c.transforms == nil { // a transform may leave far fewer features
+		copies = max(copies, memory.Copies(ctx))
+	}
 	return memory.Check(8*copies*features*float64(c.pictures),
-		fmt.Sprintf("extracting %.0f features from each of %d pictures", features, c.pictures), "choose a smaller size, or fewer pictures")
+		fmt.Sprintf("working on %.0f features from each of %d pictures", features, c.pictures), "choose a smaller size, or fewer pictures")
 }
 
 func (p *plan) read(ctx context.Context, set *Set) ([]*mat.Dense, error) {

@@ -49,6 +49,10 @@ func (l Learned) Apply(ctx context.Context, catalog features.Catalog, t *Table) 
 	return t.prepare(ctx, catalog, l.Levels, l.Normalize)
 }
 
+// StudyCopies is the least memory that preparing and fitting samples take with
+// default settings, as a multiple of their features. The peak is 6 to 9.
+const StudyCopies = 6
+
 // Extract runs a chain on the whole input, for [Table.WithFeatures].
 func (t *Table) Extract(ctx context.Context, catalog features.Catalog, chain features.Chain) (*features.Extraction, error) {
 	if t.FromPictures {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lrrlab/lrrlab/config"
+	"github.com/lrrlab/lrrlab/dataset"
+	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins"
@@ -52,7 +55,16 @@ func invoke(cmd *cobra.Command, args []string, do func(*invocation, pipeline.Req
 	if err != nil {
 		return err
 	}
-	return in.AddSources(do(in, request), in.recipe.Name, in.options(), in.own)
+	return in.AddSources(in.addMemoryFlags(do(in, request), request), in.recipe.Name, in.options(), in.own)
+}
+
+// addMemoryFlags names, in a refusal to work on pictures, the recipe's flags that save memory.
+func (in *invocation) addMemoryFlags(err error, request pipeline.Request) error {
+	flags := slices.DeleteFunc([]string{"size", "sample"}, func(name string) bool { return in.own.Lookup(name) == nil })
+	if _, refused := errors.AsType[memory.Error](err); !refused || len(flags) == 0 || dataset.IsMatrixFile(request.Input) {
+		return err
+	}
+	return fmt.Errorf("%w (see --%s)", err, strings.Join(flags, " and --"))
 }
 
 // openInvocation finds the recipe, if one is named, and declares its flags.

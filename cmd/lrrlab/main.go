@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins/vm"
@@ -28,8 +27,9 @@ const (
 )
 
 func main() {
+	memory.ExplainExhaustion("lrrlab: the run needs more memory than ulimit allows, and wrote no results: raise the limit, or use less data, as with a smaller --size or --sample")
+	memory.TuneCollector()
 	linalg.UseKernelInGonum()
-	ballast := tuneHeap()
 	// A closed pipe must fail a write, not kill a run while it commits.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -37,18 +37,6 @@ func main() {
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		os.Exit(printError(err))
 	}
-	runtime.KeepAlive(ballast)
-}
-
-// tuneHeap keeps garbage to a quarter of a large heap, whose matrices cost
-// nothing to scan. The ballast is never touched, so it takes no memory; counted
-// as live, it spares a small run dozens of collections.
-func tuneHeap() (ballast []byte) {
-	if os.Getenv("GOGC") != "" {
-		return nil
-	}
-	debug.SetGCPercent(25)
-	return make([]byte, 160<<20)
 }
 
 func rootCommand() *cobra.Command {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -32,6 +34,10 @@ func TestCommandLine(t *testing.T) {
 			env.Setenv("LRRLAB_CACHE", filepath.Join(env.WorkDir, "cache"))
 			env.Setenv("DINO", dino)
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			info, _ := debug.ReadBuildInfo()
+			return slices.Contains(info.Settings, debug.BuildSetting{Key: "-" + name, Value: "true"}), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "await": await},
 	})

@@ -35,7 +35,7 @@ func (t task) newBasis() (basis, error) {
 		rank = side
 	}
 	r, n := float64(rank), float64(max(samples, atoms))
-	if err := memory.Check(8*(7*r*n+8*r*r+float64(features)*n),
+	if err := memory.Check(8*(max(7*r*n+8*r*r, 3*r*float64(features))+float64(features)*n),
 		fmt.Sprintf("%s of %d samples at rank %d", t.method(), samples, rank), "set a lower rank, or fit fewer samples"); err != nil {
 		return basis{}, err
 	}

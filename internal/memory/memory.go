@@ -2,8 +2,10 @@
 package memory
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -24,18 +26,26 @@ var installed = sync.OnceValue(func() float64 {
 	return least
 })
 
-// available returns the bytes that this process may still take: the least of
-// the machine's memory, its cgroup's limit and GOMEMLIMIT, less its own heap.
-func available() float64 {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(heap)
-	limit := min(installed(), float64(debug.SetMemoryLimit(-1)))
-	return max(0, limit-float64(heap[0].Value.Uint64()))
+// limit returns the bytes that Go may hold: the least of the machine's memory,
+// its cgroup's limit, what ulimit -v and -d leave, and GOMEMLIMIT.
+func limit() float64 { return min(installed(), ulimit(), float64(debug.SetMemoryLimit(-1))) }
+
+func available() float64 { return max(0, limit()-metric("/memory/classes/heap/objects:bytes")) }
+
+func metric(name string) float64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return float64(sample[0].Value.Uint64())
 }
 
-// Check returns an error that gives the estimate and the cure if bytes are
-// more than is available. They are a float so that a product cannot overflow.
-func Check(bytes float64, what, cure string) error {
+// Error refuses work that does not fit.
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
+// Check returns an [Error] with the estimate and the advice if bytes are more
+// than is available. They are a float so that a product cannot overflow.
+func Check(bytes float64, what, advice string) error {
 	if bytes < humanize.MiByte || bytes <= available() {
 		return nil
 	}
@@ -44,7 +54,42 @@ func Check(bytes float64, what, cure string) error {
 	if bytes <= free {
 		return nil
 	}
-	return fmt.Errorf("%s needs about %s of memory and %s is available: %s", what, size(bytes), size(free), cure)
+	return Error(fmt.Sprintf("%s needs about %s of memory and %s is available: %s", what, size(bytes), size(free), advice))
 }
 
 func size(bytes float64) string { return humanize.IBytes(uint64(min(bytes, 1<<63))) }
+
+type copiesKey struct{}
+
+// WithCopies says that later steps will hold so many times the matrix that is
+// about to be made, so that its maker can refuse before any work is done.
+func WithCopies(ctx context.Context, copies float64) context.Context {
+	return context.WithValue(ctx, copiesKey{}, copies)
+}
+
+// Copies returns the number given to [WithCopies], or 1.
+func Copies(ctx context.Context) float64 {
+	copies, _ := ctx.Value(copiesKey{}).(float64)
+	return max(1, copies)
+}
+
+// ballast is never touched, so it takes no physical memory. Counted as live, it
+// saves a small run dozens of collections.
+var ballast []byte //nolint:unused // only the collector reads it
+
+// TuneCollector sets the garbage collector of the whole process, so only a main
+// function calls it. It keeps garbage to a quarter of a large heap, whose
+// matrices cost nothing to scan, and to less near the limit.
+func TuneCollector() {
+	const ballastSize = 160 << 20
+	if most := limit(); most < float64(debug.SetMemoryLimit(-1)) {
+		debug.SetMemoryLimit(int64(most))
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+		// The ballast does count towards the limit.
+		if limit() > 50*ballastSize {
+			ballast = make([]byte, ballastSize)
+		}
+	}
+}

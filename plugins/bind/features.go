@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"image"
 	"maps"
 	"reflect"
@@ -67,7 +68,7 @@ func featuresSubject() subject {
 func extractFeatures(c *call) (lua.LValue, error) {
 	ctx, catalog, chain, pictures := c.L.Context(), c.host.Registry.Features(), c.chain(2, "pixels"), c.arg(1)
 	if set, isSet := holding[*features.Set](pictures); isSet {
-		return c.extracted(c.extract(samples.OfPictures(set, 0), chain))
+		return c.extracted(c.extract(ctx, samples.OfPictures(set, 0), chain))
 	}
 	if pictures.Type() == lua.LTTable {
 		return c.extracted(catalog.ExtractImages(ctx, chain, each(pictures, value.image)...))
@@ -114,9 +115,9 @@ func extractGrid(c *call) (lua.LValue, error) {
 }
 
 // extract runs a chain on a table's input, once in a whole sweep.
-func (c *call) extract(t *samples.Table, chain features.Chain) (*features.Extraction, error) {
+func (c *call) extract(ctx context.Context, t *samples.Table, chain features.Chain) (*features.Extraction, error) {
 	extract := func() (*features.Extraction, error) {
-		return t.Extract(c.L.Context(), c.host.Registry.Features(), chain)
+		return t.Extract(ctx, c.host.Registry.Features(), chain)
 	}
 	if chain.Learned != nil || chain.Filters != nil || !t.FromPictures {
 		return extract()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/result"
 	"github.com/lrrlab/lrrlab/samples"
@@ -158,7 +159,7 @@ func extractSamples(c *call, t *samples.Table) *samples.Table {
 	if t.FromPictures {
 		fallback = "pixels"
 	}
-	extraction, err := c.extract(t, c.chain(1, fallback))
+	extraction, err := c.extract(memory.WithCopies(c.L.Context(), samples.StudyCopies), t, c.chain(1, fallback))
 	c.check(err)
 	c.noteChain(extraction.Chain)
 	if t = t.WithFeatures(extraction); c.arg(1).given() {
