@@ -8,9 +8,12 @@ import (
 	"github.com/lrrlab/lrrlab/result"
 )
 
-// pictureBatch is how many pictures a [Stream] has in memory. Repeats are sought
-// within a batch.
-const pictureBatch = 2048
+// A [Stream] has at most batchPictures pictures in memory, and fewer if they would
+// have more than batchValues features in all. Repeats are sought within a batch.
+const (
+	batchPictures = 2048
+	batchValues   = 1 << 23
+)
 
 // Stream runs a step on an input a batch at a time, and keeps only the results.
 // The batches do not depend on From and To, so shards agree with the whole.
@@ -19,6 +22,8 @@ type Stream struct {
 	Step func(ctx context.Context, batch *Table) (*Table, error)
 	// From and To bound the inputs whose results are kept.
 	From, To int
+	// Features is the length of a sample's column, if it is known.
+	Features int
 
 	seen    int
 	results []*result.Table
@@ -26,8 +31,9 @@ type Stream struct {
 
 // AddPictures runs the step on all the batches of a table of pictures that hold a wanted input.
 func (s *Stream) AddPictures(ctx context.Context, whole *Table) error {
-	for start := 0; start < whole.Total(); start += pictureBatch {
-		batch := whole.Take(linalg.Span(start, min(whole.Total(), start+pictureBatch)))
+	size := max(1, min(batchPictures, batchValues/max(1, s.Features)))
+	for start := 0; start < whole.Total(); start += size {
+		batch := whole.Take(linalg.Span(start, min(whole.Total(), start+size)))
 		batch.pictures.KeepThumbnails = false
 		within := core.WithProgress(ctx, func(p core.Progress) {
 			done := float64(start-s.From) + min(0.99, p.Fraction)*float64(batch.Total())

@@ -106,3 +106,15 @@ func TestShardsOfAStreamEqualTheWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAStreamOfLongColumnsTakesSmallerBatches(t *testing.T) {
+	largest := 0
+	stream := samples.Stream{To: 100, Features: 1 << 22, Step: func(_ context.Context, batch *samples.Table) (*samples.Table, error) {
+		largest = max(largest, batch.Total())
+		return batch, nil
+	}}
+	whole := samples.OfPictures(untidy(t), 0)
+	if err := stream.AddPictures(t.Context(), whole); err != nil || largest != 2 || len(stream.Results().Rows) != whole.Total() {
+		t.Errorf("the largest batch had %d of %d pictures: %v", largest, whole.Total(), err)
+	}
+}

@@ -137,7 +137,7 @@ func applyModel(c *call) (lua.LValue, error) {
 	if rows := c.option("fitted"); rows.given() {
 		fitted = each(rows, func(row value) int { return row.integer() - 1 })
 	}
-	stream := &samples.Stream{To: math.MaxInt, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
+	stream := &samples.Stream{To: math.MaxInt, Features: m.Classifier.Features, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
 		return m.Judge(ctx, c.host.Registry.Features(), batch, fitted)
 	}}
 	set, isSet := holding[*features.Set](c.arg(1))
