@@ -81,7 +81,7 @@ type Catalog struct {
 func Builtins() Catalog {
 	return Catalog{
 		Filters:    []Filter{illumination()},
-		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor(), dino()},
+		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor(), scattering(), dino()},
 		Transforms: []Transform{center(), unit(), standardize(), pca(), random()},
 	}
 }

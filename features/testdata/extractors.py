@@ -1,8 +1,9 @@
-"""Writes extractors.json: what scikit-image, scikit-learn, SciPy and Pillow make of a small picture and matrix."""
+"""Writes extractors.json: what scikit-image, scikit-learn, SciPy, Kymatio and Pillow make of a small picture and matrix."""
 import json
 from pathlib import Path
 
 import numpy as np
+from kymatio.scattering2d.frontend.numpy_frontend import ScatteringNumPy2D
 from PIL import Image, ImageOps
 from scipy.ndimage import gaussian_filter
 from skimage import feature, filters, util
@@ -42,6 +43,11 @@ def patches(side, stride):
     return preprocessing.normalize(rows - rows.mean(axis=1, keepdims=True))
 
 
+def scattering(scales, orientations, normalize):
+    channels = ScatteringNumPy2D(scales, gray.shape, orientations)(gray)
+    return channels / abs(channels).max(axis=(1, 2), keepdims=True) if normalize else channels
+
+
 floats, whole = Image.fromarray(gray.astype("f4")), "width=24,height=18"
 pictures = {
     "pixels:width=5,height=7": floats.resize((5, 7)),
@@ -57,6 +63,8 @@ pictures = {
     f"lbp:{whole},grid=2,points=16,radius=2,invariant=true": lbp(16, 2, "uniform", 18, 2),
     f"gabor:{whole},scales=2,grid=2": gabor(2, 6, 2),
     f"gabor:{whole},scales=3,orientations=3,grid=1": gabor(3, 3, 1),
+    f"scattering:{whole},normalize=false": scattering(3, 8, False),
+    f"scattering:{whole},scales=2,orientations=3": scattering(2, 3, True),
     f"illumination:size=24 | pixels:{whole}": tan_triggs(gray) / 20 + 0.5,
 }
 matrices = {

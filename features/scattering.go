@@ -1,0 +1,58 @@
+package features
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lrrlab/lrrlab/internal/plane"
+	"github.com/lrrlab/lrrlab/internal/wavelet"
+	"github.com/lrrlab/lrrlab/param"
+)
+
+// banks maps wavelet.Settings to a function that builds their filters once.
+var banks sync.Map
+
+func scattering() Extractor {
+	return Extractor{
+		Name:    "scattering",
+		Summary: "wavelet scattering coefficients: shape and texture, stable to small shifts and warps",
+		Params: framing("32",
+			count("scales", "3", 1, 8, "octaves; a coefficient is a mean over 2^scales pixels a side"),
+			count("orientations", "8", 1, 16, "directions between 0° and 180°"),
+			param.Spec{Name: "normalize", Type: param.Boolean, Default: "true", Help: "divide each channel by its own maximum"},
+		),
+		Need: frameNeed,
+		Extract: func(_ context.Context, img *Image, p param.Values) ([]float64, error) {
+			const longest = 512
+			if width, height := frameSize(p); max(width, height) > longest {
+				return nil, param.Usagef("%d × %d pixels are too many: set size to at most %d", width, height, longest)
+			}
+			img = frame(img, p)
+			s := wavelet.Settings{Width: img.Width, Height: img.Height, Scales: p.Int("scales"), Orientations: p.Int("orientations")}
+			if err := holds(img, 1<<s.Scales, "number of scales"); err != nil {
+				return nil, err
+			}
+			bank, _ := banks.LoadOrStore(s, sync.OnceValue(func() *wavelet.Bank { return wavelet.NewBank(s) }))
+			column := bank.(func() *wavelet.Bank)().Scatter(img.Planes[0])
+			if p.Bool("normalize") {
+				normalizeChannels(column, (s.Width>>s.Scales)*(s.Height>>s.Scales), plane.Rounding*plane.Peak(img.Planes[0]))
+			}
+			return column, nil
+		},
+	}
+}
+
+// normalizeChannels follows You, Robinson and Vidal (2016). It clears a channel
+// whose values are all below floor, since they are rounding errors.
+func normalizeChannels(column []float64, length int, floor float64) {
+	for channel := range slices.Chunk(column, length) {
+		if peak := max(floats.Max(channel), -floats.Min(channel)); peak > floor {
+			floats.Scale(1/peak, channel)
+		} else {
+			clear(channel)
+		}
+	}
+}
