@@ -2,10 +2,8 @@ package features
 
 import (
 	"context"
-	"slices"
+	"math"
 	"sync"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/internal/plane"
 	"github.com/lrrlab/lrrlab/internal/wavelet"
@@ -22,7 +20,7 @@ func scattering() Extractor {
 		Params: framing("32",
 			count("scales", "3", 1, 8, "octaves; a coefficient is a mean over 2^scales pixels a side"),
 			count("orientations", "8", 1, 16, "directions between 0° and 180°"),
-			param.Spec{Name: "normalize", Type: param.Boolean, Default: "true", Help: "divide each channel by its own maximum"},
+			param.Spec{Name: "root", Type: param.Boolean, Default: "true", Help: "take square roots, so that weak channels count too"},
 		),
 		Need: frameNeed,
 		Extract: func(_ context.Context, img *Image, p param.Values) ([]float64, error) {
@@ -37,22 +35,16 @@ func scattering() Extractor {
 			}
 			bank, _ := banks.LoadOrStore(s, sync.OnceValue(func() *wavelet.Bank { return wavelet.NewBank(s) }))
 			column := bank.(func() *wavelet.Bank)().Scatter(img.Planes[0])
-			if p.Bool("normalize") {
-				normalizeChannels(column, (s.Width>>s.Scales)*(s.Height>>s.Scales), plane.Rounding*plane.Peak(img.Planes[0]))
+			if p.Bool("root") {
+				// The root would magnify rounding errors.
+				floor := plane.Rounding * plane.Peak(img.Planes[0])
+				for i, v := range column {
+					if column[i] = 0; math.Abs(v) > floor {
+						column[i] = math.Copysign(math.Sqrt(math.Abs(v)), v)
+					}
+				}
 			}
 			return column, nil
 		},
-	}
-}
-
-// normalizeChannels follows You, Robinson and Vidal (2016). It clears a channel
-// whose values are all below floor, since they are rounding errors.
-func normalizeChannels(column []float64, length int, floor float64) {
-	for channel := range slices.Chunk(column, length) {
-		if peak := max(floats.Max(channel), -floats.Min(channel)); peak > floor {
-			floats.Scale(1/peak, channel)
-		} else {
-			clear(channel)
-		}
 	}
 }

@@ -24,7 +24,7 @@ func builtInAffinities() []Affinity {
 		Name:    "neighbours",
 		Summary: "joins each sample to its nearest by angle, weighted by the neighbours they share",
 		Params: param.Specs{
-			{Name: "count", Type: param.Integer, Positive: true, Max: new(200.0), Help: "neighbours per sample; unset, 20, or a third of the samples if that is fewer"},
+			{Name: "count", Type: param.Integer, Positive: true, Max: new(200.0), Help: "neighbours per sample; unset, chosen from the data, up to 40"},
 		},
 		Build: func(ctx context.Context, fit *core.Fit, p param.Values) (affinity.Operator, error) {
 			return affinity.Neighbours(ctx, fit.Coefficients, p.Int("count"))

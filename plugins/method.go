@@ -13,6 +13,9 @@ import (
 type Method struct {
 	Name, Summary string
 	Params        param.Specs
+	// Distances tells that the method compares samples by distance, not by
+	// direction, so that a recipe does not scale a table's rows to one length.
+	Distances bool
 	// Fit gets Params resolved. It must leave x as it is, and may be called
 	// from several goroutines at once. It chooses the parameters that are unset,
 	// for the task that [core.TaskOf] gives.

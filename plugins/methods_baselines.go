@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/lrr"
 	"github.com/lrrlab/lrrlab/core/rivals"
 	"github.com/lrrlab/lrrlab/param"
@@ -46,17 +47,17 @@ func baselineMethods() []Method {
 				return rivals.SSC(ctx, x, rivals.SSCSettings{Lambda: p.Float("lambda"), Alpha: p.Float("alpha")})
 			},
 		}, {
-			Name: "sim", Summary: "the shape interaction matrix VVᵀ, for data without noise; no outlier scores",
-			Params: param.Specs{positive("rank", param.Integer, "", "singular vectors to keep; all if unset")},
+			Name: "sim", Summary: "the shape interaction matrix VVᵀ, for data with little noise; no outlier scores",
+			Params: param.Specs{positive("rank", param.Integer, "", "singular vectors to keep; if unset, those above the noise in a recipe, and otherwise all")},
 			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error) {
-				rank := p.Int("rank")
-				if rank == 0 {
-					rank = core.TaskOf(ctx).Rank
+				rank, err := simRank(ctx, x, p.Int("rank"))
+				if err != nil {
+					return nil, err
 				}
 				return lrr.ShapeInteraction(ctx, x, rank)
 			},
 		}, {
-			Name: "gaussian", Summary: "a Gaussian kernel, for plain spectral clustering; no outlier scores",
+			Name: "gaussian", Distances: true, Summary: "a Gaussian kernel, for plain spectral clustering; no outlier scores",
 			Params: param.Specs{
 				positive("sigma", param.Number, "", "the kernel's width; the median distance to the seventh neighbour if unset"),
 				positive("landmarks", param.Integer, "1000", "the kernel is exact up to this many samples, and interpolated from as many beyond"),
@@ -71,4 +72,18 @@ func baselineMethods() []Method {
 			},
 		},
 	}
+}
+
+// simRank chooses an unset rank for the task. Without one it is 0, which keeps all.
+func simRank(ctx context.Context, x *mat.Dense, given int) (int, error) {
+	if given > 0 {
+		return given, nil
+	}
+	if task := core.TaskOf(ctx); task.Rank > 0 || task.Purpose == "" {
+		return task.Rank, nil
+	}
+	if err := core.CheckData(x); err != nil {
+		return 0, err
+	}
+	return auto.Rank(x)
 }

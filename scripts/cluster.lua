@@ -22,8 +22,9 @@ belong to no group, use the faces recipe, which works on any aligned data.
     -- length. Duplicates stay out of the fit and follow their originals.
     local study = steps.prepare(data, p)
 
-    -- Solve X = XZ + E, join each sample to its nearest by Z, and cut that graph
-    -- into k groups. Without k, the widest gap in its spectrum gives the number.
+    -- For pictures, choose the features that show groups most clearly. Solve
+    -- X = XZ + E, join each sample to its nearest by Z, and cut that graph into
+    -- k groups. Without k, the widest gap in its spectrum gives the number.
     steps.group(study, p)
 
     return model.extend(findings.result(study, p), study, p)

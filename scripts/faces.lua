@@ -27,8 +27,8 @@ pictures are left with a large error. The crops must be aligned.
     -- column of E, and those well above the bulk of the scores are set aside.
     steps.screen(study, p)
 
-    -- Solve again on the faces alone, join each to its nearest by Z, and cut
-    -- that graph into k groups by spectral clustering.
+    -- Choose the features that show groups most clearly among the faces. Solve
+    -- again, join each to its nearest by Z, and cut that graph into k groups.
     steps.group(study, p)
 
     return model.extend(findings.result(study, p), study, p)

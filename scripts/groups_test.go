@@ -1,11 +1,16 @@
 package scripts_test
 
 import (
+	"bytes"
 	"errors"
+	"image"
+	"image/png"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -158,6 +163,66 @@ func TestNoStructureOpensTheSummary(t *testing.T) {
 	}
 }
 
+// saveStripes writes three classes of 20 pictures of noisy stripes. A class has
+// a direction and no phase, so its pixels have no mean pattern.
+func saveStripes(t *testing.T) string {
+	t.Helper()
+	const side = 48
+	folder, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	for i := range 60 {
+		sine, cosine := math.Sincos(float64(i%3) + 0.1*random.NormFloat64())
+		phase, frequency := 7*random.Float64(), 1.2+0.4*random.Float64()
+		picture := image.NewGray(image.Rect(0, 0, side, side))
+		for p := range picture.Pix {
+			wave := math.Sin(phase + frequency*(sine*float64(p%side)+cosine*float64(p/side)))
+			picture.Pix[p] = uint8(68 + 30*wave + 120*random.Float64())
+		}
+		var encoded bytes.Buffer
+		class := filepath.Join(folder, strconv.Itoa(i%3))
+		err := errors.Join(png.Encode(&encoded, picture), os.MkdirAll(class, 0o777))
+		if err = errors.Join(err, os.WriteFile(filepath.Join(class, strconv.Itoa(i)+".png"), encoded.Bytes(), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+func TestFeaturesAreChosenAndKeptInTheModel(t *testing.T) {
+	folder := saveStripes(t)
+	runGrouping(t, "cluster", folder, param.Values{"features": "pixels"}).within("accuracy", 0, 0.7)
+	run := runGrouping(t, "cluster", folder, param.Values{"save-model": "true"})
+	run.within("accuracy", 1, 1)
+	if said := run.Summary[1]; !strings.HasPrefix(said, "features for groups chosen as ") || strings.Contains(said, "as pixels") {
+		t.Errorf("the summary says %q", said)
+	}
+	runGrouping(t, "apply", folder, param.Values{"model": filepath.Join(run.Out, "model.json")}).within("accuracy", 1, 1)
+	runGrouping(t, "cluster", folder, param.Values{"sample": "36"}).within("accuracy", 1, 1)
+	for name, value := range map[string]string{"size": "20", "lambda": "1", "normalize": "none"} {
+		if first := runGrouping(t, "cluster", folder, param.Values{name: value, "k": "3"}).Summary; !slices.Contains(first, "60 samples × 400 features") {
+			t.Errorf("--%s does not keep the pixels: %q", name, first)
+		}
+	}
+}
+
+func TestEachMethodGetsWhatSuitsIt(t *testing.T) {
+	const n = 300
+	rings, labels := linalg.Gaussian(n, 2, 1), mat.NewDense(n, 1, nil)
+	rings.Apply(func(i, j int, noise float64) float64 {
+		labels.Set(i, 0, float64(i%2))
+		return float64(2+3*(i%2))*math.Cos(2*math.Pi*float64(i)/n+float64(j)*math.Pi/2) + 0.1*noise
+	}, rings)
+	input, params := saveNPY(t, rings), param.Values{"labels": saveNPY(t, labels), "k": "2"}
+	if said := runGrouping(t, "cluster", input, params).Summary; !strings.HasPrefix(said[0], "no clear groups") || !strings.Contains(said[1], "gaussian") {
+		t.Errorf("LRR on two rings says %q", said)
+	}
+	params["method"] = "gaussian"
+	runGrouping(t, "cluster", input, params).within("accuracy", 1, 1)
+
+	input, params = saveSubspaces(t, synth.Settings{Features: 120, Subspaces: 3, Dimension: 3, PerSubspace: 30, Noise: 0.02})
+	params["method"] = "sim"
+	runGrouping(t, "cluster", input, params).within("accuracy", 1, 1)
+}
+
 func TestAnEmptyZOrEIsSaid(t *testing.T) {
 	input := saveNPY(t, brightSamples(t, 1))
 	for lambda, want := range map[string]string{"1e-5": "Z is all zero", "1e5": "E is all zero"} {
@@ -259,7 +324,28 @@ func TestClusterOnAllOfExtendedYaleB(t *testing.T) {
 }
 
 func TestUnalignedPhotographsHaveNoClearGroups(t *testing.T) {
-	if first := runGrouping(t, "cluster", testenv.Data(t, "pascal-s/images"), nil).Summary[0]; !strings.HasPrefix(first, "no clear groups") {
-		t.Errorf("the summary opens with %q", first)
+	for _, folder := range []string{"pascal-s/images", "groups/photos"} {
+		if first := runGrouping(t, "cluster", testenv.Data(t, folder), nil).Summary[0]; !strings.HasPrefix(first, "no clear groups") {
+			t.Errorf("%s: the summary opens with %q", folder, first)
+		}
+	}
+}
+
+func TestClusterOnObjectsFacesAndDigits(t *testing.T) {
+	testenv.Full(t)
+	for folder, least := range map[string]float64{"coil": 0.98, "yale": 0.88, "mnist": 0.94} {
+		runGrouping(t, "cluster", testenv.Data(t, "groups/"+folder), nil).within("accuracy", least, 1)
+	}
+}
+
+func TestOnePersonOfYaleIsMostlyOneGroup(t *testing.T) {
+	testenv.Full(t)
+	people, _ := filepath.Glob(filepath.Join(testenv.Data(t, "yale-caltech"), "yale*"))
+	whole := slices.DeleteFunc(slices.Clone(people), func(folder string) bool {
+		k, _ := runGrouping(t, "cluster", folder, nil).Metric("k")
+		return k != 1
+	})
+	if 3*len(whole) <= 2*len(people) {
+		t.Errorf("%d of %d people are one group", len(whole), len(people))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -169,7 +170,11 @@ func TestNeighboursAreWhitenedByVariationWithinGroups(t *testing.T) {
 	for i := range n {
 		floats.Scale(1/floats.Norm(x.RawRowView(i), 2), x.RawRowView(i))
 	}
-	weights := whole(build(t, "neighbours", linalg.Gram(x)))
+	w, err := affinity.Neighbours(t.Context(), linalg.Gram(x), 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	weights := whole(w)
 	var stray float64
 	for i := range n {
 		for j, weight := range weights.RawRowView(i) {
@@ -180,6 +185,35 @@ func TestNeighboursAreWhitenedByVariationWithinGroups(t *testing.T) {
 	}
 	if stray > 0.03 { // By the plain angles it is 0.18.
 		t.Errorf("%.3f of the weight joins different groups", stray)
+	}
+}
+
+func TestTheNeighbourCountFollowsTheGroupSize(t *testing.T) {
+	const n, width = 240, 100
+	for _, size := range []int{4, 10, 24} {
+		x, centres := linalg.Gaussian(n, width, 7), linalg.Gaussian(n, width, 8)
+		x.Apply(func(i, j int, v float64) float64 { return centres.At(i/size, j) + v/2 }, x)
+		if count := affinity.Describe(build(t, "neighbours", linalg.Gram(x))).Neighbours; count < size-1 || count > size*5/4 {
+			t.Errorf("%d neighbours for groups of %d", count, size)
+		}
+	}
+}
+
+func TestPiecesHoldWholeGroups(t *testing.T) {
+	const n, size = 240, 6
+	x, centres := linalg.Gaussian(n, 100, 7), linalg.Gaussian(n, 100, 8)
+	x.Apply(func(i, j int, v float64) float64 { return centres.At(i%(n/size), j) + v/2 }, x)
+	pieces, owners := affinity.Pieces(build(t, "neighbours", linalg.Gram(x)), 50), make([]int, n)
+	for p, piece := range pieces {
+		for _, i := range piece {
+			owners[i] += 1 + p
+		}
+		if len(piece) > 50 {
+			t.Errorf("a piece has %d samples", len(piece))
+		}
+	}
+	if slices.Min(owners) == 0 || !slices.Equal(owners[n/size:], owners[:n-n/size]) {
+		t.Errorf("the samples lie in pieces %v", owners)
 	}
 }
 

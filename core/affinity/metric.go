@@ -15,19 +15,19 @@ import (
 // scales them to unit length. Light and pose vary between close
 // samples of one group, and what tells groups apart does not. This is
 // within-class covariance normalisation (Hatch, Kajarekar and Stolcke 2006),
-// with the count nearest among the samples known in place of the class.
-func whiten(ctx context.Context, points *mat.Dense, known []int, count int) (*mat.Dense, error) {
+// with the nearest among the samples known in place of the class.
+func whiten(ctx context.Context, points *mat.Dense, known []int) (*mat.Dense, error) {
 	// This share of the mean variance is added to every direction, so that
 	// one with few examples is not magnified.
 	const ridge = 0.25
+	count := min(8, max(1, len(known)/3))
 	examples, all := linalg.SelectRows(points, known), linalg.Span(0, len(known))
-	chosen := make([][]edge, len(known))
-	err := eachCosineRow(ctx, examples, all, func(i int, cosines []float32) {
-		cosines[i] = 0
-		chosen[i] = nearestEdges(examples, i, cosines, all, count)
-	})
+	chosen, err := nearestLists(ctx, examples, all, count+1)
 	if err != nil {
 		return nil, err
+	}
+	for i, edges := range chosen {
+		chosen[i] = weighted(edges, count)
 	}
 	variation, err := linalg.SymEigen(undirected(chosen).byOverlap().scatter(examples))
 	if err != nil {

@@ -1,6 +1,7 @@
 package affinity
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,19 +15,9 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-const (
-	// CandidateLimit is the most samples among which [Neighbours] searches.
-	// In a larger set, every sample finds its neighbours among this many.
-	CandidateLimit = 8192
-
-	usualCount = 20
-
-	// Each sample spends farShare of its weight on farCount edges beyond its
-	// neighbours. They hold a dense subspace together, where neighbours alone
-	// form a chain, and decide which pieces of a broken graph belong together.
-	farCount = 4
-	farShare = 0.002
-)
+// CandidateLimit is the most samples among which [Neighbours] searches. In a
+// larger set, every sample finds its neighbours among this many.
+const CandidateLimit = 8192
 
 // graph is the sparse [Operator] that [Neighbours] returns.
 type graph struct {
@@ -37,7 +28,7 @@ type graph struct {
 func (g graph) Info() Info { return g.info }
 
 func (g graph) Subset(keep []int) Operator {
-	info := Info{Neighbours: g.info.Neighbours}
+	info := Info{Neighbours: g.info.Neighbours, Dimensions: g.info.Dimensions}
 	for _, sample := range keep {
 		info.Closeness = append(info.Closeness, g.info.Closeness[sample])
 	}
@@ -45,23 +36,20 @@ func (g graph) Subset(keep []int) Operator {
 }
 
 // Neighbours joins each sample to the count others that are closest by the
-// angles of [Angular], after whitening by the covariance of neighbour differences.
-// A count of 0 takes 20, and at most n/3.
+// angles of [Angular], after whitening by the covariance of neighbour
+// differences. A count of 0 is chosen from the data, near the size of a group.
 //
-// An edge's weight is its cosine less that of the first sample left out (Nie, Wang and
-// Huang 2014), so that small groups lose little to a count that is too high,
-// times the overlap of its ends' neighbourhoods, which weakens wrong edges.
+// An edge's weight is its cosine less that of the first sample left out (Nie,
+// Wang and Huang 2014), so that small groups lose little to a count that is too
+// high, times the overlap of its ends' neighbourhoods, which weakens wrong edges.
 // Sparse coefficients have chosen neighbours already, and keep their strongest.
 func Neighbours(ctx context.Context, z mat.Matrix, count int) (Operator, error) {
 	rows, n := z.Dims()
 	if count < 0 {
 		return nil, fmt.Errorf("the number of neighbours is %d: it must be at least 1, or 0 to have it chosen", count)
 	}
-	if count == 0 {
-		count = min(usualCount, max(1, n/3))
-	}
-	count = min(count, n-1)
 	if sparse, ok := z.(*core.Sparse); ok && rows == n {
+		count = min(cmp.Or(count, min(countSettings.most/2, max(1, n/3))), n-1)
 		// Sparse coefficients have no angles, so all samples count as close.
 		info := Info{Neighbours: count, Closeness: slices.Repeat([]float64{1}, n)}
 		return graph{strongest(sparseMagnitudes(sparse), count), info}, nil
@@ -71,56 +59,59 @@ func Neighbours(ctx context.Context, z mat.Matrix, count int) (Operator, error) 
 		return nil, err
 	}
 	candidates := landmarks(n, CandidateLimit)
-	whitened, err := whiten(ctx, points, candidates, (2*count+4)/5)
+	whitened, err := whiten(ctx, points, candidates)
 	if err != nil {
 		return nil, err
 	}
-	among, outside, far := make([][]edge, n), make([][]edge, n), make([][]edge, n)
-	closeness := make([]float64, n)
-	err = eachCosineRow(ctx, whitened, candidates, func(i int, cosines []float32) {
-		edges := &outside[i]
-		if self, isCandidate := slices.BinarySearch(candidates, i); isCandidate {
-			edges, cosines[self] = &among[i], 0
-			far[i] = farEdges(cosines, candidates, work.Rand(0, "far ties", i).Float64())
-		}
-		*edges = nearestEdges(whitened, i, cosines, candidates, count)
-		// Closeness is measured before whitening, which raises the cosines of unrelated neighbours.
-		for _, e := range *edges {
-			closeness[i] = max(closeness[i], absCosine(points, i, e.to))
-		}
-	})
+	lists, err := nearestLists(ctx, whitened, candidates, cmp.Or(count, countSettings.most)+1)
 	if err != nil {
 		return nil, err
 	}
-	shared := undirected(among).byOverlap()
-	for i, edges := range shared {
-		var degree float64
-		for _, e := range edges {
-			degree += e.weight
-		}
-		for _, e := range far[i] {
-			outside[i] = append(outside[i], edge{e.to, e.weight * degree})
-		}
-		outside[i] = append(outside[i], edges...)
+	if count == 0 {
+		count = chooseCount(lists, candidates)
 	}
-	info := Info{Neighbours: count, Closeness: closeness}
+	info := Info{Neighbours: min(count, n-1), Closeness: make([]float64, n), Dimensions: points.RawMatrix().Cols}
 	if len(candidates) < n {
 		info.Landmarks, info.Anchors = len(candidates), candidates
 	}
-	return graph{undirected(outside), info}, nil
+	among := make([][]edge, n)
+	work.For(n, func(i int) {
+		lists[i] = weighted(lists[i], count)
+		// Closeness is measured before whitening, which raises the cosines of unrelated neighbours.
+		for _, e := range lists[i] {
+			info.Closeness[i] = max(info.Closeness[i], absCosine(points, i, e.to))
+		}
+	})
+	for _, i := range candidates {
+		among[i] = lists[i]
+	}
+	shared := undirected(among).byOverlap()
+	for _, i := range candidates {
+		lists[i] = shared[i]
+	}
+	return graph{undirected(lists), info}, nil
 }
 
-// eachCosineRow calls visit with the cosines of each point to the candidates. Single
-// precision is twice as fast, and enough to choose neighbours by.
-func eachCosineRow(ctx context.Context, points *mat.Dense, candidates []int, visit func(i int, cosines []float32)) error {
+// nearestLists returns, for each point, the count candidates with the largest
+// absolute cosines, descending. The search is in single precision, which is
+// twice as fast, and the cosines that it keeps are exact.
+func nearestLists(ctx context.Context, points *mat.Dense, candidates []int, count int) ([][]edge, error) {
 	const rows = 256
 	n, _ := points.Dims()
+	lists := make([][]edge, n)
 	targets := kernel.Clone[float32](linalg.View(linalg.SelectRows(points, candidates)).T())
-	return work.Each(ctx, (n+rows-1)/rows, func(chunk int) error {
+	return lists, work.Each(ctx, (n+rows-1)/rows, func(chunk int) error {
 		samples := linalg.Span(chunk*rows, min(n, (chunk+1)*rows))
 		cosines := kernel.Product(kernel.Clone[float32](linalg.View(linalg.SelectRows(points, samples))), targets)
 		for k, i := range samples {
-			visit(i, cosines.Row(k))
+			if self, isCandidate := slices.BinarySearch(candidates, i); isCandidate {
+				cosines.Row(k)[self] = 0
+			}
+			found := nearest(cosines.Row(k), candidates, count)
+			lists[i] = found[:0]
+			for _, e := range found {
+				lists[i] = keepStrongest(lists[i], edge{e.to, absCosine(points, i, e.to)}, count)
+			}
 		}
 		return nil
 	})
@@ -140,14 +131,10 @@ func nearest(cosines []float32, candidates []int, count int) []edge {
 	return edges
 }
 
-// nearestEdges joins point i to the count candidates nearest by their approximate
-// cosines, weighted by their excess over the first one left out.
-func nearestEdges(points *mat.Dense, i int, cosines []float32, candidates []int, count int) []edge {
+// weighted keeps the first count of edges, which descend by cosine, and weighs
+// them by their excess over the first one left out.
+func weighted(edges []edge, count int) []edge {
 	const rounding = 1e-9 // Makes equal cosines weigh equally instead of 0/0.
-	var edges []edge
-	for _, e := range nearest(cosines, candidates, count+1) {
-		edges = keepStrongest(edges, edge{e.to, absCosine(points, i, e.to)}, count+1)
-	}
 	if len(edges) == 0 {
 		return nil
 	}
@@ -163,23 +150,6 @@ func nearestEdges(points *mat.Dense, i int, cosines []float32, candidates []int,
 
 func absCosine(points *mat.Dense, i, j int) float64 {
 	return math.Abs(kernel.Dot(points.RawRowView(i), points.RawRowView(j)))
-}
-
-// farEdges draws candidates in proportion to their [Angular] weight, at even
-// steps from a start between 0 and 1.
-func farEdges(row []float32, candidates []int, start float64) []edge {
-	var total, passed float64
-	for _, cosine := range row {
-		total += fourthPower(float64(cosine))
-	}
-	var edges []edge
-	for k, cosine := range row {
-		passed += fourthPower(float64(cosine))
-		for len(edges) < farCount && passed > total*(start+float64(len(edges)))/farCount {
-			edges = append(edges, edge{candidates[k], farShare / farCount})
-		}
-	}
-	return edges
 }
 
 // byOverlap multiplies each weight by the root of the cosine between the

@@ -34,6 +34,8 @@ type Info struct {
 	Neighbours int
 	// Closeness, unless nil, is each sample's cosine with its nearest neighbour.
 	Closeness []float64
+	// Dimensions, unless 0, is that of the space in which neighbours were sought.
+	Dimensions int
 	// Landmarks, unless 0, is the number of samples that all were compared with.
 	Landmarks int
 	// Anchors, unless nil, lists in ascending order samples that include an

@@ -3,16 +3,11 @@ package spectral
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/lrrlab/lrrlab/core/affinity"
-	"github.com/lrrlab/lrrlab/internal/linalg"
 )
-
-// maxEstimate is the most groups that [Cluster] considers when k is not given.
-const maxEstimate = 255
 
 // Candidate is a possible number of groups.
 type Candidate struct {
@@ -22,59 +17,97 @@ type Candidate struct {
 	Evidence float64
 }
 
-const (
-	faintEvidence  = 0.2
-	weakEvidence   = 0.3
-	strongEvidence = 0.5
-)
+// rules holds the constants by which evidence is judged.
+var rules = struct {
+	// Without groups, n samples with c neighbours reach an evidence of about
+	// noise/√(n√c), and any number of samples reach faint.
+	noise, faint float64
+	// Samples that fill a space evenly reach filled, whatever n, for more groups
+	// than it has dimensions.
+	filled float64
+	// A group may lose this much of one sample's weight without a sign in its eigenvalue.
+	stray float64
+	// Below this share of the level of noise, evidence is not worth a guess.
+	guess float64
+	// Samples that are this close to their nearest neighbours are alike.
+	alike float64
+	// A runner-up with this share of the best evidence leaves k in doubt.
+	closeCall float64
+	// No more eigenvalues are needed beyond one this large, or evidence this strong.
+	largeValue, strong float64
+}{noise: 1.25, faint: 0.04, filled: 0.25, stray: 0.2, guess: 0.5, alike: 0.75, closeCall: 0.8, largeValue: 0.15, strong: 0.3}
 
-// spectrum returns enough of the Laplacian's lowest eigenpairs to make k groups
-// and to judge them, or to estimate k if it is 0.
-func spectrum(ctx context.Context, w affinity.Operator, k int) (linalg.Eigen, error) {
-	if k > 0 && affinity.Describe(w).Closeness == nil {
-		return laplacianPairs(ctx, w, k+1)
+// lowSpectrum returns enough eigenpairs to make k groups and to judge them, or
+// to estimate k if it is 0.
+func lowSpectrum(ctx context.Context, w affinity.Operator, k int) (*spectrum, error) {
+	if k == 0 {
+		return searchSpectrum(ctx, w)
 	}
-	if k > 0 {
-		return laplacianPairs(ctx, w, max(16, k+spare(k)+1))
-	}
-	for count := 64; ; count *= 2 {
-		top, err := laplacianPairs(ctx, w, count)
-		if err != nil {
-			return top, err
+	if k > mostPairs {
+		if s, err := spectrumInPieces(ctx, w, max(pieceSize, 8*w.Size()/k)); s != nil || err != nil {
+			return s, err
 		}
-		// While the last eigenvalue is small, a wider gap may lie beyond it.
-		last, best := top.Values[len(top.Values)-1], candidates(w, top)[0].Evidence
-		settled := last > 0.15 || last > 0.03 && best > weakEvidence || best > strongEvidence
-		if settled || count > min(maxEstimate, w.Size()/2) {
-			return top, nil
+	}
+	if affinity.Describe(w).Neighbours == 0 {
+		return wholeSpectrum(ctx, w, k+1)
+	}
+	return wholeSpectrum(ctx, w, max(16, k+k/4))
+}
+
+// searchSpectrum takes more eigenpairs until no wider gap can lie beyond them.
+func searchSpectrum(ctx context.Context, w affinity.Operator) (*spectrum, error) {
+	// Groups with fewer members than half the neighbours leave no gap.
+	most := w.Size() / max(2, affinity.Describe(w).Neighbours/2)
+	var fine *spectrum
+	if most > 2*mostPairs {
+		var err error
+		if fine, err = spectrumInPieces(ctx, w, pieceSize); err != nil || fine != nil && fine.best() > rules.strong {
+			return fine, err
+		}
+	}
+	for count := mostPairs / 2; ; count *= 2 {
+		whole, err := wholeSpectrum(ctx, w, count)
+		if err != nil {
+			return nil, err
+		}
+		if count > most || whole.values[count-1] > rules.largeValue || whole.best() > rules.strong || fine != nil && count == mostPairs {
+			if fine != nil && fine.best() > whole.best() {
+				return fine, nil
+			}
+			return whole, nil
 		}
 	}
 }
 
-// spare is how many groups beyond a given k are looked for.
-func spare(k int) int { return 2 + k/6 }
+func (s *spectrum) best() float64 { return s.candidates()[0].Evidence }
 
-// candidates ranks the numbers of groups by the lowest eigenpairs of w's
-// Laplacian.
-func candidates(w affinity.Operator, top linalg.Eigen) []Candidate {
-	const (
-		// Gaps between eigenvalues below this size come from single edges.
-		resolution = 0.003
-		cliff      = 8
-		listed     = 5
-	)
+// candidates ranks the numbers of groups from 2. If none has any evidence, it
+// returns one group.
+//
+// Eigenvalues grow even without groups: in four dimensions, the k-th as √k
+// (Weyl's law). Only the part of a gap beyond that growth counts. Gaps are
+// between square roots, which bound the cost of a cut (Cheeger's inequality).
+func (s *spectrum) candidates() []Candidate {
+	const listed = 5
+	n, together := s.w.Size(), s.chanceTogether()
+	dimensions := cmp.Or(affinity.Describe(s.w).Dimensions, n)
+	// Cutting a graph into pieces makes gaps of its own among the first values.
+	least := 2
+	if len(s.blocks) > 1 {
+		least = max(mostPairs, 2*len(s.blocks))
+	}
 	var (
 		ranked []Candidate
 		leak   float64
 	)
-	values, together := top.Values, chanceTogether(w, top.Vectors)
-	for k := 1; k < len(values) && k <= max(1, w.Size()/2); k++ {
-		leak += values[k-1]
-		gap := (values[k] - values[k-1]) / (values[k] + resolution)
-		modularity := 1 - together[k-1] - leak/float64(k)
-		// Pieces with next to no weight between them are groups, however few.
-		apart := 0.8 * (1 - cliff*(values[k-1]+2e-5)/values[k])
-		if evidence := max(gap*modularity, apart); evidence > 0 && k > 1 {
+	for k := 1; k < len(s.values) && k <= n/2; k++ {
+		if leak += s.values[k-1]; k < least {
+			continue
+		}
+		growth, stray := math.Sqrt(float64(k+1)/float64(k-1)), rules.stray*float64(k)/float64(n)
+		gap := 1 - math.Sqrt((growth*s.values[k-1]+stray)/(s.values[k]+stray))
+		evidence := max(0, gap) * (1 - together[k-1] - leak/float64(k))
+		if evidence > 0 && (k <= dimensions || evidence > rules.filled) {
 			ranked = append(ranked, Candidate{k, evidence})
 		}
 	}
@@ -83,39 +116,4 @@ func candidates(w affinity.Operator, top linalg.Eigen) []Candidate {
 	}
 	slices.SortStableFunc(ranked, func(a, b Candidate) int { return cmp.Compare(b.Evidence, a.Evidence) })
 	return ranked[:min(len(ranked), listed)]
-}
-
-// chanceTogether returns, for 1, 2, ... groups, the chance that two samples drawn
-// by weight share one. No grouping is needed: a sample's row of the first k
-// eigenvectors has, as its squared length, the sample's share of its group.
-func chanceTogether(w affinity.Operator, vectors *mat.Dense) []float64 {
-	shares := affinity.Degrees(w)
-	normalize(shares, 1)
-	chances := make([]float64, vectors.RawMatrix().Cols)
-	for i, share := range shares {
-		var ofGroup float64
-		for k, v := range vectors.RawRowView(i) {
-			ofGroup += v * v
-			chances[k] += share * share / max(share, ofGroup)
-		}
-	}
-	return chances
-}
-
-func isDoubtful(ranked []Candidate) bool {
-	const closeCall = 0.8
-	best := ranked[0].Evidence
-	return best < weakEvidence || len(ranked) > 1 && ranked[1].Evidence > closeCall*best
-}
-
-// isUnclear tells whether a neighbour graph lacks groups: no number of them
-// stands out and no cut is cheap, or most samples have no close neighbour and
-// the evidence is no more than chance gives a small set.
-func isUnclear(g *Grouping, closeness float64) bool {
-	const (
-		cheapCut = 0.025
-		distant  = 0.5
-	)
-	best, hasCheapCut := g.Candidates[0].Evidence, len(g.Spectrum) > 1 && g.Spectrum[1] < cheapCut
-	return best < faintEvidence && !hasCheapCut || best < strongEvidence && closeness < distant
 }

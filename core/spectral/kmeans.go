@@ -20,9 +20,8 @@ const (
 	trialLimit = 8192
 )
 
-// cloud holds a point of unit length, as a row, and a weight for each of samples.
+// cloud holds a point of unit length, as a row, and a weight for each sample.
 type cloud struct {
-	samples []int
 	points  *mat.Dense
 	weights []float64
 }
@@ -36,12 +35,13 @@ type partition struct {
 	nearest []float64
 }
 
-// kMeans returns the tightest of several partitions of all into k groups.
-func kMeans(ctx context.Context, all cloud, k int, seed uint64) (*partition, error) {
+// kMeans returns the tightest of several partitions of all into k groups,
+// numbered from 0.
+func kMeans(ctx context.Context, all cloud, k int, seed uint64) ([]int, error) {
 	trial := all
-	if n, limit := len(all.samples), max(trialLimit, 20*k); n > limit {
+	if n, limit := len(all.weights), max(trialLimit, 20*k); n > limit {
 		drawn := work.Rand(seed, "k-means sample", 0).Perm(n)[:limit]
-		trial = cloud{pick(all.samples, drawn), linalg.SelectRows(all.points, drawn), pick(all.weights, drawn)}
+		trial = cloud{linalg.SelectRows(all.points, drawn), linalg.Pick(all.weights, drawn)}
 	}
 	tries := make([]*partition, restarts)
 	err := work.Each(ctx, restarts, func(i int) (err error) {
@@ -57,7 +57,10 @@ func kMeans(ctx context.Context, all cloud, k int, seed uint64) (*partition, err
 			best = try
 		}
 	}
-	return refine(ctx, all, best.centres)
+	if best, err = refine(ctx, all, best.centres); err != nil {
+		return nil, err
+	}
+	return best.member, nil
 }
 
 // spreadCentres is greedy k-means++ (Arthur and Vassilvitskii 2007): each
@@ -95,7 +98,7 @@ func spreadCentres(c cloud, k int, random *rand.Rand) *mat.Dense {
 
 // refine runs Lloyd's iteration from centres, which it overwrites.
 func refine(ctx context.Context, c cloud, centres *mat.Dense) (*partition, error) {
-	n := len(c.samples)
+	n := len(c.weights)
 	p := &partition{c, centres, slices.Repeat([]int{-1}, n), make([]float64, n)}
 	dots := mat.NewDense(n, centres.RawMatrix().Rows, nil)
 	for round := 0; ; round++ {

@@ -45,7 +45,7 @@ const (
 func (a normalised) topPairs(ctx context.Context, count int) (linalg.Eigen, error) {
 	n, settings := len(a.scale), linalg.TopSettings{Tol: 1e-4}
 	if affinity.Describe(a.weights).Neighbours > 0 && n > 8*count {
-		top, _, err := linalg.TopEigen(ctx, n, count, a.mulPolynomial, settings)
+		top, _, err := linalg.TopEigen(ctx, n, count, a.mulPolynomial, linalg.TopSettings{Tol: settings.Tol, MaxIterations: 12})
 		if err != nil {
 			return top, err
 		}

@@ -4,11 +4,14 @@
 package spectral
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
@@ -31,84 +34,133 @@ type Grouping struct {
 	Groups []int
 	// Confidence is 1 for a sample linked only to its own group, and 0 for one
 	// linked as strongly to another. In a graph it also falls for a sample whose
-	// neighbours are far. It ranks samples; it is not a probability.
+	// neighbours are far, and for all if the groups are unclear.
 	Confidence []float64
 	// Spectrum holds the smallest eigenvalues of the normalised Laplacian,
 	// ascending. Each well-separated group adds one near 0.
 	Spectrum []float64
 	// Candidates are the numbers of groups that Spectrum supports, best first.
 	Candidates []Candidate
+	// Chance is the evidence that samples without groups may show. It is 0
+	// unless the affinity is a neighbour graph.
+	Chance float64
 	// Doubtful tells that the best candidate has little evidence, or a close runner-up.
 	Doubtful bool
-	// Unclear tells that the samples show no groups, whatever their number.
-	// Only an affinity whose [affinity.Info] has Closeness is judged.
+	// Unclear tells that the samples neither show groups, whatever their number,
+	// nor were left as one group of like samples.
 	Unclear bool
 }
 
-// Cluster splits the samples of w into k groups. A k of 0 is estimated, up to 255.
+// Cluster splits the samples of w into k groups. A k of 0 is estimated, from 1
+// to half the samples.
 func Cluster(ctx context.Context, w affinity.Operator, k int, settings Settings) (*Grouping, error) {
 	included, err := inclusion(w.Size(), k, settings.Exclude)
 	if err != nil {
 		return nil, err
 	}
-	info := affinity.Describe(w)
-	// The anchors' eigenvectors decide those of the other samples.
-	anchors := connected(w, within(info.Anchors, included))
-	switch {
-	case len(anchors) == 0:
-		return nil, errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
-	case k > len(anchors):
-		return nil, core.Invalidf("cannot make %d groups of the %d samples that are linked to others: lower k", k, len(anchors))
-	}
-	anchored := affinity.Subset(w, anchors)
-	top, err := spectrum(ctx, anchored, k)
+	anchors, low, err := anchorSpectrum(ctx, w, k, included)
 	if err != nil {
 		return nil, err
 	}
-	grouping := &Grouping{K: k, Spectrum: top.Values, Candidates: candidates(anchored, top)}
-	grouping.Doubtful = isDoubtful(grouping.Candidates)
-	if k == 0 {
-		grouping.K = grouping.Candidates[0].K
-	}
-
-	split := func(k int) (*partition, error) {
-		return kMeans(ctx, embedding(w, top.Vectors, k, anchors, included), k, settings.Seed)
-	}
-	var found *partition
-	if info.Closeness != nil && k > 0 {
-		found, err = withoutMisfits(k, grouping.Candidates, info.Closeness, split)
-	}
-	if found == nil && err == nil {
-		found, err = split(grouping.K)
-	}
+	g := judge(low, k)
+	groups, err := low.split(ctx, g.K, settings.Seed)
 	if err != nil {
 		return nil, err
 	}
-	grouping.Groups = make([]int, w.Size())
-	numbers, used := make([]int, grouping.K), 0
-	for i, centre := range found.member {
-		if numbers[centre] == 0 {
-			used++
-			numbers[centre] = used
+	g.Groups = make([]int, w.Size())
+	for i, sample := range anchors {
+		g.Groups[sample] = groups[i]
+	}
+	if len(anchors) < len(included) {
+		votes := walk(w, g.Groups, g.K, 1)
+		for _, sample := range included {
+			g.Groups[sample] = cmp.Or(g.Groups[sample], votes[sample].other)
 		}
-		grouping.Groups[found.samples[i]] = numbers[centre]
 	}
-	grouping.Confidence = confidence(w, grouping.Groups, grouping.K)
-	if info.Closeness != nil {
-		grouping.judgeBy(info.Closeness, found.samples)
-	}
-	return grouping, nil
+	renumber(g.Groups)
+	g.setConfidence(w)
+	return g, nil
 }
 
-// judgeBy takes into account how close the grouped samples are to their neighbours, which the
-// weights of a graph hide: they are relative to each sample's best.
-func (g *Grouping) judgeBy(closeness []float64, samples []int) {
-	usual := linalg.Median(pick(closeness, samples))
-	g.Unclear = isUnclear(g, usual)
-	for _, sample := range samples {
-		if relative := closeness[sample] / usual; relative < 1 {
-			g.Confidence[sample] *= relative * relative
+// Estimate returns what [Cluster] does without k, less the Groups and their Confidence.
+func Estimate(ctx context.Context, w affinity.Operator) (*Grouping, error) {
+	_, low, err := anchorSpectrum(ctx, w, 0, linalg.Span(0, w.Size()))
+	if err != nil {
+		return nil, err
+	}
+	return judge(low, 0), nil
+}
+
+// anchorSpectrum returns the included samples that are anchors and linked to
+// others, and their spectrum. Any other sample follows its neighbours.
+func anchorSpectrum(ctx context.Context, w affinity.Operator, k int, included []int) ([]int, *spectrum, error) {
+	anchors := connected(w, within(affinity.Describe(w).Anchors, included))
+	switch {
+	case len(anchors) == 0:
+		return nil, nil, errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
+	case k > len(anchors):
+		return nil, nil, core.Invalidf("cannot make %d groups of the %d samples that are linked to others: lower k", k, len(anchors))
+	}
+	low, err := lowSpectrum(ctx, affinity.Subset(w, anchors), k)
+	return anchors, low, err
+}
+
+// judge decides on the number of groups, unless k is given, and on whether they are clear.
+func judge(s *spectrum, k int) *Grouping {
+	ranked := s.candidates()
+	best := ranked[0]
+	g := &Grouping{K: cmp.Or(k, best.K), Spectrum: s.values, Candidates: ranked}
+	if count := affinity.Describe(s.w).Neighbours; count > 0 {
+		g.Chance = max(rules.faint, rules.noise/math.Sqrt(float64(s.w.Size())*math.Sqrt(float64(count))))
+	}
+	g.Doubtful = best.Evidence < 2*g.Chance || len(ranked) > 1 && ranked[1].Evidence > rules.closeCall*best.Evidence
+	if best.Evidence >= g.Chance {
+		return g
+	}
+	alike := linalg.Median(affinity.Describe(s.w).Closeness) > rules.alike
+	if k == 0 && (alike || best.Evidence < rules.guess*g.Chance) {
+		g.K = 1
+	}
+	g.Unclear = g.K > 1 || !alike
+	return g
+}
+
+// within returns those of samples that the ascending list holds, or all of
+// them if it is nil.
+func within(list, samples []int) []int {
+	if list == nil {
+		return samples
+	}
+	return slices.DeleteFunc(slices.Clone(samples), func(i int) bool {
+		_, found := slices.BinarySearch(list, i)
+		return !found
+	})
+}
+
+// connected lists those of samples that have some weight towards the others.
+func connected(w affinity.Operator, samples []int) []int {
+	if len(samples) == 0 {
+		return nil
+	}
+	degrees := affinity.Degrees(affinity.Subset(w, samples))
+	negligible := linalg.Epsilon * floats.Max(degrees)
+	var linked []int
+	for i, degree := range degrees {
+		if degree > negligible {
+			linked = append(linked, samples[i])
 		}
+	}
+	return linked
+}
+
+// renumber numbers the groups in order of first appearance, and leaves 0 as it is.
+func renumber(groups []int) {
+	numbers := map[int]int{0: 0}
+	for i, group := range groups {
+		if _, seen := numbers[group]; !seen {
+			numbers[group] = len(numbers)
+		}
+		groups[i] = numbers[group]
 	}
 }
 
@@ -130,43 +182,4 @@ func inclusion(n, k int, exclude []bool) ([]int, error) {
 		return nil, core.Invalidf("cannot make %d groups of %d samples: choose k from 1 to %[2]d", k, len(included))
 	}
 	return included, nil
-}
-
-// confidence compares where short random walks from each sample end: in its
-// own group, or in the likeliest other.
-func confidence(w affinity.Operator, groups []int, k int) []float64 {
-	const steps = 2
-	n := len(groups)
-	ends, next := mat.NewDense(n, k, nil), mat.NewDense(n, k, nil)
-	for i, group := range groups {
-		if group > 0 {
-			ends.Set(i, group-1, 1)
-		}
-	}
-	for range steps {
-		w.Mul(next, ends)
-		ends, next = next, ends
-		for i, group := range groups {
-			if row := ends.RawRowView(i); group == 0 {
-				clear(row)
-			} else {
-				normalize(row, 1)
-			}
-		}
-	}
-	margins := make([]float64, n)
-	for i, group := range groups {
-		var own, other float64
-		for g, chance := range ends.RawRowView(i) {
-			if g == group-1 {
-				own = chance
-			} else {
-				other = max(other, chance)
-			}
-		}
-		if own > other {
-			margins[i] = 1 - other/own
-		}
-	}
-	return margins
 }

@@ -146,7 +146,7 @@ func TestEstimatesAndFindsSubspaces(t *testing.T) {
 	}
 }
 
-func TestSmallGroupsAndMisfits(t *testing.T) {
+func TestSmallGroupsBesideLargeOnes(t *testing.T) {
 	// Two of the four subspaces have only 12 samples.
 	data := must(synth.Subspaces(synth.Settings{Features: 60, Subspaces: 4, Dimension: 4, PerSubspace: 150, Noise: 0.1}))
 	samples := linalg.Transposed(data.X)
@@ -167,12 +167,36 @@ func TestSmallGroupsAndMisfits(t *testing.T) {
 }
 
 func TestNoiseHasNoClearGroups(t *testing.T) {
-	for _, features := range []int{10, 60} {
-		w, _ := graphOf(t, synth.Settings{Features: features, Subspaces: 1, Dimension: features, PerSubspace: 200})
-		for _, k := range []int{0, 4} {
-			if found := must(spectral.Cluster(t.Context(), w, k, spectral.Settings{})); !found.Unclear || !found.Doubtful {
-				t.Errorf("%d features, k = %d: found %+v", features, k, found.Candidates)
+	w, _ := graphOf(t, synth.Settings{Features: 60, Subspaces: 1, Dimension: 60, PerSubspace: 200})
+	for _, k := range []int{0, 4} {
+		found := must(spectral.Cluster(t.Context(), w, k, spectral.Settings{}))
+		if !found.Unclear || !found.Doubtful || slices.Max(found.Confidence) > 0.5 {
+			t.Errorf("k = %d: found %+v, with confidence up to %.2f", k, found.Candidates, slices.Max(found.Confidence))
+		}
+	}
+}
+
+func TestOneSubspaceIsOneGroup(t *testing.T) {
+	for _, dimension := range []int{2, 3, 5} {
+		for _, n := range []int{100, 1000} {
+			w, _ := graphOf(t, synth.Settings{Features: 40, Subspaces: 1, Dimension: dimension, PerSubspace: n, Noise: 0.01})
+			if found := must(spectral.Cluster(t.Context(), w, 0, spectral.Settings{})); found.K != 1 || found.Unclear {
+				t.Errorf("%d samples in %d dimensions: %+v, unclear %v", n, dimension, found.Candidates, found.Unclear)
 			}
+			if found := must(spectral.Cluster(t.Context(), w, 2, spectral.Settings{})); !found.Unclear {
+				t.Errorf("%d samples in %d dimensions split clearly: %+v", n, dimension, found.Candidates)
+			}
+		}
+	}
+}
+
+func TestHundredsOfSmallGroups(t *testing.T) {
+	const k = 300
+	w, labels := graphOf(t, synth.Settings{Features: 100, Subspaces: k, Dimension: 1, PerSubspace: 4, Noise: 0.1, Shuffle: true})
+	for _, given := range []int{0, k} {
+		found := must(spectral.Cluster(t.Context(), w, given, spectral.Settings{}))
+		if accuracy := must(metrics.Accuracy(labels, found.Groups)); found.K != k || accuracy < 0.95 || found.Unclear {
+			t.Errorf("k = %d gives %d groups, accuracy %.3f, unclear %v", given, found.K, accuracy, found.Unclear)
 		}
 	}
 }
@@ -189,10 +213,10 @@ func TestThreadsDoNotChangeTheResult(t *testing.T) {
 }
 
 func BenchmarkCluster(b *testing.B) {
-	for _, shape := range [][2]int{{5, 40}, {40, 30}, {20, 1000}} {
-		w, _ := graphOf(b, synth.Settings{Features: 200, Subspaces: shape[0], Dimension: 6, PerSubspace: shape[1], Noise: 0.5})
+	for _, shape := range [][2]int{{5, 40}, {40, 30}, {20, 1000}, {100, 80}, {1000, 8}} {
+		w, _ := graphOf(b, synth.Settings{Features: 200, Subspaces: shape[0], Dimension: min(6, shape[1]/4), PerSubspace: shape[1], Noise: 0.5})
 		for _, k := range []int{shape[0], 0} {
-			b.Run(fmt.Sprintf("n=%d/k=%d", w.Size(), k), func(b *testing.B) {
+			b.Run(fmt.Sprintf("n=%d/groups=%d/k=%d", w.Size(), shape[0], k), func(b *testing.B) {
 				for b.Loop() {
 					must(spectral.Cluster(b.Context(), w, k, spectral.Settings{}))
 				}

@@ -43,9 +43,8 @@ def patches(side, stride):
     return preprocessing.normalize(rows - rows.mean(axis=1, keepdims=True))
 
 
-def scattering(scales, orientations, normalize):
-    channels = ScatteringNumPy2D(scales, gray.shape, orientations)(gray)
-    return channels / abs(channels).max(axis=(1, 2), keepdims=True) if normalize else channels
+def scattering(scales, orientations):
+    return ScatteringNumPy2D(scales, gray.shape, orientations)(gray)
 
 
 floats, whole = Image.fromarray(gray.astype("f4")), "width=24,height=18"
@@ -63,8 +62,8 @@ pictures = {
     f"lbp:{whole},grid=2,points=16,radius=2,invariant=true": lbp(16, 2, "uniform", 18, 2),
     f"gabor:{whole},scales=2,grid=2": gabor(2, 6, 2),
     f"gabor:{whole},scales=3,orientations=3,grid=1": gabor(3, 3, 1),
-    f"scattering:{whole},normalize=false": scattering(3, 8, False),
-    f"scattering:{whole},scales=2,orientations=3": scattering(2, 3, True),
+    f"scattering:{whole},root=false": scattering(3, 8),
+    f"scattering:{whole},scales=2,orientations=3": np.sqrt(scattering(2, 3)),
     f"illumination:size=24 | pixels:{whole}": tan_triggs(gray) / 20 + 0.5,
 }
 matrices = {

@@ -15,8 +15,8 @@ func compareSubject() subject {
 		name: "lab.methods",
 		help: "Splits and checks a list of methods, so that a mistake shows before any of them runs.",
 		args: []slot{{"list", "string", `separated by spaces or commas: "lrr, ssc:alpha=50"`}},
-		returns: []slot{{"methods", "{ text: string, options: string, values: table<string, string> }[]",
-			"text is what lab.fit takes, and options are all of the method's, defaults included; values has them by name"}},
+		returns: []slot{{"methods", "{ text: string, options: string, values: table<string, string>, distances: boolean }[]",
+			"text is what lab.fit takes, and options are all of the method's, defaults included; values has them by name; distances tells that it compares samples by distance, not direction"}},
 		run: checkMethods,
 	}, {
 		name: "lab.check_affinity",
@@ -56,13 +56,16 @@ func checkMethods(c *call) (lua.LValue, error) {
 	}
 	methods := c.NewTable()
 	for _, text := range texts {
-		_, options := choose(c, &c.host.Registry.Methods, text, nil)
+		method, options := choose(c, &c.host.Registry.Methods, text, nil)
 		resolved := strings.TrimPrefix(param.Choice{Options: options}.String(), ":")
 		values := fields{}
 		for name, value := range options {
 			values[luaName(name)] = lua.LString(value)
 		}
-		methods.Append(c.record(fields{"values": c.record(values), "text": lua.LString(text), "options": lua.LString(resolved)}))
+		methods.Append(c.record(fields{
+			"values": c.record(values), "text": lua.LString(text), "options": lua.LString(resolved),
+			"distances": lua.LBool(method.Distances),
+		}))
 	}
 	return methods, nil
 }

@@ -70,8 +70,8 @@ func groupSubject() subject {
 			objectOptions: []slot{{"exclude?", "boolean[]", "true for the samples to leave out"}},
 			returns: []slot{
 				{"groups", "integer[]", "from 1 in order of first appearance; 0 where excluded or linked to no other sample"},
-				{"details", "{ k: integer, confidence: number[], spectrum: number[], candidates: { k: integer, evidence: number }[], doubtful: boolean, unclear: boolean }",
-					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; doubtful tells that the first has weak evidence or a close runner-up, and unclear that there are no groups"},
+				{"details", "{ k: integer, confidence: number[], spectrum: number[], candidates: { k: integer, evidence: number }[], chance: number, doubtful: boolean, unclear: boolean }",
+					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; chance is the evidence that samples without groups may show; doubtful tells that the first has weak evidence or a close runner-up, and unclear that there are no groups"},
 			},
 			run: clusterSpectrally,
 		}, {
@@ -154,6 +154,7 @@ func clusterSpectrally(c *call) (lua.LValue, error) {
 		"k":          lua.LNumber(found.K),
 		"confidence": c.numberList(found.Confidence),
 		"spectrum":   c.numberList(found.Spectrum),
+		"chance":     lua.LNumber(found.Chance),
 		"doubtful":   lua.LBool(found.Doubtful),
 		"unclear":    lua.LBool(found.Unclear),
 		"candidates": listOf(c.interpreter, found.Candidates, func(candidate spectral.Candidate) lua.LValue {

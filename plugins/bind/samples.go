@@ -71,6 +71,13 @@ func samplesSubject() subject {
 				[]slot{{"chain?", "string|Chain", "as for lab.features.extract"}, {"options?", "table", "the options of a chain of one step"}}, extractSamples),
 			step("prepare", "Notes the blank samples, normalises the features and, unless transforms is empty, notes the repeated samples.",
 				[]slot{{"transforms?", "string", `by default "unit", or "center | unit" for samples with brightness`}}, prepareSamples),
+			{
+				name:    "Samples:choose_features",
+				help:    "After prepare, replaces the pixels of pictures by the features that show groups most clearly, as --features auto does.",
+				args:    []slot{{"must_split?", "boolean", "take the best features even if their evidence is no more than chance"}},
+				returns: append(returns, slot{"ratings", "{ chain: string, evidence: number, chosen: boolean }[]", "the features that were tried, best first"}),
+				run:     chooseFeatures,
+			},
 			step("subset", "Keeps some samples. The other rows stay in the table.", []slot{{"which", "integer[]|boolean[]", "ascending places, or a mask"}},
 				func(c *call, t *samples.Table) *samples.Table { return t.Subset(c.arg(1).ascending(t.Len())) }),
 			step("all", "Undoes subset.", nil, func(_ *call, t *samples.Table) *samples.Table { return t.All() }),
@@ -177,6 +184,16 @@ func prepareSamples(c *call, t *samples.Table) *samples.Table {
 	c.check(err)
 	c.noteChain(prepared.Normalize)
 	return prepared
+}
+
+func chooseFeatures(c *call) (lua.LValue, error) {
+	t, ratings, err := self[*samples.Table](c).ChooseFeatures(c.L.Context(), c.host.Registry.Features(), c.arg(1).given() && c.arg(1).boolean())
+	c.check(err)
+	c.noteChain(t.Features)
+	c.alsoReturn(listOf(c.interpreter, ratings, func(r samples.Rating) lua.LValue {
+		return c.record(fields{"chain": lua.LString(r.Chain), "evidence": lua.LNumber(r.Evidence), "chosen": lua.LBool(r.Chosen)})
+	}))
+	return wrap(c.interpreter, t), nil
 }
 
 func withResults(c *call, t *samples.Table) *samples.Table {

@@ -1,19 +1,17 @@
 --- Turns a study into what a recipe returns: summary, metrics and results.csv.
 local lab = require("lrrlab")
+local grouping = require("lib.grouping")
 local report = require("lib.report")
 local screening = require("lib.screening")
-local studies = require("lib.studies")
 
 local findings = {}
-
-local count = studies.count
 
 local function percent(fraction) return ("%.1f%%"):format(100 * fraction) end
 
 --- Tells whether the samples fail to explain one another, or to form groups.
 ---@param study Study
 local function lacks_structure(study)
-  if study.spectral then return study.spectral.unclear end
+  if study.spectral then return grouping.is_unclear(study) end
   return screening.explains_little(study)
 end
 
@@ -46,29 +44,6 @@ local function describe_method(study, p)
       .. (w.landmarks and (" through %d landmarks"):format(w.landmarks) or "")
   end
   return table.concat(parts, "; ")
-end
-
-local function describe_groups(study, p, metrics)
-  local sizes = {}
-  for _, group in ipairs(study.groups) do
-    if group > 0 then sizes[group] = (sizes[group] or 0) + 1 end
-  end
-  table.sort(sizes)
-  metrics.k = study.spectral.k
-  local unsure = count(study.confidence, function(confidence, i) return confidence < 0.5 and study.groups[i] > 0 end)
-  local line = #sizes == 1 and ("1 group of %d samples"):format(sizes[1])
-    or sizes[1] == sizes[#sizes] and ("%d groups of %d each"):format(#sizes, sizes[1])
-    or ("%d groups of %d to %d samples"):format(#sizes, sizes[1], sizes[#sizes])
-  if unsure > 0 then line = ("%s; %d placed with confidence below 0.5"):format(line, unsure) end
-  if p.k then return line end
-  local best, others = study.spectral.candidates[1], {}
-  for rank = 2, math.min(4, #study.spectral.candidates) do
-    local candidate = study.spectral.candidates[rank]
-    others[#others + 1] = ("%d (%.2f)"):format(candidate.k, candidate.evidence)
-  end
-  local doubt = study.spectral.doubtful and " (doubtful)" or ""
-  return line, ("k estimated as %d%s, on evidence %.2f%s"):format(best.k, doubt,
-    best.evidence, #others > 0 and "; runners-up " .. table.concat(others, ", ") or "")
 end
 
 --- Suggests --outlier-label for a class that was mostly set aside, which otherwise counts as wrong.
@@ -123,12 +98,13 @@ function findings.result(study, p)
   screening.warn(study)
   if lacks_structure(study) then
     say("no clear groups: the samples do not lie near a few subspaces, so take what follows as a guess",
-      "try aligned crops, more samples of each kind, or other --features (hog, lbp or histogram for pictures)")
+      grouping.advice(study))
   end
   for _, line in ipairs(study.data.summary) do say(line) end
+  say(grouping.describe_features(study))
   say(describe_method(study, p), screening.describe_notes(study))
   if study.flagged then say(screening.describe(study, p, metrics)) end
-  if study.groups then say(describe_groups(study, p, metrics)) end
+  if study.groups then say(grouping.describe(study, p, metrics)) end
   metrics.lambda = (study.grouping or study.screening).fit.lambda
   local result = { summary = summary, metrics = metrics, table = study.data:results() }
   local evaluation = findings.evaluate(study, p, result)

@@ -16,7 +16,10 @@ input.reading_params = {
 }
 
 input.params = {
-  { name = "features", help = "steps from picture to column, as \"pixels:size=32 + hog\"; by default 20 × 20 pixels" },
+  {
+    name = "features",
+    help = "steps from picture to column, as \"pixels:size=32 + hog\"; by default pixels, and auto for grouping",
+  },
   { name = "size", type = "integer", min = 1, help = "side to which pictures are resized" },
   { name = "channel", type = "integer", min = 1, help = "read only this channel of every picture" },
   input.reading_params,
@@ -39,6 +42,7 @@ function input.options(p)
     var = p.var, labels = p.labels, samples = p.samples, header = p.header, drop = p.drop, keep = p.keep,
     strict = p.strict,
   }
+  if p.features == "auto" then return options, nil end -- The grouping step starts from the default.
   local file, extension, rest = (p.features or ""):match("^%s*([^|]*%.(%a+))%s*|?(.*)$")
   if not (file and MATRIX_FILES[extension:lower()]) then return options, p.features end
   if lab.dataset.is_matrix(p.input) then

@@ -186,7 +186,8 @@ local function structure_section(study)
   return lab.report.figure("Structure", { affinity, spectrum }, { captions = {
     "The weights between samples. Clear groups are dark blocks on the diagonal, with little between them.",
     "Each clear group adds an eigenvalue near zero, so a jump follows the right number. The best are k = "
-      .. table.concat(evidence, ", ") .. ", with evidence from 0 to 1; below 0.3 it is weak.",
+      .. table.concat(evidence, ", ") .. ", with evidence from 0 to 1."
+      .. (spectral.chance > 0 and (" Chance gives up to %.2f."):format(spectral.chance) or ""),
   } })
 end
 
