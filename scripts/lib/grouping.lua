@@ -68,7 +68,7 @@ end
 --- Says what may help where there are no clear groups.
 ---@param study Study
 function grouping.advice(study)
-  if study.data.set then return "try aligned crops of what matters, more pictures of each kind, or other --features" end
+  if study.data.set then return "try --features dino for photographs, aligned crops, or more pictures of each kind" end
   return "try --features standardize for columns in mixed units, --method gaussian for blobs or curves, or more samples"
 end
 
