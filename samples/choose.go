@@ -137,7 +137,7 @@ func (t *Table) rate(ctx context.Context, catalog features.Catalog) ([]Rating, e
 func (t *Table) thumbnails(ctx context.Context) ([]*features.Image, error) {
 	images := make([]*features.Image, t.Len())
 	return images, work.Each(ctx, len(images), func(k int) error {
-		thumbnail, err := t.pictures.Thumbnail(t.samples[k], features.ThumbnailSize)
+		thumbnail, err := t.pictures.Thumbnail(ctx, t.samples[k], features.ThumbnailSize)
 		if err == nil {
 			images[k] = features.ImageFromStd(thumbnail).Gray()
 		}
