@@ -53,7 +53,7 @@ func (c Catalog) Extract(ctx context.Context, chain Chain, set *Set) (*Extractio
 	if err != nil {
 		return nil, err
 	}
-	if err := plan.trainFilters(ctx, &chain, func() ([]*Image, error) { return trainingPictures(ctx, set, plan.need()) }); err != nil {
+	if err := plan.trainFilters(ctx, &chain, func() ([]*Image, error) { return trainingPictures(ctx, set, plan.trainingNeed()) }); err != nil {
 		return nil, err
 	}
 	err = plan.survey(ctx, len(set.Entries), func(i int) *Image {

@@ -27,6 +27,15 @@ func (p *plan) learningFilters() (filters []*step[Filter]) {
 	return filters
 }
 
+// trainingNeed is what the filters that learn ask of a picture. The less that
+// is, the more pictures they can learn from.
+func (p *plan) trainingNeed() Need {
+	if learning := p.learningFilters(); len(learning) == 1 && learning[0].entry.keepsSize && p.filters != nil && learning[0] == &p.filters[0] {
+		return learning[0].entry.Need(learning[0].Options)
+	}
+	return p.need()
+}
+
 // trainFilters gives the filters what the chain has learned. If it has learned
 // nothing yet, they learn from the pictures and the chain keeps the result.
 func (p *plan) trainFilters(ctx context.Context, chain *Chain, pictures func() ([]*Image, error)) error {

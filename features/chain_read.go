@@ -29,20 +29,17 @@ func (p *plan) need() Need {
 		return need(options)
 	}
 	switch {
+	case p.filters != nil && p.filters[0].entry.keepsSize:
+		rest := plan{filters: append([]step[Filter](nil), p.filters[1:]...), extractor: p.extractor, parts: p.parts}
+		return rest.need().and(ask(p.filters[0].entry.Need, p.filters[0].Options))
 	case p.filters != nil:
 		return ask(p.filters[0].entry.Need, p.filters[0].Options)
 	case p.extractor != nil:
 		return ask(p.extractor.entry.Need, p.extractor.Options)
 	}
-	var most Need
-	var whole bool
-	for _, part := range p.parts {
-		need := part.need()
-		whole = whole || need.Width == 0 && need.Height == 0
-		most = Need{max(most.Width, need.Width), max(most.Height, need.Height), most.Color || need.Color}
-	}
-	if whole {
-		return Need{Color: most.Color}
+	most := p.parts[0].need()
+	for _, part := range p.parts[1:] {
+		most = most.and(part.need())
 	}
 	return most
 }

@@ -156,6 +156,18 @@ func (img *Image) ResizeWith(width, height int, filter imaging.ResampleFilter) *
 	return out
 }
 
+// Warp returns the image whose pixel (x, y) is img's at (m₀x + m₁y + m₂, m₃x + m₄y + m₅),
+// interpolated linearly. Pixels count from 0, and beyond its edges img repeats them.
+func (img *Image) Warp(width, height int, m [6]float64) *Image {
+	planes := img.planes()
+	for c, plane := range planes {
+		planes[c] = plane.Warp(width, height, m)
+	}
+	out := fromPlanes(planes...)
+	out.stack = img.stack
+	return out
+}
+
 // Bounds returns the rectangle of the whole image, which starts at (0, 0).
 func (img *Image) Bounds() image.Rectangle { return image.Rect(0, 0, img.Width, img.Height) }
 

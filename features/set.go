@@ -74,6 +74,14 @@ type Need struct {
 	Color bool
 }
 
+// and returns the need that serves both readers.
+func (n Need) and(other Need) Need {
+	if n.Width+n.Height == 0 || other.Width+other.Height == 0 {
+		return Need{Color: n.Color || other.Color}
+	}
+	return Need{max(n.Width, other.Width), max(n.Height, other.Height), n.Color || other.Color}
+}
+
 // Each decodes the pictures in parallel and calls use with each one's index in
 // Entries. A picture that cannot be read is marked as skipped instead, so ask
 // for Readable afterwards. Each fails if nothing is left to read.

@@ -20,6 +20,9 @@ type Filter struct {
 	Learn func(ctx context.Context, pictures []*Image, p param.Values) (Arrays, error)
 	// Apply is called from parallel workers, and must not change img.
 	Apply func(ctx context.Context, img *Image, p param.Values, learned Arrays) (*Image, error)
+	// keepsSize tells that Apply keeps a picture's size and channels, so the
+	// next step's Need counts too.
+	keepsSize bool
 }
 
 // Extractor describes a picture by a column of numbers.
@@ -80,7 +83,7 @@ type Catalog struct {
 // Builtins returns a new catalog of this package's steps.
 func Builtins() Catalog {
 	return Catalog{
-		Filters:    []Filter{illumination()},
+		Filters:    []Filter{alignment(), illumination()},
 		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor(), scattering(), dino()},
 		Transforms: []Transform{center(), unit(), standardize(), pca(), random()},
 	}

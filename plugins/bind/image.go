@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/picture"
 )
@@ -72,6 +73,14 @@ func imageBindings() []binding {
 			args: []slot{{"width", "integer", ""}, {"height?", "integer", "the same as width if left out"}}, returns: anImage,
 			run: resizeImage,
 		}, {
+			name: "Image:warp",
+			help: "Makes the image whose pixel (x, y) is this one's at M·(x, y, 1), interpolated linearly. " +
+				"x and y count from 1, as in crop; beyond the edges, those are repeated.",
+			args: []slot{
+				{"M", "Matrix", "2 × 3"}, {"width?", "integer", "of the result; this image's if left out"}, {"height?", "integer", "likewise"},
+			},
+			returns: anImage, run: warpImage,
+		}, {
 			name: "Image:crop", help: "Cuts out a rectangle, which must lie within the image.",
 			args: []slot{
 				{"x", "integer", "its first column, from 1"}, {"y", "integer", "its first row, from 1"},
@@ -115,7 +124,29 @@ func resizeImage(c *call) (lua.LValue, error) {
 	if c.arg(2).given() {
 		height = c.arg(2).integer()
 	}
-	c.check(picture.CheckSize(width, height))
-	c.check(memory.Check(4*float64(width*height*len(img.Planes)), "the resized image", "ask for a smaller size"))
+	c.checkImageSize(width, height, len(img.Planes))
 	return wrap(c.interpreter, img.Resize(width, height)), nil
+}
+
+func (c *call) checkImageSize(width, height, channels int) {
+	c.check(picture.CheckSize(width, height))
+	c.check(memory.Check(4*float64(width*height*channels), "the resized image", "ask for a smaller size"))
+}
+
+func warpImage(c *call) (lua.LValue, error) {
+	img, given := self[*features.Image](c), c.arg(1).matrix()
+	if rows, columns := given.Dims(); rows != 2 || columns != 3 || !linalg.IsFinite(given) {
+		c.arg(1).reject("a 2 × 3 matrix of finite numbers")
+	}
+	size := [2]int{img.Width, img.Height}
+	var fromZero [6]float64
+	for i := range size {
+		if c.arg(2 + i).given() {
+			size[i] = c.arg(2 + i).integer()
+		}
+		row := given.RawRowView(i)
+		fromZero[3*i], fromZero[3*i+1], fromZero[3*i+2] = row[0], row[1], row[0]+row[1]+row[2]-1
+	}
+	c.checkImageSize(size[0], size[1], len(img.Planes))
+	return wrap(c.interpreter, img.Warp(size[0], size[1], fromZero)), nil
 }

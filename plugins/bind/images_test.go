@@ -41,3 +41,14 @@ func TestImageMethods(t *testing.T) {
 	failLua(t, read+`image:resize(1e6)`, "above the limit")
 	failLua(t, read+`lab.images.write("a.heic", image)`, "is written as .png")
 }
+
+func TestImageWarp(t *testing.T) {
+	const made = `local M = lab.matrix.new; local image = lab.images.new(M{ { 0, 0.25, 0.5 }, { 0.5, 0.75, 1 } }); `
+	runLua(t, made+`
+		local function same(warped, rows) assert((warped:gray() - M(rows)):norm() == 0, tostring(warped:gray())) end
+		same(image:warp(M{ { 0, 1, 0 }, { 1, 0, 0 } }, 2, 3), { { 0, 0.5 }, { 0.25, 0.75 }, { 0.5, 1 } })
+		same(image:warp(M{ { 1, 0, 0.5 }, { 0, 1, -1 } }), { { 0.125, 0.375, 0.5 }, { 0.125, 0.375, 0.5 } })
+		same(image:warp(M{ { 1e300, 0, 0 }, { 0, 0, 1.5 } }, 1, 1), { { 0.75 } })`)
+	failLua(t, made+`image:warp(M{ { 1, 0 }, { 0, 1 } })`, "2 × 3")
+	failLua(t, made+`image:warp(M{ { 1, 0, 0 }, { 0, 1, 0 } }, 0)`, "cannot be 0 × 2")
+}
