@@ -53,7 +53,7 @@ func checkDominant(set *Set, options Options) error {
 			id, whole, constant := isIdentifier(values), areWholeNumbers(values), isNearlyConstant(values)
 			code := len(order) > 2 && len(values) >= minEvidence && (id || whole && (constant || k == 1 && oneScale))
 			// Several large fractions that vary are measurements, such as principal components.
-			if huge := size > dominance.hugeSize && (k == 1 || whole || constant); !code && !huge {
+			if huge := len(order) > 2 && size > dominance.hugeSize && (k == 1 || whole || constant); !code && !huge {
 				break
 			}
 			if dominant++; !describe(rank).kept && (id || !options.Standardized) {

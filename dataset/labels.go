@@ -20,6 +20,8 @@ import (
 
 // labelList holds labels in order and, if they came with IDs, those too.
 type labelList struct {
+	// verdicts are those of a list of pictures, if it has any.
+	verdicts    []string
 	labels, ids []string
 	// origin names the variable or file; file is set for a file.
 	origin, file string

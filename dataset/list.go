@@ -23,6 +23,8 @@ type Entry struct {
 	// Path is as the list gives it, with forward slashes.
 	Path  string
 	Label string
+	// Verdict is the cell in a column of that name, in lower case, or nil without one.
+	Verdict *string
 }
 
 // ReadList reads a table of paths and, if it has any, labels. The label column
@@ -37,6 +39,9 @@ func ReadList(file, labelColumn string) ([]Entry, error) {
 		entries[i].Path = strings.ReplaceAll(id, `\`, "/")
 		if list.labels != nil {
 			entries[i].Label = list.labels[i]
+		}
+		if list.verdicts != nil {
+			entries[i].Verdict = &list.verdicts[i]
 		}
 	}
 	return entries, nil
@@ -123,7 +128,7 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &labelList{}
+	list, verdict := &labelList{}, slices.IndexFunc(columns, func(c *column) bool { return strings.EqualFold(c.name, "verdict") })
 	for _, row := range rows {
 		if isHeader && slices.Equal(row.Cells, first.Cells) || isTotal(row) {
 			continue
@@ -135,6 +140,9 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 			return nil, fmt.Errorf("row %d, column %d has no path or ID: fill it in or remove the row", row.Line, id+1)
 		}
 		list.ids = append(list.ids, cell(row, id))
+		if verdict >= 0 {
+			list.verdicts = append(list.verdicts, strings.ToLower(cell(row, verdict)))
+		}
 		if label != nil {
 			if err := checkText(row, label.index); err != nil {
 				return nil, err

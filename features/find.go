@@ -30,6 +30,8 @@ type FindOptions struct {
 	Labels string
 	// Channel picks one channel of every picture, counted from 1.
 	Channel int
+	// OnlyGood keeps, of a list with a column "verdict", the rows that say "good".
+	OnlyGood bool
 	// Strict makes an unreadable picture an error instead of a skipped entry.
 	Strict bool
 	// Warn, if set, is called once for each skipped picture and damaged video,

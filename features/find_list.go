@@ -20,6 +20,9 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 		column, options.Labels = options.Labels, ""
 	}
 	rows, err := dataset.ReadList(list, column)
+	if err == nil && options.OnlyGood {
+		rows, err = goodRows(list, rows)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +48,21 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 		seen[entry.Name] = true
 	}
 	return entries, nil
+}
+
+func goodRows(list string, rows []dataset.Entry) (good []dataset.Entry, err error) {
+	for _, row := range rows {
+		switch {
+		case row.Verdict == nil || *row.Verdict == "good":
+			good = append(good, row)
+		case *row.Verdict != "bad" && *row.Verdict != "":
+			return nil, param.Usagef("%s gives %s the verdict %q: write good or bad, or leave it empty", list, row.Path, *row.Verdict)
+		}
+	}
+	if good == nil {
+		return nil, param.Usagef("no picture in %s has the verdict good", list)
+	}
+	return good, nil
 }
 
 func listedEntry(folder, listed string) Entry {

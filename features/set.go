@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/core/checks"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/picture"
 	"github.com/lrrlab/lrrlab/internal/work"
@@ -33,6 +34,7 @@ type Entry struct {
 	decoded   bool
 	pixels    Pixels
 	thumbnail image.Image
+	sketch    *checks.Sketch
 }
 
 // Pixels is a picture's stored type, such as "16-bit", and its range of values.
@@ -46,6 +48,9 @@ type Set struct {
 	// KeepThumbnails makes Each remember a thumbnail of every picture, in a
 	// set small enough for that, so that Thumbnail need not decode it again.
 	KeepThumbnails bool
+	// KeepSketches makes Each decode finely enough for a sketch, and remember one
+	// of every picture, so that Sketches need not decode it again.
+	KeepSketches bool
 
 	options FindOptions
 	// partial marks a subset, which may have no readable picture.
@@ -106,6 +111,9 @@ func thumbnailNeed(side int) Need {
 
 func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int, *Image) error) error {
 	var done atomic.Int64
+	if s.KeepSketches {
+		need = need.withSketch()
+	}
 	newlySkipped := make([]bool, len(indices))
 	err := s.Visit(ctx, indices, func(k int) error {
 		defer func() { core.ReportProgress(ctx, "reading pictures", float64(done.Add(1))/float64(len(indices))) }()
@@ -120,7 +128,11 @@ func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int
 			return nil
 		}
 		s.markDecoded(i, decoded)
-		return use(i, need.image(decoded))
+		img := need.image(decoded)
+		if s.KeepSketches {
+			s.keepSketch(i, img)
+		}
+		return use(i, img)
 	})
 	if err == nil {
 		err = s.checkNotEmpty()
@@ -269,7 +281,7 @@ func (s *Set) Readable() []int {
 // Subset returns a set of copies of the given entries, in the given order.
 // Having no readable picture is not an error in a subset.
 func (s *Set) Subset(indices []int) *Set {
-	subset := &Set{Entries: make([]Entry, len(indices)), KeepThumbnails: s.KeepThumbnails, options: s.options, partial: true}
+	subset := &Set{Entries: make([]Entry, len(indices)), KeepThumbnails: s.KeepThumbnails, KeepSketches: s.KeepSketches, options: s.options, partial: true}
 	for k, i := range indices {
 		subset.Entries[k] = s.entry(i)
 	}

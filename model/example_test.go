@@ -26,7 +26,7 @@ func twoLines() *model.Model {
 	if err != nil {
 		log.Fatal(err)
 	}
-	m, err := model.Learn(ctx, prepared.WithVerdicts(bases.Verdicts{Groups: []int{1, 1, 1, 2, 2, 2}}))
+	m, err := model.Learn(ctx, prepared.WithVerdicts(bases.Verdicts{Groups: []int{1, 1, 1, 2, 2, 2}}), 0)
 	if err != nil {
 		log.Fatal(err)
 	}

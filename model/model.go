@@ -5,73 +5,103 @@ package model
 import (
 	"context"
 	"errors"
-	"math"
-	"slices"
+	"fmt"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/samples"
 )
 
-// Model judges samples like those that it was learned from.
+// Model judges samples like those that it was learned from. It scores them if it
+// has Inliers, and groups them if it has Groups.
 type Model struct {
 	samples.Learned
 	// Plugins has a hash of the plugin behind each feature step that is not built in.
-	Plugins    map[string]string
-	Classifier *bases.Classifier
-	// leftOut are the fitted samples' scores as if each had not been seen.
-	leftOut []float64
+	Plugins map[string]string `json:"plugins,omitempty"`
+	// Length is the number of features.
+	Length int `json:"length"`
+	samples.Screen
+	Groups []bases.Basis `json:"groups,omitempty"`
+	// ForGroups is set if the groups were found in other features than the scores.
+	ForGroups *Features `json:"for_groups,omitempty"`
+}
+
+// Features are the steps that give samples a column of some length.
+type Features struct {
+	samples.Learned
+	Length int `json:"length"`
 }
 
 // Learn makes a model of prepared samples, which repeats their scores and flags,
-// their groups, or both.
-func Learn(ctx context.Context, t *samples.Table) (*Model, error) {
-	// A blank is flagged for its levels. Left in, it would pull the threshold down.
-	var shown []int
-	for i, blank := range t.Blanks() {
-		if blank == "" {
-			shown = append(shown, i)
-		}
-	}
-	if len(shown) == 0 {
+// their groups, or both. The flags are of the scores above cut, if that is known.
+func Learn(ctx context.Context, t *samples.Table, cut float64) (*Model, error) {
+	// A blank is flagged for its levels, and says nothing of a basis.
+	if t = t.NotBlank(); t.Len() == 0 {
 		return nil, errors.New("every sample is blank, which leaves none to model")
 	}
-	fitted := t.Subset(shown)
-	classifier, leftOut, err := bases.Learn(ctx, fitted.X(), fitted.Verdicts())
-	m := &Model{Learned: t.Learned, Classifier: classifier, leftOut: make([]float64, t.Len())}
-	for i, score := range leftOut {
-		m.leftOut[shown[i]] = score
+	v := t.Verdicts()
+	if err := errors.Join(core.CheckData(t.X()), v.Check(t.Len())); err != nil {
+		return nil, err
+	}
+	own := &Features{t.Learned, t.X().RawMatrix().Rows}
+	m := &Model{Learned: own.Learned, Length: own.Length}
+	if v.Scores != nil {
+		screen, steps, err := t.ScreenFor(cut)
+		if err != nil {
+			return nil, err
+		}
+		if m.Screen = *screen; steps.Features.Text != own.Features.Text {
+			m.Learned, m.Length, m.ForGroups = steps, screen.Inliers.Vectors.RawMatrix().Rows, own
+			own.Checks = samples.Checks{}
+		}
+	}
+	var err error
+	if v.Groups != nil {
+		m.Groups, err = bases.LearnGroups(ctx, t.X(), v.Groups)
 	}
 	return m, err
 }
 
-// Judge takes new samples through the model's steps. If they include those that
-// it has just been learned from, fitted gives their ascending positions in the
-// input, and they get the scores that they would have as new samples.
-func (m *Model) Judge(ctx context.Context, catalog features.Catalog, t *samples.Table, fitted []int) (*samples.Table, error) {
-	t, err := m.Apply(ctx, catalog, t)
+// Judge takes new samples through the model's steps. For fitted, which may be
+// nil, see [samples.Screen.Apply].
+func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samples.Table, fitted []int) (*samples.Table, error) {
+	t, err := Features{m.Learned, m.Length}.apply(ctx, catalog, input)
 	if err != nil {
 		return nil, err
 	}
-	v, err := m.Classifier.Apply(t.X())
-	if err != nil {
-		return nil, err
-	}
-	positions, threshold := t.Positions(), m.Classifier.Threshold
-	for i, blank := range t.Blanks() {
-		if v.Scores != nil {
-			if k, found := slices.BinarySearch(fitted, positions[i]); found && k < len(m.leftOut) {
-				v.Scores[i] = max(v.Scores[i], m.leftOut[k])
-			}
-			if blank != "" { // 1 is the most that a sample of unit length can score.
-				v.Scores[i] = max(v.Scores[i], 1, math.Nextafter(threshold, math.Inf(1)))
-			}
-			v.Flagged[i] = v.Scores[i] > threshold
+	if m.Inliers != nil {
+		if t, err = t.Checked(ctx, m.Checks); err != nil {
+			return nil, err
 		}
-		if v.Groups != nil && (blank == auto.Flat || v.Flagged != nil && v.Flagged[i]) {
+		t = m.Screen.Apply(t, fitted)
+	}
+	if len(m.Groups) == 0 {
+		return t, nil
+	}
+	grouped := t
+	if m.ForGroups != nil {
+		if grouped, err = m.ForGroups.apply(ctx, catalog, t); err != nil {
+			return nil, err
+		}
+	}
+	v, flagged := bases.Classify(m.Groups, grouped.X()), t.Verdicts().Flagged
+	for i, blank := range t.Blanks() {
+		if blank == auto.Flat || flagged != nil && flagged[i] {
 			v.Groups[i] = 0
 		}
 	}
 	return t.WithVerdicts(v), nil
+}
+
+func (f Features) apply(ctx context.Context, catalog features.Catalog, t *samples.Table) (*samples.Table, error) {
+	t, err := f.Apply(ctx, catalog, t)
+	if err != nil {
+		return nil, err
+	}
+	if length := t.X().RawMatrix().Rows; length != f.Length {
+		return nil, fmt.Errorf("the samples have %d features and the model was fitted to %d: give it the same kind of data", length, f.Length)
+	}
+	return t, nil
 }

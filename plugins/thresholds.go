@@ -23,7 +23,7 @@ func (t Threshold) info() Info { return Info{Name: t.Name, Summary: t.Summary, P
 func builtInThresholds() []Threshold {
 	return []Threshold{{
 		Name:    "auto",
-		Summary: "flags what lies clear of the bulk of the scores: none, few or many",
+		Summary: "flags the scores well above the bulk: none, few or many",
 		Cut: func(_ context.Context, scores []float64, _ param.Values) (float64, error) {
 			return threshold.Auto(scores), nil
 		},

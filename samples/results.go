@@ -23,6 +23,7 @@ const (
 	Outlier    = "outlier"
 	Note       = "note"
 	Confidence = "confidence"
+	PValue     = "p_value"
 )
 
 // Columns lists the columns that every results.csv has, followed by more.

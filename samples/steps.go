@@ -1,13 +1,17 @@
 package samples
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/auto"
+	"github.com/lrrlab/lrrlab/core/checks"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/param"
@@ -30,6 +34,9 @@ type Learned struct {
 	Features  features.Chain `json:"features"`
 	Normalize features.Chain `json:"normalize"`
 	Levels    auto.Levels    `json:"levels"`
+	// Sketched tells that pictures were decoded finely enough for the Checks.
+	Sketched bool   `json:"sketched,omitempty"`
+	Checks   Checks `json:"checks,omitzero"`
 }
 
 // Apply extracts and prepares new samples as those that l was learned from.
@@ -39,6 +46,11 @@ func (l Learned) Apply(ctx context.Context, catalog features.Catalog, t *Table) 
 		return nil, param.Usagef("the model was fitted to pictures, so it cannot judge a matrix: give it pictures")
 	case !l.FromPictures && t.FromPictures:
 		return nil, param.Usagef("the model was fitted to a matrix, so it cannot judge pictures: give it a matrix, or their embeddings as --features")
+	}
+	if t.FromPictures && t.pictures.KeepSketches != l.Sketched {
+		t = t.All()
+		t.pictures = t.pictures.Subset(linalg.Span(0, t.Total()))
+		t.pictures.KeepSketches = l.Sketched
 	}
 	extraction, err := t.Extract(ctx, catalog, l.Features)
 	if err != nil {
@@ -98,34 +110,75 @@ func (t *Table) prepare(ctx context.Context, catalog features.Catalog, levels au
 	if err != nil {
 		return nil, err
 	}
-	blanks, originals := t.blanks(levels), linalg.Span(0, len(t.readable))
-	if normalize.Text != "" {
-		// A picture stays a copy when it is made brighter; other samples must match in length too.
-		compared := t.x
-		if levels.HasBrightness {
-			compared = normalized.X
-		}
-		if originals, err = auto.Originals(ctx, compared); err != nil {
-			return nil, err
-		}
+	prepared := t.All()
+	prepared.x, prepared.unprepared, prepared.rows = normalized.X, t.x, slices.Clone(t.rows)
+	prepared.Pixels, prepared.Levels, prepared.Normalize = pixels, levels, normalized.Chain
+	for k, blank := range t.blanks(levels) {
+		i := t.readable[k]
+		prepared.rows[i].blank, prepared.rows[i].original = blank, i
 	}
-	prepared, notes := t.All(), make([]result.Cell, len(blanks))
-	prepared.x, prepared.Levels, prepared.Normalize, prepared.rows = normalized.X, levels, normalized.Chain, slices.Clone(t.rows)
-	prepared.Pixels = pixels
+	if normalize.Text == "" {
+		return prepared.noted(), nil
+	}
+	return prepared.withRepeats(ctx, auto.Originals)
+}
+
+// MergeRepeats notes all the repeats among prepared samples, even those that
+// [Table.Prepare] takes for groups.
+func (t *Table) MergeRepeats(ctx context.Context) (*Table, error) {
+	if t.unprepared == nil {
+		return nil, errNotPrepared
+	}
+	return t.withRepeats(ctx, auto.Copies)
+}
+
+var errNotPrepared = errors.New("the samples must be prepared first")
+
+func (t Table) withRepeats(ctx context.Context, find func(context.Context, *mat.Dense) ([]int, error)) (*Table, error) {
+	// A picture stays a copy when it is made brighter; other samples must match in length too.
+	compared := t.unprepared
+	if t.Levels.HasBrightness {
+		compared = t.x
+	}
+	originals, err := find(ctx, compared)
+	if err != nil {
+		return nil, err
+	}
+	t.rows = slices.Clone(t.rows)
 	for k, i := range t.readable {
-		r, first := &prepared.rows[i], originals[k]
-		r.blank, r.original, notes[k] = blanks[k], i, result.Text(string(blanks[k]))
-		// A nearly blank frame is not a duplicate of a normal one, even if they match after scaling.
-		if blanks[first] == blanks[k] {
-			r.original = t.readable[first]
-		}
-		if r.original != i && r.blank == "" {
-			relation := "nearly the same as "
-			if mat.Equal(t.x.ColView(k), t.x.ColView(first)) {
-				relation = "duplicate of "
-			}
-			notes[k] = result.Text(relation + t.rows[r.original].name)
-		}
+		t.rows[i].original = t.readable[originals[k]]
 	}
-	return prepared.With(map[string][]result.Cell{Note: notes}, nil), nil
+	return t.noted(), nil
+}
+
+// noted starts the column of notes anew. First it parts the repeats that differ
+// in their faults: a dark frame does not repeat a normal one, even if they match
+// after scaling.
+func (t Table) noted() *Table {
+	type state struct {
+		original int
+		blank    auto.Blank
+		fault    checks.Fault
+	}
+	t.rows, t.results = slices.Clone(t.rows), maps.Clone(t.results)
+	delete(t.results, Note)
+	firsts, notes := map[state]int{}, make([]result.Cell, len(t.readable))
+	for k, i := range t.readable {
+		r := &t.rows[i]
+		key := state{r.original, r.blank, r.finding.Fault}
+		first, found := firsts[key]
+		if !found {
+			first, firsts[key] = k, k
+		}
+		r.original = t.readable[first]
+		note := cmp.Or(string(r.blank), r.finding.String())
+		if found && note == "" {
+			if note = "nearly the same as "; mat.Equal(t.unprepared.ColView(k), t.unprepared.ColView(first)) {
+				note = "duplicate of "
+			}
+			note += t.rows[r.original].name
+		}
+		notes[k] = result.Text(note)
+	}
+	return t.All().With(map[string][]result.Cell{Note: notes}, nil)
 }

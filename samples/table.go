@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/auto"
+	"github.com/lrrlab/lrrlab/core/checks"
 	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/linalg"
@@ -29,6 +30,8 @@ type Table struct {
 	Shape image.Point
 	// DrawnFrom is the number of inputs before [Table.Take], or 0.
 	DrawnFrom int
+	// Screen is what [Table.Score] learned, or nil.
+	Screen *Screen
 
 	rows    []row
 	results map[string][]result.Cell // a cell for each row
@@ -41,7 +44,9 @@ type Table struct {
 	// x has a column for each readable row, and subsetX one for each sample.
 	x       *mat.Dense
 	subsetX func() *mat.Dense
-	notes   []string
+	// unprepared is x as it was before [Table.Prepare].
+	unprepared *mat.Dense
+	notes      []string
 }
 
 type row struct {
@@ -51,6 +56,7 @@ type row struct {
 	// skipped is why the row cannot be read.
 	skipped string
 	blank   auto.Blank
+	finding checks.Finding
 	// original is the row that this one repeats, or its own index.
 	original int
 }
@@ -58,7 +64,7 @@ type row struct {
 // OfPictures makes a table of a set, which it does not decode. The channel is
 // the one that the set reads, or 0.
 func OfPictures(set *features.Set, channel int) *Table {
-	t := &Table{Learned: Learned{FromPictures: true, Channel: channel}, pictures: set, rows: make([]row, len(set.Entries))}
+	t := &Table{Learned: Learned{FromPictures: true, Channel: channel, Sketched: set.KeepSketches}, pictures: set, rows: make([]row, len(set.Entries))}
 	for i := range set.Entries {
 		entry := &set.Entries[i]
 		t.rows[i] = row{name: entry.Name, label: entry.Label, position: i, original: i}

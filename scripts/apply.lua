@@ -3,6 +3,8 @@ local input = require("lib.input")
 local model = require("lib.model")
 local report = require("lib.report")
 
+local function read_model(p) return model.with_threshold(lab.model.read(p.model), p.threshold, p.false_alarms) end
+
 return lab.recipe{
   summary = "score and group new samples with a saved model",
   help = "Make the model by running faces, outliers or cluster with --save-model.",
@@ -10,6 +12,8 @@ return lab.recipe{
   params = {
     { name = "model", required = true, help = "a model.json, or the folder that holds it" },
     { name = "features", help = "the new pictures' embeddings, if the model was fitted to such a file" },
+    { name = "threshold", type = "number", help = "the score above which to flag; unset, the model's own" },
+    model.false_alarms_param,
     { name = "outlier-label", help = "the label of the known outliers, to score the result" },
     report.export_params,
     input.reading_params,
@@ -20,11 +24,11 @@ return lab.recipe{
     -- The model brings its own features, so new samples are read as the fitted ones were.
     local options, chain = input.options(p)
     if chain then lab.refuse("the model has its own feature steps: --features takes only a file of embeddings") end
-    return lab.model.read(p.model):apply(p.input, options)
+    return read_model(p):apply(p.input, options)
   end,
 
   -- For shards, this runs once: in lrrlab merge.
   summarize = function(rows, p)
-    return model.summarize(lab.model.read(p.model), rows, p)
+    return model.summarize(read_model(p), rows, p, nil, p.false_alarms)
   end,
 }

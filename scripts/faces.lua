@@ -2,6 +2,7 @@ local lab = require("lrrlab")
 local findings = require("lib.findings")
 local input = require("lib.input")
 local model = require("lib.model")
+local screening = require("lib.screening")
 local steps = require("lib.steps")
 
 return lab.recipe{
@@ -17,14 +18,14 @@ pictures are left with a large error. The crops must be aligned.
 
   run = function(p)
     -- Each picture becomes a column of X, by default its 20 × 20 grey pixels.
-    local data = input.read(p)
+    local data = input.read(p, screening.reading(p))
 
     -- Brightness and contrast say nothing of identity: centre each column and
     -- scale it to unit length. Blank frames and duplicates stay out of the fits.
     local study = steps.prepare(data, p)
 
-    -- Solve X = XZ + E at a low λ. A picture's score is the length of its
-    -- column of E, and those well above the bulk of the scores are set aside.
+    -- Solve X = XZ + E at a low λ. A picture's score is its distance from those
+    -- with a small error. Scores well above the bulk, and faults, are set aside.
     steps.screen(study, p)
 
     -- Choose the features that show groups most clearly among the faces. Solve

@@ -18,6 +18,7 @@ import (
 	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/dataset/sample"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/camera"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/work"
 )
@@ -73,6 +74,10 @@ func allSources(data, more, scratch string) ([]source, error) {
 		{name: "rendered", load: pictures(filepath.Join(own, "faces"), ""), subsampled: true, heldOut: true},
 		{name: "osie", load: unrelated(pictures(in("osie/images"), "")), recipes: grouping, heldOut: true},
 		{name: "dummy", load: pictures(in("unaligned/dummy"), ""), heldOut: true},
+	}
+	for i, scene := range []string{"camera", "cell", "text", "coffee", "gravel", "horse"} {
+		load := frames(in("redistributable/skimage/"+scene+".png"), filepath.Join(scratch, scene))
+		sources = append(sources, source{name: "frames-" + scene, load: load, recipes: screening, subsampled: true, heldOut: i >= 3})
 	}
 	if more != "" {
 		entries, err := os.ReadDir(more)
@@ -200,6 +205,25 @@ func textures(photographs, folder string) func() (*set, error) {
 					return nil, err
 				}
 			}
+		}
+		return pictures(folder, "")()
+	}
+}
+
+// frames writes a fixed camera's good frames of a photograph to folder, and two
+// with each fault.
+func frames(photograph, folder string) func() (*set, error) {
+	return func() (*set, error) {
+		c, err := camera.New(photograph, 0)
+		if err != nil {
+			return nil, err
+		}
+		err = c.Write(filepath.Join(folder, "good"), "", 100)
+		for _, fault := range camera.Faults {
+			err = cmp.Or(err, c.Write(filepath.Join(folder, "bad"), fault, 2))
+		}
+		if err != nil {
+			return nil, err
 		}
 		return pictures(folder, "")()
 	}

@@ -16,17 +16,31 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// Originals returns, for each column of x, the first column that it repeats,
-// which for most is itself. Copies explain one another perfectly: they hide an
-// outlier from LRR and crowd real neighbours out of the graph.
+// Originals is [Copies], unless merging those would leave under 50 samples and
+// under half of them. The repeats are then themselves the groups, and every
+// sample is its own original.
+func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
+	first, err := Copies(ctx, x)
+	distinct := 0
+	for i, original := range first {
+		if original == i {
+			distinct++
+		}
+	}
+	if 1 < distinct && distinct < 50 && 2*distinct < len(first) {
+		return linalg.Span(0, len(first)), err
+	}
+	return first, err
+}
+
+// Copies returns, for each column of x, the first column that it repeats, which
+// for most is itself. Copies explain one another perfectly: they hide an outlier
+// from LRR and crowd real neighbours out of the graph.
 //
 // Two columns are copies if they differ by under 15% of their length, and far
-// less than their other neighbours would explain. If merging would leave under
-// 50 samples and under half of them, the repeats are themselves the groups, and
-// nothing is merged.
-//
-// Above 2048 samples the search is approximate and takes linear time.
-func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
+// less than their other neighbours would explain. Above 2048 samples the search
+// is approximate and takes linear time.
+func Copies(ctx context.Context, x *mat.Dense) ([]int, error) {
 	const trees = 3
 	samples := linalg.Transposed(x)
 	n, _ := samples.Dims()
@@ -57,14 +71,8 @@ func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
 		}
 		return nil
 	})
-	distinct := 0
 	for i := range first {
-		if first[i] = root(first, i); first[i] == i {
-			distinct++
-		}
-	}
-	if 1 < distinct && distinct < 50 && 2*distinct < n {
-		return linalg.Span(0, n), err
+		first[i] = root(first, i)
 	}
 	return first, err
 }

@@ -1,32 +1,16 @@
 package bases
 
 import (
-	"context"
-	"fmt"
 	"math"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/synth"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
-
-func ExampleLearn() {
-	// Two lines in the plane, then a new sample near each.
-	x := mat.NewDense(2, 4, []float64{
-		1, 2, 0, 0,
-		0, 0, 1, 2,
-	})
-	classifier, _, _ := Learn(context.Background(), x, Verdicts{Groups: []int{1, 1, 2, 2}})
-	verdicts, _ := classifier.Apply(mat.NewDense(2, 2, []float64{
-		0.1, -5,
-		3, 0.2,
-	}))
-	fmt.Println(verdicts.Groups)
-	// Output: [2 1]
-}
 
 // ridgeDistance solves the least-squares problem that defines a distance.
 func ridgeDistance(t *testing.T, members *mat.Dense, x []float64, penalty float64) float64 {
@@ -50,7 +34,7 @@ func TestLeftOutDistancesMatchRefitting(t *testing.T) {
 	for seed, shape := range [][2]int{{5, 12}, {20, 8}} {
 		l := newTraining(linalg.Gaussian(shape[0], shape[1], uint64(seed)))
 		members := []int{0, 1, 2, 3, 4, 5, 6}
-		basis, err := learnBasis(l.samples, members)
+		basis, err := l.basisOf(members)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,6 +50,29 @@ func TestLeftOutDistancesMatchRefitting(t *testing.T) {
 	}
 }
 
+func TestWeightedDistancesMatchRefitting(t *testing.T) {
+	for seed, shape := range [][2]int{{5, 12}, {20, 8}} {
+		x, n := linalg.Gaussian(shape[0], shape[1], uint64(seed)), shape[1]
+		// These errors lie above any floor, so a member's cost is twice its tangent.
+		fitErrors, scaled := linalg.ColumnNorms(x), linalg.Transposed(x)
+		for i, length := range fitErrors {
+			angle := 0.5 + 0.1*float64(i%4)
+			fitErrors[i] = length * math.Sin(angle)
+			floats.Scale(1/(2*length*math.Tan(angle)), scaled.RawRowView(i))
+		}
+		_, distances, err := LearnWeighted(x, fitErrors)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, got := range distances {
+			others := linalg.SelectRows(scaled, slices.Delete(linalg.Span(0, n), i, i+1))
+			if want := ridgeDistance(t, others, mat.Col(nil, i, x), 1); math.Abs(got-want) > 1e-9*want {
+				t.Errorf("shape %v, sample %d: %g, want %g", shape, i, got, want)
+			}
+		}
+	}
+}
+
 func TestHeldOutSamplesGetTheirVerdicts(t *testing.T) {
 	for seed := range uint64(5) {
 		data, err := synth.Subspaces(synth.Settings{
@@ -76,14 +83,19 @@ func TestHeldOutSamplesGetTheirVerdicts(t *testing.T) {
 		}
 		const seen = 300
 		fit := Verdicts{Groups: data.Labels[:seen], Flagged: data.Outliers()[:seen], Scores: make([]float64, seen)}
-		c, _, err := Learn(t.Context(), mat.DenseCopyOf(data.X.Slice(0, 60, 0, seen)), fit)
+		fitted, unseen := mat.DenseCopyOf(data.X.Slice(0, 60, 0, seen)), mat.DenseCopyOf(data.X.Slice(0, 60, seen, len(data.Labels)))
+		inliers, leftOut, err := LearnInliers(fitted, fit)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, _ := c.Apply(mat.DenseCopyOf(data.X.Slice(0, 60, seen, len(data.Labels))))
-		wrong := 0
+		groups, err := LearnGroups(t.Context(), fitted, fit.Groups)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cut := slices.Max(linalg.Pick(leftOut, indicesOf(fit.Flagged, false)))
+		got, scores, wrong := Classify(groups, unseen), inliers.Distances(unseen), 0
 		for i, label := range data.Labels[seen:] {
-			if got.Groups[i] != label || got.Flagged[i] != (label == 0) {
+			if (scores[i] > cut) != (label == 0) || label > 0 && got.Groups[i] != label {
 				wrong++
 			}
 		}

@@ -23,17 +23,20 @@ type Basis struct {
 	Ridge     float64
 }
 
-// learnBasis takes the members as the rows of samples.
-func learnBasis(samples *mat.Dense, members []int) (Basis, error) {
-	if len(members) == 0 {
-		return Basis{}, nil
-	}
-	factors, err := linalg.PartialSVD(linalg.SelectRows(samples, members), linalg.SVDSettings{Rank: maxRank})
+// learnBasis takes a row for each member.
+func learnBasis(members *mat.Dense) (Basis, error) {
+	factors, err := linalg.PartialSVD(members, linalg.SVDSettings{Rank: maxRank})
 	basis := Basis{Vectors: factors.Right}
 	for _, value := range factors.Values {
-		basis.Variances = append(basis.Variances, value*value/float64(len(members)))
+		basis.Variances = append(basis.Variances, value*value/float64(members.RawMatrix().Rows))
 	}
 	return basis, err
+}
+
+// Distances returns the distance of each column of x.
+func (b Basis) Distances(x *mat.Dense) []float64 {
+	samples := linalg.Transposed(x)
+	return b.project(samples, energiesOf(samples)).distances(b.Ridge)
 }
 
 // pruned drops the directions that the ridge leaves almost without effect.

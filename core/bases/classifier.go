@@ -1,19 +1,16 @@
 // Package bases extends the verdicts of a fit to new samples.
 //
 // A fit explains its samples by one another and says nothing of any others. A
-// [Classifier] keeps a basis for the inliers and one for each group, and judges
-// a new sample by its distances from them. It needs only the fit's verdicts, so
-// it serves every method.
+// [Basis] of its inliers scores a new sample by its distance, and one for each
+// group places it. They need only the fit's verdicts, so they serve every method.
 package bases
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/core/threshold"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
@@ -27,45 +24,21 @@ type Verdicts struct {
 	Confidence []float64
 }
 
-// Classifier scores samples, groups them, or both.
-type Classifier struct {
-	// Features is the length of a sample.
-	Features int
-	// Inliers gives the scores; a sample that scores above Threshold is flagged.
-	Inliers   *Basis
-	Threshold float64
-	Groups    []Basis
-}
-
-// Apply judges the columns of x, each on its own.
-func (c *Classifier) Apply(x *mat.Dense) (Verdicts, error) {
-	features, n := x.Dims()
-	if features != c.Features {
-		return Verdicts{}, fmt.Errorf("the samples have %d features and the model was fitted to %d: give it the same kind of data", features, c.Features)
-	}
+// Classify gives each column of x the group of the nearest basis, from 1, and a confidence.
+func Classify(groups []Basis, x *mat.Dense) Verdicts {
 	samples := linalg.Transposed(x)
 	energies := energiesOf(samples)
-	var v Verdicts
-	if c.Inliers != nil {
-		v.Scores = c.Inliers.project(samples, energies).distances(c.Inliers.Ridge)
-		v.Flagged = threshold.Above(v.Scores, c.Threshold)
-	}
-	if len(c.Groups) == 0 {
-		return v, nil
-	}
-	found := newNearest(n)
-	for g, basis := range c.Groups {
+	found := newNearest(len(energies))
+	for g, basis := range groups {
 		found.add(g+1, basis.project(samples, energies).distances(basis.Ridge))
 	}
-	v.Groups, v.Confidence = found.groups, make([]float64, n)
-	for i := range n {
-		if v.Flagged != nil && v.Flagged[i] {
-			v.Groups[i] = 0
-		} else if found.second[i] > 0 {
-			v.Confidence[i] = 1 - found.best[i]/found.second[i]
+	v := Verdicts{Groups: found.groups, Confidence: make([]float64, len(energies))}
+	for i, second := range found.second {
+		if second > 0 {
+			v.Confidence[i] = 1 - found.best[i]/second
 		}
 	}
-	return v, nil
+	return v
 }
 
 // nearest keeps each sample's nearest group and its two least distances.

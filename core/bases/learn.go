@@ -10,41 +10,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/core/threshold"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
-
-// Learn returns the classifier that best repeats a fit's verdicts on the
-// columns of x, each judged as if it had been left out. It scores if the
-// verdicts have Scores and Flagged, and groups if they have Groups.
-//
-// It also returns those left-out scores. A new sample is comparable with them,
-// while Apply scores a sample that it has seen too low. The threshold flags as
-// many of them as the fit flagged.
-func Learn(ctx context.Context, x *mat.Dense, fit Verdicts) (*Classifier, []float64, error) {
-	if err := core.CheckData(x); err != nil {
-		return nil, nil, err
-	}
-	features, n := x.Dims()
-	if err := fit.Check(n); err != nil {
-		return nil, nil, err
-	}
-	l := newTraining(x)
-	c := &Classifier{Features: features}
-	var (
-		scores []float64
-		err    error
-	)
-	if len(fit.Scores) > 0 {
-		scores, err = l.learnScores(c, fit)
-	}
-	if err == nil && len(fit.Groups) > 0 {
-		c.Groups, err = l.learnGroups(ctx, fit.Groups)
-	}
-	return c, scores, cmp.Or(ctx.Err(), err)
-}
 
 // Check tells why verdicts on n samples cannot be learned from, if they cannot.
 func (v Verdicts) Check(n int) error {
@@ -73,6 +42,13 @@ func newTraining(x *mat.Dense) training {
 	return l
 }
 
+func (l training) basisOf(members []int) (Basis, error) {
+	if len(members) == 0 {
+		return Basis{}, nil
+	}
+	return learnBasis(linalg.SelectRows(l.samples, members))
+}
+
 // leftOutDistances returns the distances of all samples at each ridge.
 func (l training) leftOutDistances(basis Basis, members []int) [][]float64 {
 	projection := basis.project(l.samples, l.energies)
@@ -86,14 +62,17 @@ func (l training) leftOutDistances(basis Basis, members []int) [][]float64 {
 	return byRidge
 }
 
-func (l training) learnScores(c *Classifier, fit Verdicts) ([]float64, error) {
-	inliers := indicesOf(fit.Flagged, false)
+// LearnInliers returns the basis of the unflagged columns of x whose distances
+// best repeat a fit's scores and flags, and those distances. Each is as if its
+// sample had been left out, and so is comparable with a new sample's.
+func LearnInliers(x *mat.Dense, fit Verdicts) (Basis, []float64, error) {
+	l, inliers := newTraining(x), indicesOf(fit.Flagged, false)
 	if len(inliers) == 0 {
-		return nil, errors.New("every sample is flagged, which leaves none to model: raise the threshold")
+		return Basis{}, nil, errors.New("every sample is flagged, which leaves none to model: raise the threshold")
 	}
-	basis, err := learnBasis(l.samples, inliers)
+	basis, err := l.basisOf(inliers)
 	if err != nil {
-		return nil, err
+		return basis, nil, err
 	}
 	// With few flagged or none, the fit's highest scores stand in for them.
 	suspect := fit.Flagged
@@ -106,11 +85,13 @@ func (l training) learnScores(c *Classifier, fit Verdicts) ([]float64, error) {
 		return auc
 	})
 	basis.Ridge = l.ridges[best]
-	c.Inliers, c.Threshold = &basis, slices.Sorted(slices.Values(byRidge[best]))[len(inliers)-1]
-	return byRidge[best], nil
+	return basis, byRidge[best], nil
 }
 
-func (l training) learnGroups(ctx context.Context, groups []int) ([]Basis, error) {
+// LearnGroups returns the bases with which [Classify] best repeats the groups of
+// the columns of x, each judged as if it had been left out.
+func LearnGroups(ctx context.Context, x *mat.Dense, groups []int) ([]Basis, error) {
+	l := newTraining(x)
 	if slices.Min(groups) < 0 || slices.Max(groups) < 1 || slices.Max(groups) > len(groups) {
 		return nil, errors.New("groups must count from 1, with 0 for a sample in none")
 	}
@@ -121,7 +102,7 @@ func (l training) learnGroups(ctx context.Context, groups []int) ([]Basis, error
 	for g := range bases {
 		members := indicesOf(groups, g+1)
 		var err error
-		if bases[g], err = learnBasis(l.samples, members); cmp.Or(ctx.Err(), err) != nil {
+		if bases[g], err = l.basisOf(members); cmp.Or(ctx.Err(), err) != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 		for r, distances := range l.leftOutDistances(bases[g], members) {

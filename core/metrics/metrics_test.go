@@ -122,6 +122,7 @@ func TestRankingMatchesScikitLearn(t *testing.T) {
 
 func TestF1IsDefinedWithoutOutliers(t *testing.T) {
 	near(t, "nothing to find", Detection{}.F1(), 1)
+	near(t, "precision without flags", Detection{Missed: 3}.Precision(), 0)
 	near(t, "false alarms only", Detection{FalseAlarms: 2}.F1(), 0)
 	near(t, "nothing flagged", Detection{Missed: 2}.F1(), 0)
 }

@@ -108,8 +108,11 @@ func Detect(truth, flagged []bool) (Detection, error) {
 	return d, nil
 }
 
-// Precision is the fraction of the flags that are right, and 1 without flags.
-func (d Detection) Precision() float64 { return share(d.Found, d.FalseAlarms) }
+// Precision is the fraction of the flags that are right. Without flags it is
+// 0, as in scikit-learn.
+func (d Detection) Precision() float64 {
+	return float64(d.Found) / float64(max(1, d.Found+d.FalseAlarms))
+}
 
 // Recall is the fraction of the marked samples found, and 1 if none is marked.
 func (d Detection) Recall() float64 { return share(d.Found, d.Missed) }

@@ -3,104 +3,95 @@ package threshold
 import (
 	"math"
 	"slices"
-	"sort"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 )
+
+// autoSettings apply to the logarithms of the scores.
+var autoSettings = struct {
+	// leastBulk is the share of the scores that a bulk holds at least.
+	leastBulk float64
+	// A bulk's fence lies above its median by reach times the distance to its
+	// ninth decile, or by leastReach if that is more, plus margin over its size.
+	reach, leastReach, margin float64
+	// overlap weighs the distance by which the next score lies inside the fence.
+	overlap float64
+}{leastBulk: 0.3, reach: 2.25, leastReach: math.Ln2, margin: 4, overlap: 3}
 
 // Auto returns a cut for non-negative scores that copes with no outliers, a
 // few, or up to 70% of them.
 //
-// If an empty gap follows the low side of Otsu's split, that is the cut.
-// Otherwise the bulk of the scores is found by trimming, from Otsu's split until
-// it settles, and the cut lies about three robust deviations above its median:
-// more if few scores lie that far out, since they may be its own tail, and fewer
-// if many do. Last, a thin tail that runs on to an empty gap is kept too.
+// Every run of the lowest scores is a candidate for the bulk, and has a fence,
+// as in a forward search (Atkinson and Riani 2000). The fence is raised if the
+// next score lies inside it, and the lowest of these fences is the cut. So the
+// cut follows the scores without jumps, and a further score that lies above it,
+// and is twice any other, cannot raise it.
 func Auto(scores []float64) float64 {
-	const leastKept, enough, trim = 0.3, 8, 2.5
-	if len(scores) == 0 {
-		return 0
+	const fewest = 3
+	logs := make([]float64, len(scores), len(scores)+1)
+	for i, score := range scores {
+		logs[i] = math.Log(max(0, score))
 	}
-	s := ascending(slices.Sorted(slices.Values(scores)))
-	n := len(s)
-	fewest, kept := int(math.Ceil(leastKept*float64(n))), s.upTo(Otsu(s))
-	if s[:kept].bulk().spread > 0 && kept >= max(fewest, enough) && kept < n {
-		if middle, below := s.firstGap(kept); below == kept && middle > s[:kept].leastCut() {
-			return middle
-		}
+	slices.Sort(logs)
+	logs = append(logs, math.Inf(1))
+	n, cut := len(scores), math.Inf(1)
+	// Lone scores at the top do not add to the size that a bulk needs.
+	counted := n
+	for counted > 1 && logs[counted-1] >= logs[counted-2]+autoSettings.leastReach && !math.IsInf(logs[counted-1], -1) {
+		counted--
 	}
-	kept = min(n, max(kept, fewest, enough))
-	var usual bulk
-	for range 100 {
-		if usual = s[:kept].bulk(); usual.spread == 0 {
-			// The bulk is one value, usually zero. Flag what is well on the way to the top.
-			return s[kept/2] + 0.1*(s[n-1]-s[kept/2])
-		}
-		previous := kept
-		if kept = max(fewest, s.upTo(usual.fence(trim))); kept == previous {
-			break
-		}
+	for size := max(1, min(n, fewest), int(math.Ceil(autoSettings.leastBulk*float64(counted)))); size <= n; size++ {
+		fence := fenceOf(logs[:size])
+		cut = min(cut, fence+autoSettings.overlap*max(0, fence-logs[size]))
 	}
-	// 3.75 deviations if up to a tenth lie beyond three, and 2.75 from a fifth on.
-	beyond := 1 - float64(s.upTo(usual.fence(3)))/float64(n)
-	cut := max(usual.fence(min(3.75, max(2.75, 4.75-10*beyond))), s[:kept].leastCut())
-	kept = max(fewest, s.upTo(cut))
-	if middle, below := s.firstGap(kept); below < n && below-kept <= min(kept/30, 2*(n-below)) {
-		return middle
+	if math.IsInf(cut, 1) && n > 0 {
+		return floats.Max(scores)
 	}
-	return max(cut, s[kept-1])
+	return min(math.Exp(cut), math.MaxFloat64)
 }
 
-// ascending holds sorted scores.
-type ascending []float64
-
-// upTo counts the scores that do not exceed cut.
-func (s ascending) upTo(cut float64) int {
-	return sort.Search(len(s), func(i int) bool { return s[i] > cut })
-}
-
-// leastCut keeps a cut clear of a small bulk, where chance alone leaves gaps
-// and hides spread: it is twice the median of 15 scores, and nears that of many.
-func (s ascending) leastCut() float64 { return s[len(s)/2] * (1 + 15/float64(len(s))) }
-
-// firstGap finds the first gap after the kept scores that is wider than their own
-// spread, and returns its middle and the number of scores below it. A gap may
-// hold one score for every fifty beyond it. Without one, below counts all.
-func (s ascending) firstGap(kept int) (middle float64, below int) {
-	width := 1.3 * stat.PopStdDev(s[:kept], nil)
-	for below = kept; below < len(s); below++ {
-		if end := s.upTo(s[below-1] + width); end < len(s) && 50*(end-below) <= len(s)-end {
-			return s[below-1]/2 + s[end]/2, below
-		}
+// fenceOf takes ascending logarithms. Scores that are mostly zero have no scale
+// of their own: if nearly all are, the fence is SupportCut.
+func fenceOf(bulk []float64) float64 {
+	median, decile := quantile(bulk, 0.5), quantile(bulk, 0.9)
+	switch {
+	case math.IsInf(decile, -1):
+		return math.Log(SupportCut)
+	case math.IsInf(median, -1):
+		return math.MaxFloat64
 	}
-	return 0, below
+	return median + max(autoSettings.leastReach, autoSettings.reach*(decile-median)) + autoSettings.margin/float64(len(bulk))
 }
 
-// bulk describes scores on a square-root scale, which evens out the skew of lengths.
-type bulk struct {
-	median float64
-	// spread is the median deviation, scaled to match a normal's standard one.
-	spread float64
-}
-
-func (s ascending) bulk() bulk {
-	middle := s[len(s)/2]
-	b := bulk{median: math.Sqrt(max(0, middle))}
-	// Scores far below the largest are a solver's way of writing zero.
-	if middle <= 1e-4*s[len(s)-1] {
-		return b
+func quantile(ascending []float64, share float64) float64 {
+	place, rest := math.Modf(share * float64(len(ascending)-1))
+	if rest == 0 {
+		return ascending[int(place)]
 	}
-	distances := make([]float64, len(s))
-	for i, score := range s {
-		distances[i] = math.Abs(math.Sqrt(max(0, score)) - b.median)
-	}
-	slices.Sort(distances)
-	b.spread = 1.4826 * distances[len(s)/2]
-	return b
+	return (1-rest)*ascending[int(place)] + rest*ascending[int(place)+1]
 }
 
-// fence returns the score that lies so many deviations above the median.
-func (b bulk) fence(deviations float64) float64 {
-	root := b.median + deviations*b.spread
-	return root * root
+// Tangent turns the unexplained share of a sample's length into the ratio of its
+// unexplained part to its explained part, which is at most 100.
+func Tangent(share float64) float64 { return min(1, share) / math.Sqrt(max(1e-4, 1-share*share)) }
+
+// AutoShares is [Auto] for the unexplained shares of samples. Shares crowd below
+// 1, so it cuts their tangents.
+func AutoShares(shares []float64) float64 {
+	tangents := make([]float64, len(shares))
+	for i, share := range shares {
+		tangents[i] = Tangent(share)
+	}
+	if cut := Auto(tangents); cut < Tangent(1) {
+		return cut / math.Hypot(1, cut)
+	}
+	return max(1, floats.Max(shares))
+}
+
+// Borderline counts the scores within a tenth of a cut, and tells whether the
+// cut lies in a break: whether five times as many lie above it, and at least one.
+func Borderline(scores []float64, cut float64) (count int, isBreak bool) {
+	above := floats.Count(func(score float64) bool { return score > cut }, scores)
+	count = floats.Count(func(score float64) bool { return math.Abs(score-cut) < cut/10 }, scores)
+	return count, above >= max(1, 5*count)
 }

@@ -3,6 +3,7 @@ package threshold_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -66,12 +67,114 @@ func TestAutoSparesSmallCleanSets(t *testing.T) {
 	}
 }
 
-func TestAutoKeepsATailThatEndsAtAGap(t *testing.T) {
-	scores := mixture(20_000, 0, 0)
-	fence, top := threshold.Auto(scores), floats.Max(scores)
-	scores = append(scores, slices.Repeat([]float64{top + 0.05}, 100)...)
-	if got := countAbove(scores, threshold.Auto(scores)); got != 100 || fence >= top {
-		t.Errorf("flagged %d of 100; without them the cut is %g and the top %g", got, fence, top)
+// shapes draw scores of several kinds. The last has no break between its inliers and outliers.
+var shapes = map[string]func(*rand.Rand) float64{
+	"narrow":     func(r *rand.Rand) float64 { return math.Exp(0.05 * r.NormFloat64()) },
+	"log-normal": func(r *rand.Rand) float64 { return math.Exp(0.4 * r.NormFloat64()) },
+	"uniform":    func(r *rand.Rand) float64 { return r.Float64() },
+	"length":     func(r *rand.Rand) float64 { return math.Hypot(r.NormFloat64(), r.NormFloat64()) },
+	"mixed":      func(r *rand.Rand) float64 { return math.Exp(0.3*r.NormFloat64() + 1.2*float64(r.IntN(4)/3)) },
+}
+
+// eachDraw calls test with twenty draws of every shape and size.
+func eachDraw(test func(shape string, scores []float64, random *rand.Rand)) {
+	for shape, draw := range shapes {
+		for _, n := range []int{1, 2, 3, 5, 8, 15, 40, 150, 1000} {
+			for trial := range 20 {
+				random, scores := work.Rand(uint64(n), shape, trial), make([]float64, n)
+				for i := range scores {
+					scores[i] = draw(random)
+				}
+				test(shape, scores, random)
+			}
+		}
+	}
+}
+
+func TestACleanSetOfAnySizeKeepsNearlyAll(t *testing.T) {
+	flagged := map[int]int{}
+	eachDraw(func(shape string, scores []float64, _ *rand.Rand) {
+		if shape != "mixed" {
+			flagged[len(scores)] += countAbove(scores, threshold.Auto(scores))
+		}
+	})
+	for n, count := range flagged {
+		if share := float64(count) / float64(80*n); share > 0.02 {
+			t.Errorf("flagged %.1f%% of sets of %d", 100*share, n)
+		}
+	}
+}
+
+func TestAGrossOutlierUnflagsNoOther(t *testing.T) {
+	eachDraw(func(shape string, scores []float64, random *rand.Rand) {
+		cut, n := threshold.Auto(scores), len(scores)
+		if n < 3 {
+			return
+		}
+		more := append(slices.Clone(scores), max(cut, floats.Max(scores))*math.Exp(1+30*random.Float64()))
+		if after := threshold.Auto(more); after > cut && countAbove(scores, after) < countAbove(scores, cut) || after >= more[n] {
+			t.Errorf("%d %s scores: adding %g moved the cut from %g to %g", n, shape, more[n], cut, after)
+		}
+	})
+}
+
+func TestASmallChangeMovesTheCutLittle(t *testing.T) {
+	const change = 0.002
+	eachDraw(func(shape string, scores []float64, random *rand.Rand) {
+		moved := slices.Clone(scores)
+		for i := range moved {
+			moved[i] *= 1 + change*(2*random.Float64()-1)
+		}
+		before, after := threshold.Auto(scores), threshold.Auto(moved)
+		differ := countAbove(scores, before) - countAbove(moved, after)
+		if math.Abs(math.Log(after/before)) > 32*change || max(differ, -differ) > 1+len(scores)/50 {
+			t.Errorf("%d %s scores: the cut moved from %g to %g, and the count by %d", len(scores), shape, before, after, differ)
+		}
+	})
+}
+
+func TestSharesNearOneStillStandOut(t *testing.T) {
+	shares := []float64{0.5, 0.52, 0.55, 0.56, 0.58, 0.6, 0.61, 0.63, 0.97}
+	if got := countAbove(shares, threshold.AutoShares(shares)); got != 1 {
+		t.Errorf("flagged %d, want 1", got)
+	}
+	if ones := slices.Repeat([]float64{1}, 50); countAbove(ones, threshold.AutoShares(ones)) > 0 {
+		t.Error("flagged samples that are all unexplained")
+	}
+}
+
+func TestBorderlineTellsABreakFromNone(t *testing.T) {
+	for outliers, want := range map[int]bool{0: false, 100: true} {
+		scores := mixture(1000, outliers, 0)
+		if _, isBreak := threshold.Borderline(scores, threshold.Auto(scores)); isBreak != want {
+			t.Errorf("%d outliers: break is %v", outliers, isBreak)
+		}
+	}
+	if count, isBreak := threshold.Borderline([]float64{1, 1.9, 2.1, 2.3}, 2); count != 2 || isBreak {
+		t.Errorf("a cut among scores gave %d, %v", count, isBreak)
+	}
+}
+
+// Of n + 1 exchangeable scores, each is equally likely to be the new one.
+func TestConformalCutHoldsItsRate(t *testing.T) {
+	for _, n := range []int{1, 10, 98, 99, 250} {
+		scores := mixture(n+1, 0, n)
+		for _, rate := range []float64{0.01, 0.05} {
+			alarms := 0
+			for i, score := range scores {
+				good := threshold.Calibrate(slices.Delete(slices.Clone(scores), i, i+1))
+				cut, held := good.Cut(rate)
+				if score > cut {
+					alarms++
+				}
+				if (score > cut) != (good.PValue(score) <= held+1e-12) || held != max(rate, 1/float64(n+1)) {
+					t.Fatalf("n = %d: score %g, p-value %g, cut %g, rate %g", n, score, good.PValue(score), cut, held)
+				}
+			}
+			if want := max(1, int(rate*float64(n+1))); alarms != want {
+				t.Errorf("n = %d, rate %g: %d alarms, want %d", n, rate, alarms, want)
+			}
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/auto"
+	"github.com/lrrlab/lrrlab/core/threshold"
 )
 
 func autoSubject() subject {
@@ -47,6 +48,19 @@ func autoSubject() subject {
 		run: func(c *call) (lua.LValue, error) {
 			originals, err := auto.Originals(c.L.Context(), c.arg(1).matrix())
 			return c.placeList(originals), err
+		},
+	}, {
+		name: "lab.auto.borderline",
+		help: "Tells whether a threshold lies in a break between the scores.",
+		args: []slot{{"scores", "number[]", ""}, {"cut", "number", ""}},
+		returns: []slot{
+			{"count", "integer", "of the scores within a tenth of the cut"},
+			{"is_break", "boolean", "five times as many lie above the cut, and at least one"},
+		},
+		run: func(c *call) (lua.LValue, error) {
+			count, isBreak := threshold.Borderline(c.arg(1).finiteScores(), c.arg(2).finiteNumber())
+			c.alsoReturn(lua.LBool(isBreak))
+			return lua.LNumber(count), nil
 		},
 	}}}
 }

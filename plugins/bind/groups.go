@@ -1,11 +1,9 @@
 package bind
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strconv"
 
 	lua "github.com/yuin/gopher-lua"
@@ -165,10 +163,7 @@ func clusterSpectrally(c *call) (lua.LValue, error) {
 }
 
 func applyThreshold(c *call) (lua.LValue, error) {
-	scores, text := c.arg(1).numbers(), c.arg(2).textOr("auto")
-	if len(scores) == 0 || slices.ContainsFunc(scores, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
-		return nil, errors.New("lab.threshold: scores must hold at least one number, and no NaN or Inf")
-	}
+	scores, text := c.arg(1).finiteScores(), c.arg(2).textOr("auto")
 	cut, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(cut) || math.IsInf(cut, 0) {
 		rule, options := choose(c, &c.host.Registry.Thresholds, text, nil)

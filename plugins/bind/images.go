@@ -132,11 +132,11 @@ func (c *call) findPictures(channel int) *features.Set {
 	input := c.picturePath(c.arg(1).text())
 	set, err := cached(c, fmt.Sprint(input, channel, c.options), func() (*features.Set, error) {
 		set, err := features.Find(c.L.Context(), input, features.FindOptions{
-			Labels: c.options["labels"], Channel: channel, Strict: c.options.Bool("strict"),
+			Labels: c.options["labels"], Channel: channel, Strict: c.options.Bool("strict"), OnlyGood: c.options.Bool("only-good"),
 			Warn: c.host.Warn, OnRead: c.host.Access.OnRead,
 		})
 		if err == nil {
-			set.KeepThumbnails = true
+			set.KeepThumbnails, set.KeepSketches = true, c.options.Bool("sketch")
 		}
 		return set, err
 	})

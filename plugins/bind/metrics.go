@@ -60,7 +60,7 @@ func metricsSubject() subject {
 			},
 		}, {
 			name:    "lab.metrics.f1",
-			help:    "Scores flags against the truth. With nothing to find and nothing flagged, all three results are 1.",
+			help:    "Scores flags against the truth. With nothing flagged, precision is 0; with nothing to find either, F1 and recall are 1.",
 			args:    []slot{truth, {"flagged", "boolean[]", ""}},
 			returns: []slot{{"f1", "number", ""}, {"precision", "number", ""}, {"recall", "number", ""}},
 			run: func(c *call) (lua.LValue, error) {

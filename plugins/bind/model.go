@@ -42,6 +42,7 @@ func modelSubject() subject {
 				{Name: "pictures", Type: param.Boolean, Default: "true", Help: "whether the chain starts from pictures or from a matrix"},
 				{Name: "channel", Type: param.Integer, Positive: true, Help: "the channel that was read of each picture"},
 				{Name: "normalize", Type: param.String, Help: "the transforms between X and the fit"},
+				{Name: "threshold", Type: param.Number, Help: "the score above which Samples were flagged, if not their automatic one"},
 			},
 			objectOptions: []slot{{"scores?", "number[]", ""}, {"flagged?", "boolean[]", ""}, {"groups?", "integer[]", "0 for a sample in none"}},
 			returns:       []slot{{"model", "Model", ""}},
@@ -63,11 +64,47 @@ func modelSubject() subject {
 				return wrap(c.interpreter, m), err
 			},
 		},
-			modelField("features", "The length of a sample's column.", func(m *model.Model) float64 { return float64(m.Classifier.Features) }),
-			modelField("k", "The number of groups, or 0.", func(m *model.Model) float64 { return float64(len(m.Classifier.Groups)) }),
-			modelField("threshold", "The score above which a sample is flagged.", func(m *model.Model) float64 { return m.Classifier.Threshold }),
+			modelField("features", "The length of a sample's column.", func(m *model.Model) float64 { return float64(m.Length) }),
+			modelField("k", "The number of groups, or 0.", func(m *model.Model) float64 { return float64(len(m.Groups)) }),
+			modelField("threshold", "The score above which a sample is flagged.", func(m *model.Model) float64 { return m.Threshold }),
 			modelField("channel", "The channel that is read of each picture, or 0 for all.", func(m *model.Model) float64 { return float64(m.Channel) }),
+			modelField("good", "The number of known good samples that it was calibrated on, or 0.", func(m *model.Model) float64 { return float64(len(m.Good)) }),
 			{
+				name: "Model:with_threshold",
+				help: "Returns a copy that flags the scores above another threshold.",
+				args: []slot{{"score", "number", ""}}, returns: []slot{{"model", "Model", ""}},
+				run: func(c *call) (lua.LValue, error) {
+					m := *self[*model.Model](c)
+					if m.Threshold = c.arg(1).finiteNumber(); m.Inliers == nil {
+						return nil, param.Usagef("the model flags nothing, so it takes no threshold: make it with faces or outliers")
+					}
+					return wrap(c.interpreter, &m), nil
+				},
+			}, {
+				name:    "Model:threshold_for",
+				help:    "Returns the threshold that holds a rate of false alarms, by the conformal p-values of the known good samples.",
+				args:    []slot{{"rate", "number", ""}},
+				returns: []slot{{"score", "number", ""}, {"held", "number", "that rate, or the least that so few samples can hold"}},
+				run: func(c *call) (lua.LValue, error) {
+					good := self[*model.Model](c).Good
+					if len(good) == 0 {
+						return nil, param.Usagef("only a model of known good samples can hold a rate of false alarms: make it with outliers --good")
+					}
+					cut, held := good.Cut(c.arg(1).finiteNumber())
+					c.alsoReturn(lua.LNumber(held))
+					return lua.LNumber(cut), nil
+				},
+			}, {
+				name: "Model.false_alarms", help: "The share of new good samples that its threshold flags at most, if it has known good samples.",
+				returns: []slot{{"rate", "number?", ""}},
+				run: func(c *call) (lua.LValue, error) {
+					m := self[*model.Model](c)
+					if len(m.Good) == 0 {
+						return lua.LNil, nil
+					}
+					return lua.LNumber(m.Good.PValue(math.Nextafter(m.Threshold, math.Inf(1)))), nil
+				},
+			}, {
 				name: "Model:apply",
 				help: "Judges pictures or the samples of a matrix file, a batch at a time. Under --shard it does its part.",
 				args: []slot{{"input", "string|Set", "as for lab.images.load or lab.dataset.read"}},
@@ -108,11 +145,17 @@ func learnModel(c *call) (lua.LValue, error) {
 		t = prepared.WithVerdicts(verdicts)
 		t.FromPictures, t.Channel, t.Features = c.options.Bool("pictures"), c.options.Int("channel"), *object[*features.Chain](c.arg(2))
 	}
-	m, err := model.Learn(ctx, t)
+	cut := c.options.Float("threshold")
+	if !c.options.Has("threshold") && t.Screen != nil {
+		cut = t.Screen.Threshold
+	}
+	m, err := model.Learn(ctx, t, cut)
 	c.check(err)
-	steps, err := catalog.Steps(m.Features)
+	forScores, err := catalog.Steps(m.Features)
 	c.check(err)
-	m.Plugins, err = c.host.Registry.PluginDigests(steps)
+	forGroups, err := catalog.Steps(t.Features)
+	c.check(err)
+	m.Plugins, err = c.host.Registry.PluginDigests(append(forScores, forGroups...))
 	return wrap(c.interpreter, m), err
 }
 
@@ -137,7 +180,7 @@ func applyModel(c *call) (lua.LValue, error) {
 	if rows := c.option("fitted"); rows.given() {
 		fitted = each(rows, func(row value) int { return row.integer() - 1 })
 	}
-	stream := &samples.Stream{To: math.MaxInt, Features: m.Classifier.Features, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
+	stream := &samples.Stream{To: math.MaxInt, Features: m.Length, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
 		return m.Judge(ctx, c.host.Registry.Features(), batch, fitted)
 	}}
 	set, isSet := holding[*features.Set](c.arg(1))
@@ -152,7 +195,11 @@ func applyModel(c *call) (lua.LValue, error) {
 		stream.From, stream.To = c.host.shardOf(len(set.Entries))
 		c.check(stream.AddPictures(c.L.Context(), c.embedded(samples.OfPictures(set, m.Channel), m.Columns)))
 	}
-	return wrap(c.interpreter, stream.Results(samples.Confidence)), nil
+	columns := []string{samples.Confidence}
+	if len(m.Good) > 0 {
+		columns = append(columns, samples.PValue)
+	}
+	return wrap(c.interpreter, stream.Results(columns...)), nil
 }
 
 func (c *call) streamMatrix(stream *samples.Stream, path string, options dataset.Options) {

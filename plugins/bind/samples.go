@@ -32,11 +32,11 @@ func samplesSubject() subject {
 				"each readable input, or each one of a subset. Methods return a new table.",
 			holds: reflect.TypeFor[*samples.Table](),
 		}},
-		bindings: []binding{{
+		bindings: append([]binding{{
 			name:    "lab.samples.read",
 			help:    "Lists pictures as lab.images.load does, or reads a matrix as lab.dataset.read does.",
 			args:    []slot{{"input", "string", ""}},
-			options: slices.Concat(datasetOptions, pictureOptions[1:], param.Specs{embeddingsOption}),
+			options: slices.Concat(datasetOptions, pictureOptions[1:], param.Specs{embeddingsOption}, screeningOptions),
 			returns: returns,
 			run: func(c *call) (lua.LValue, error) {
 				if dataset.IsMatrixFile(c.arg(1).text()) {
@@ -123,7 +123,7 @@ func samplesSubject() subject {
 				return c.integerList([]int{t.Shape.Y, t.Shape.X})
 			}),
 			field(".summary", "string[]", "Lines that say what was read.", func(c *call, t *samples.Table) lua.LValue { return c.textList([]string{t.Summary()}) }),
-		},
+		}, screeningBindings()...),
 	}
 }
 

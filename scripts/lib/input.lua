@@ -55,8 +55,9 @@ end
 --- Reads p.input as input.params say, and extracts its features. If the recipe
 --- has --sample, it keeps only that many samples.
 ---@param p table
+---@param more table? options of lab.samples.read that replace those of p
 ---@return Samples
-function input.read(p)
+function input.read(p, more)
   local wanted, options, chain = rawget(p, "sample"), input.options(p)
   if options.embeddings or lab.dataset.is_matrix(p.input) then
     refuse_unused(p, { "size", "channel" }, "a matrix")
@@ -65,6 +66,7 @@ function input.read(p)
   end
   options.channel = p.channel
   options.standardized = (chain or ""):find("^%s*standardize") ~= nil
+  for name, value in pairs(more or {}) do options[name] = value end
   local data = lab.samples.read(p.input, options)
   if wanted and wanted < data.total then data = data:take(lab.model.choose(data.total, wanted)) end
   return data:extract(chain, { size = p.size })

@@ -12,13 +12,41 @@ model.params = {
   { name = "save-model", default = false, help = "write model.json, for lrrlab apply" },
 }
 
+model.false_alarms_param = {
+  name = "false-alarms", type = "number", positive = true, max = 0.5,
+  help = "with known good samples: the share of good ones that may be flagged; 0.01 unless the model has its own",
+}
+
+--- Returns a model with the threshold that the user asks for, if any.
+---@param learned Model
+---@param score number?
+---@param rate number? of false alarms
+---@return Model
+function model.with_threshold(learned, score, rate)
+  if score and rate then lab.refuse("--threshold and --false-alarms both set the threshold: give one") end
+  score = score or rate and learned:threshold_for(rate)
+  return score and learned:with_threshold(score) or learned
+end
+
+--- Says what rate of false alarms a model holds, and why not the one that is wanted.
+---@param learned Model
+---@param wanted number?
+local function describe_rate(learned, wanted)
+  local held = learned.false_alarms
+  local line = ("by %s, at most %.2g%% of good samples are flagged on average"):format(
+    report.plural(learned.good, "known good sample"), 100 * held)
+  if not wanted or held <= wanted * (1 + 1e-9) then return line end
+  return ("%s: too few for %g%%, which needs %d"):format(line, 100 * wanted, math.ceil(1 / wanted - 1e-9) - 1)
+end
+
 --- Makes a recipe's result of the rows that Model:apply gave.
 ---@param learned Model
 ---@param rows Table
 ---@param p table
 ---@param fitted Study? the study that the model has just been learned from
+---@param rate number? the rate of false alarms that was asked for
 ---@return table
-function model.summarize(learned, rows, p, fitted)
+function model.summarize(learned, rows, p, fitted, rate)
   local set = not lab.dataset.is_matrix(p.input)
     and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
   local study = steps.update({ cut = learned.threshold }, lab.samples.of_results(rows, set or nil))
@@ -30,8 +58,15 @@ function model.summarize(learned, rows, p, fitted)
   if study.flagged then
     metrics.outliers = lab.matrix.new(study.flagged):sum()
     line = ("%s; %d flagged as outliers (%.1f%%)"):format(line, metrics.outliers, 100 * metrics.outliers / judged)
+    line, metrics.threshold = ("%s, with a score above %.3g"):format(line, learned.threshold), learned.threshold
   end
-  local result = { summary = { line }, metrics = metrics, table = rows }
+  local summary, noted = { line }, 0
+  for _ in pairs(study.data:column("note")) do noted = noted + 1 end
+  if noted > 0 then summary[#summary + 1] = noted .. " with a fault, blank or repeated (see the note column)" end
+  if learned.false_alarms then
+    summary[#summary + 1], metrics.false_alarms = describe_rate(learned, rate), learned.false_alarms
+  end
+  local result = { summary = summary, metrics = metrics, table = rows }
   report.add(result, study, findings.evaluate(study, p, result), p, fitted)
   return result
 end
@@ -43,7 +78,7 @@ end
 ---@return table
 function model.extend(result, study, p)
   local data = study.data
-  local learned = (p.save_model or data.drawn_from) and lab.model.learn(data)
+  local learned = (p.save_model or data.drawn_from) and lab.model.learn(data, nil, { threshold = study.cut })
   if p.save_model then result.model = learned end
   if not data.drawn_from then return result end
 

@@ -1,0 +1,67 @@
+package bases
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/core/threshold"
+	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/work"
+)
+
+var weightSettings = struct {
+	// cost multiplies a member's error to give the cost of using it.
+	cost float64
+	// An error below the median counts as the median, or a tight group would make
+	// a loose one look like outliers. That floor stays between these shares of the
+	// usual sine between two samples, as for noise-free data or mostly outliers.
+	lowestFloor, highestFloor float64
+}{cost: 2, lowestFloor: 0.05, highestFloor: 0.4}
+
+// LearnWeighted returns the basis of the columns of x, each weighted by the
+// inverse square of its error in a fit, and each one's distance from the others.
+//
+// In the fit, many outliers explain one another in part. Here they cost too much
+// to be used, which opens a gap between their distances and the inliers'.
+func LearnWeighted(x *mat.Dense, fitErrors []float64) (Basis, []float64, error) {
+	samples := linalg.Transposed(x)
+	n, energies := len(fitErrors), energiesOf(samples)
+	tangents, costs := make([]float64, n), make([]float64, n)
+	for i, energy := range energies {
+		if energy > 0 {
+			tangents[i] = threshold.Tangent(fitErrors[i] / math.Sqrt(energy))
+		}
+	}
+	sine := usualSine(samples, energies)
+	floor := max(threshold.SupportCut, weightSettings.lowestFloor*sine, min(weightSettings.highestFloor*sine, linalg.Median(tangents)))
+	linalg.EachRow(samples, func(i int, sample []float64) {
+		if costs[i] = weightSettings.cost * math.Sqrt(energies[i]) * max(floor, tangents[i]); costs[i] > 0 {
+			floats.Scale(1/costs[i], sample)
+		}
+	})
+	basis, err := learnBasis(samples)
+	if err != nil {
+		return basis, nil, err
+	}
+	basis.Ridge = 1 / float64(n)
+	energies = energiesOf(samples)
+	distances := basis.project(samples, energies).distances(basis.Ridge)
+	for i, distance := range distances {
+		distances[i] = costs[i] * leftOut(distance, energies[i], basis.Ridge, n)
+	}
+	return basis, distances, nil
+}
+
+// usualSine is the median sine of the angle between two rows drawn at random.
+func usualSine(samples *mat.Dense, energies []float64) float64 {
+	order, sines := work.Rand(0, "pairs", 0).Perm(len(energies)), []float64{}
+	for k, a := range order[1:] {
+		if b := order[k]; energies[a] > 0 && energies[b] > 0 {
+			product := floats.Dot(samples.RawRowView(a), samples.RawRowView(b))
+			sines = append(sines, math.Sqrt(max(0, 1-product/energies[a]*product/energies[b])))
+		}
+	}
+	return linalg.Median(sines)
+}

@@ -1,0 +1,144 @@
+package checks
+
+import (
+	"math"
+
+	"github.com/lrrlab/lrrlab/internal/kernel"
+)
+
+// SourceSide is the width and height of the grey picture that a sketch is made of.
+const SourceSide = 2 * side
+
+const side, area = 64, 64 * 64
+
+// Sketch is what the checks need of a picture: a small copy, and a few measures.
+type Sketch struct {
+	// pixels fill their range. Bytes keep the sketches of a large set small.
+	pixels [area]uint8
+	// These are logarithms: of the root mean square, of the standard deviation
+	// relative to that, and of the Laplacian's root mean square relative to the
+	// standard deviation (Pech-Pacheco et al. 2000).
+	brightness, contrast, sharpness float64
+}
+
+// NewSketch takes SourceSide rows of SourceSide pixels.
+func NewSketch(source []float32) *Sketch {
+	small, laplacian := make([]float32, area), make([]float32, SourceSide-2)
+	low, high := float32(math.Inf(1)), float32(math.Inf(-1))
+	for i := range small {
+		block := source[2*(i/side*SourceSide+i%side):]
+		v := (block[0] + block[1] + block[SourceSide] + block[SourceSide+1]) / 4
+		if small[i] = v; v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+	}
+	// Measuring in levels from 0 to 255 keeps the squares of any floats in range.
+	s, gain := &Sketch{}, min(1e30, 255/(float64(high)-float64(low)))
+	for i, v := range small {
+		small[i] = float32((float64(v) - float64(low)) * gain)
+		s.pixels[i] = uint8(small[i] + 0.5)
+	}
+	mean, deviation := standardize(small)
+	var detail float64
+	for at := SourceSide + 1; at < len(source)-SourceSide; at += SourceSide {
+		from := func(offset int) []float32 { return source[at+offset:][:len(laplacian)] }
+		kernel.AddScaled(laplacian, from(1), -4, from(0))
+		for _, offset := range [...]int{-1, SourceSide, -SourceSide} {
+			kernel.AddScaled(laplacian, laplacian, 1, from(offset))
+		}
+		kernel.Scale(laplacian, float32(gain), laplacian)
+		detail += kernel.Dot(laplacian, laplacian)
+	}
+	s.brightness = logOf(math.Hypot(float64(low)+mean/gain, deviation/gain))
+	s.contrast = logOf(deviation/gain) - s.brightness
+	s.sharpness = logOf(min(math.MaxFloat64, math.Sqrt(detail)/float64(len(laplacian)))) - logOf(deviation)
+	return s
+}
+
+// standardized returns the pixels with mean 0 and standard deviation 1.
+func (s *Sketch) standardized() []float32 {
+	pixels := make([]float32, area)
+	for i, v := range &s.pixels {
+		pixels[i] = float32(v)
+	}
+	standardize(pixels)
+	return pixels
+}
+
+// standardize leaves flat pixels at zero.
+func standardize(pixels []float32) (mean, deviation float64) {
+	mean = kernel.Dot(pixels, ones) / area
+	kernel.AddScaled(pixels, pixels, float32(-mean), ones)
+	if deviation = math.Sqrt(kernel.Dot(pixels, pixels) / area); deviation > 0 {
+		kernel.Scale(pixels, float32(1/deviation), pixels)
+	}
+	return mean, deviation
+}
+
+var ones = func() []float32 {
+	values := make([]float32, area)
+	for i := range values {
+		values[i] = 1
+	}
+	return values
+}()
+
+// edges returns the differences between the sums of neighbouring columns, and of rows.
+func edges(pixels []float32) (profiles [2][]float32) {
+	columns, rows := make([]float32, side), make([]float32, side)
+	for y := range side {
+		row := pixels[y*side:][:side]
+		kernel.AddScaled(columns, columns, 1, row)
+		rows[y] = float32(kernel.Dot(row, ones[:side]))
+	}
+	for axis, sums := range [2][]float32{columns, rows} {
+		profiles[axis] = make([]float32, side-1)
+		kernel.AddScaled(profiles[axis], sums[1:], -1, sums[:side-1])
+	}
+	return profiles
+}
+
+// lag finds, to a part of a pixel and up to a quarter of the side, how far a
+// profile has moved from the usual one.
+func lag(profile, usual []float32) float64 {
+	const farthest = side / 4
+	match := func(lag int) float64 {
+		n := len(usual) - max(lag, -lag)
+		return kernel.Dot(profile[max(0, lag):][:n], usual[max(0, -lag):][:n])
+	}
+	best, top := 0, match(0)
+	for lag := -farthest; lag <= farthest; lag++ {
+		if m := match(lag); m > top {
+			best, top = lag, m
+		}
+	}
+	before, after := match(best-1), match(best+1)
+	if max(before, after) >= top {
+		return float64(best)
+	}
+	return float64(best) + (after-before)/(2*(2*top-before-after))
+}
+
+// moveBack undoes a shift by linear interpolation, and repeats the edges.
+func moveBack(pixels []float32, shift [2]float64) []float32 {
+	inside := func(i int) int { return max(0, min(side-1, i)) }
+	dx, dy := math.Floor(shift[0]), math.Floor(shift[1])
+	right, down := float32(shift[0]-dx), float32(shift[1]-dy)
+	moved, row, wide := make([]float32, area), make([]float32, side), make([]float32, side+1)
+	blend := func(dst, a, b []float32, share float32) {
+		kernel.Scale(dst, 1-share, a)
+		kernel.AddScaled(dst, dst, share, b)
+	}
+	for y := range side {
+		blend(row, pixels[inside(y+int(dy))*side:][:side], pixels[inside(y+int(dy)+1)*side:][:side], down)
+		for x := range wide {
+			wide[x] = row[inside(x+int(dx))]
+		}
+		blend(moved[y*side:][:side], wide[:side], wide[1:], right)
+	}
+	standardize(moved)
+	return moved
+}

@@ -1,0 +1,43 @@
+package features
+
+import (
+	"context"
+	"slices"
+
+	"github.com/disintegration/imaging"
+
+	"github.com/lrrlab/lrrlab/core/checks"
+)
+
+// withSketch also asks for a picture that is large enough for a sketch.
+func (n Need) withSketch() Need {
+	if least := thumbnailNeed(checks.SourceSide).Width; n.Width > 0 || n.Height > 0 {
+		n.Width, n.Height = max(n.Width, least), max(n.Height, least)
+	}
+	return n
+}
+
+func (s *Set) keepSketch(i int, img *Image) {
+	if s.entry(i).sketch != nil {
+		return
+	}
+	sketch := checks.NewSketch(img.Gray().ResizeWith(checks.SourceSide, checks.SourceSide, imaging.Linear).Planes[0])
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Entries[i].sketch = sketch
+}
+
+// Sketches returns a sketch of each of the entries, which have been decoded
+// before. It decodes again those that have none yet.
+func (s *Set) Sketches(ctx context.Context, entries []int) ([]*checks.Sketch, error) {
+	missing := slices.DeleteFunc(slices.Clone(entries), func(i int) bool { return s.entry(i).sketch != nil })
+	err := s.stream(ctx, missing, Need{Width: 1}.withSketch(), func(i int, img *Image) error {
+		s.keepSketch(i, img)
+		return nil
+	})
+	sketches := make([]*checks.Sketch, len(entries))
+	for k, i := range entries {
+		sketches[k] = s.entry(i).sketch
+	}
+	return sketches, err
+}

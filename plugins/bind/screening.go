@@ -1,0 +1,74 @@
+package bind
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/param"
+	"github.com/lrrlab/lrrlab/samples"
+)
+
+var screeningOptions = param.Specs{
+	{Name: "sketch", Type: param.Boolean, Default: "false", Help: "prepare for Samples:check while extracting, which saves decoding the pictures twice"},
+	{Name: "only-good", Type: param.Boolean, Default: "false", Help: "of a list of pictures with a column verdict, read only the rows that say good"},
+}
+
+func screeningBindings() []binding {
+	step := func(b binding, do func(*call, *samples.Table) (*samples.Table, error)) binding {
+		b.returns = []slot{{"samples", "Samples", ""}}
+		b.run = func(c *call) (lua.LValue, error) {
+			t, err := do(c, self[*samples.Table](c))
+			return wrap(c.interpreter, t), err
+		}
+		return b
+	}
+	return []binding{
+		step(binding{
+			name: "Samples:merge_repeats",
+			help: "After prepare: notes all repeated samples, even if they are so many that prepare took them for groups.",
+		}, func(c *call, t *samples.Table) (*samples.Table, error) { return t.MergeRepeats(c.L.Context()) }),
+		step(binding{
+			name: "Samples:check",
+			help: "After prepare: notes the pictures that are blurred, too dark and so on, or the samples of a matrix whose size or sign is odd.",
+		}, func(c *call, t *samples.Table) (*samples.Table, error) { return t.Check(c.L.Context()) }),
+		step(binding{
+			name: "Samples:score",
+			help: "Adds the column score, which is raised for faults and blanks, and chooses a threshold.",
+			args: []slot{{"errors", "number[]", "the scores of a fit of these samples"}},
+			options: param.Specs{{Name: "refine", Type: param.Boolean, Default: "false",
+				Help: "score each sample by its distance from the others, weighted by their errors"}},
+		}, func(c *call, t *samples.Table) (*samples.Table, error) {
+			fitErrors := c.arg(1).finiteScores()
+			c.arg(1).checkLength(len(fitErrors), t.Len())
+			return t.Score(fitErrors, c.options.Bool("refine"))
+		}),
+		step(binding{
+			name: "Samples:calibrate",
+			help: "After score with refine: takes the samples as known to be good, so that their model can hold a rate of false alarms.",
+		}, func(c *call, t *samples.Table) (*samples.Table, error) { return t.Calibrate(c.L.Context()) }),
+		{
+			name: "Samples.threshold", help: "After score: the automatic threshold.", returns: []slot{{"value", "number?", ""}},
+			run: func(c *call) (lua.LValue, error) {
+				if screen := self[*samples.Table](c).Screen; screen != nil {
+					return lua.LNumber(screen.Threshold), nil
+				}
+				return lua.LNil, nil
+			},
+		}, {
+			name: "Samples.faults", help: `After check: each sample's fault, such as "blurred", or "".`, returns: []slot{{"value", "string[]", ""}},
+			run: func(c *call) (lua.LValue, error) {
+				return listOf(c.interpreter, self[*samples.Table](c).Findings(), func(f checks.Finding) lua.LValue { return lua.LString(f.Fault) }), nil
+			},
+		},
+	}
+}
+
+func (v value) finiteScores() []float64 {
+	scores := v.numbers()
+	if len(scores) == 0 || slices.ContainsFunc(scores, func(score float64) bool { return score*0 != 0 }) {
+		v.call.failf("scores must hold at least one number, and no NaN or Inf")
+	}
+	return scores
+}
