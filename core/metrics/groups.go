@@ -120,6 +120,31 @@ func (t *Table[Class]) NMI() float64 {
 	return min(1, max(0, 2*(separate-joint)/separate))
 }
 
+// ARI is the Rand index adjusted for chance (Hubert and Arabie 1985): 1 for a
+// perfect match, and near 0 for random groups. The samples set aside count as one more group.
+func (t *Table[Class]) ARI() float64 {
+	pairs := func(n int) float64 { return float64(n) * float64(n-1) / 2 }
+	var inBoth, inClass, inGroup float64
+	groupSizes := make([]int, len(t.Groups))
+	for _, row := range t.Counts {
+		classSize := 0
+		for j, count := range row {
+			inBoth += pairs(count)
+			classSize += count
+			groupSizes[j] += count
+		}
+		inClass += pairs(classSize)
+	}
+	for _, size := range groupSizes {
+		inGroup += pairs(size)
+	}
+	if inBoth == max(inClass, inGroup) {
+		return 1
+	}
+	expected := inClass * inGroup / pairs(t.Samples)
+	return (inBoth - expected) / ((inClass+inGroup)/2 - expected)
+}
+
 // Accuracy is the fraction of samples in the right group under the best
 // one-to-one match of groups to classes. A sample set aside counts as wrong.
 func Accuracy[Class comparable](classes []Class, groups []int) (float64, error) {

@@ -45,6 +45,28 @@ func TestGroupScores(t *testing.T) {
 	}
 }
 
+func TestARIMatchesScikitLearn(t *testing.T) {
+	for _, c := range []struct {
+		classes, groups []int
+		ari             float64
+	}{
+		{[]int{0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3}, []int{1, 1, 1, 2, 2, 1, 1, 3, 3, 3, 3, 2, 3, 1}, 0.103448275862069},
+		{[]int{7, 7, 9, 9}, []int{5, 5, 2, 2}, 1},
+		{[]int{1, 1, 2, 2}, []int{1, 2, 1, 2}, -0.5},
+		{[]int{1, 1, 2, 2, 3, 3, 3}, []int{1, 1, 0, 0, 0, 2, 2}, 0.475},
+		{[]int{1, 1, 1, 1}, []int{1, 2, 3, 4}, 0},
+		{[]int{1, 2, 3}, []int{1, 2, 3}, 1},
+		{[]int{3, 3}, []int{1, 1}, 1},
+		{[]int{1}, []int{1}, 1},
+	} {
+		table, err := Confusion(c.classes, c.groups)
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, "ARI", table.ARI(), c.ari)
+	}
+}
+
 func matchedWeight(t *testing.T, weights [][]int) (total int) {
 	t.Helper()
 	taken := map[int]bool{}

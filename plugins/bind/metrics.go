@@ -24,6 +24,8 @@ func metricsSubject() subject {
 			"Returns the fraction of samples that have their group's most common label, as the LRR papers count. Group 0 counts as wrong."),
 		groupScore("nmi", (*confusionTable).NMI,
 			"Returns the mutual information of labels and groups over the mean of their entropies, from 0 to 1."),
+		groupScore("ari", (*confusionTable).ARI,
+			"Returns the adjusted Rand index: 1 if groups and labels agree on every pair of samples, and near 0 for random groups."),
 		groupMetric("confusion", "Counts the samples of each label in each group.",
 			slot{"confusion", "{ classes: string[], groups: integer[], counts: integer[][], match: integer[] }",
 				"counts[i][j] is for classes[i] and groups[j]; match[i] is the j that accuracy gives to classes[i], or 0"},
@@ -35,7 +37,7 @@ func metricsSubject() subject {
 			options:       param.Specs{{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers"}},
 			objectOptions: []slot{{"scores?", "number[]", ""}, {"flagged?", "boolean[]", ""}, {"groups?", "integer[]", ""}},
 			returns: []slot{{"evaluation", "{ classes: integer, known: boolean[]?, roc: table?, f1: number?, precision: number?, recall: number?, " +
-				"grouped: integer?, accuracy: number?, majority_accuracy: number?, nmi: number? }",
+				"grouped: integer?, accuracy: number?, majority_accuracy: number?, nmi: number?, ari: number? }",
 				"known marks the known outliers, if there are any; roc is as from lab.metrics.roc; grouped counts the samples whose groups were scored"}},
 			run: evaluate,
 		}, {
@@ -155,7 +157,7 @@ func evaluate(c *call) (lua.LValue, error) {
 		members["f1"], members["precision"], members["recall"] = lua.LNumber(d.F1()), lua.LNumber(d.Precision()), lua.LNumber(d.Recall())
 	}
 	if g := e.Grouping; g != nil {
-		members["grouped"], members["nmi"] = lua.LNumber(g.Samples), lua.LNumber(g.NMI())
+		members["grouped"], members["nmi"], members["ari"] = lua.LNumber(g.Samples), lua.LNumber(g.NMI()), lua.LNumber(g.ARI())
 		members["accuracy"], members["majority_accuracy"] = lua.LNumber(g.Accuracy()), lua.LNumber(g.MajorityAccuracy())
 	}
 	return c.record(members), err
