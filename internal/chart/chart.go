@@ -1,4 +1,4 @@
-// Package chart draws plots, heat maps and montages as SVG or PNG.
+// Package chart draws plots, heat maps and montages as SVG, PNG or PDF.
 //
 // Any data can be drawn: a value that its axis cannot show, such as NaN or
 // zero on a logarithmic one, leaves a gap.
@@ -30,7 +30,7 @@ const margin vg.Length = 8
 
 const dpi = 192
 
-// Encoder is SVG or PNG.
+// Encoder is SVG, PNG or PDF.
 type Encoder func(Chart) (result.Figure, error)
 
 // SVG draws the chart as a figure for a report or a file.

@@ -82,7 +82,7 @@ func TestAnyDataCanBeDrawn(t *testing.T) {
 			return Axis{Log: random.IntN(2) == 0, Min: limits[random.IntN(4)], Max: limits[random.IntN(5)]}
 		}
 		x := axis()
-		series := append(Histogram(x, 0, some()), Series{Style: Style(trial % 5), X: some(), Y: some(), Low: some(), High: some()})
+		series := append(Histogram(x, 0, some()), Series{Style: Style(trial % 6), X: some(), Y: some(), Low: some(), High: some()})
 		charts := []Chart{Plot{X: x, Y: axis(), Series: series, Marks: []Mark{{At: values(1)[0], Horizontal: trial%2 == 0}}}}
 		if trial%8 == 0 {
 			charts = append(charts, HeatMap{Values: mat.NewDense(1, 2, values(2)), Color: axis(), Width: 160, Height: 120})

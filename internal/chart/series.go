@@ -21,6 +21,8 @@ const (
 	Points
 	// Bars reach from Low[i], or else 0, up to Y[i], and from X[i] to X[i+1].
 	Bars
+	// ErrorBars are dots, each on a line from Low[i] to High[i].
+	ErrorBars
 )
 
 // Grey is the Color of a background series, such as the outliers.
@@ -86,7 +88,7 @@ func (s Series) drawKey(c draw.Canvas, at vg.Point) {
 	case Line, Dashed, LinePoints:
 		c.StrokeLine2(s.stroke(), at.X, at.Y, at.X+16, at.Y)
 	}
-	if s.Style == Points || s.Style == LinePoints {
+	if s.Style == Points || s.Style == LinePoints || s.Style == ErrorBars {
 		c.DrawGlyphNoClip(draw.GlyphStyle{Color: seriesColor(s.Color), Radius: 2.6, Shape: draw.CircleGlyph{}}, at.Add(vg.Point{X: 8}))
 	}
 }
@@ -97,6 +99,8 @@ func (s Series) draw(a area) {
 		s.drawBars(a)
 	case Points:
 		s.drawDots(a, 0.75)
+	case ErrorBars:
+		s.drawDots(a, 1)
 	default:
 		s.drawLine(a)
 		if s.Style == LinePoints {
@@ -176,6 +180,14 @@ func (s Series) drawLine(a area) {
 
 func (s Series) drawBand(a area) {
 	for _, run := range s.runs(a, s.Low, s.High) {
+		if s.Style == ErrorBars {
+			for _, i := range run {
+				low, _ := a.point(s.X[i], s.Low[i])
+				high, _ := a.point(s.X[i], s.High[i])
+				a.StrokeLines(s.stroke(), a.ClipLinesXY([]vg.Point{low, high})...)
+			}
+			continue
+		}
 		outline, upper := s.thinned(a, run, s.Low), s.thinned(a, run, s.High)
 		for i := range upper {
 			outline = append(outline, upper[len(upper)-1-i])

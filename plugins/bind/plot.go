@@ -41,7 +41,7 @@ func plotSubject() subject {
 			name: "lab.plot.line",
 			help: "Draws lines. x defaults to 1, 2, 3; low and high bound an error band; NaN leaves a gap. " +
 				"If y is a matrix, each column is a line and groups colours them. " +
-				`style is "line", "dashed", "points" or "both"; color counts from 1, and 0 is grey.`,
+				`style is "line", "dashed", "points", "both" or "errorbars"; color counts from 1, and 0 is grey.`,
 			args: series, options: axes, objectOptions: extras, returns: returns,
 			run: func(c *call) (lua.LValue, error) { return c.plot(c.arg(1).series(chart.Line)), nil },
 		}, {
@@ -86,7 +86,7 @@ func plotSubject() subject {
 			run:           plotMontage,
 		}, {
 			name: "Figure:write",
-			help: "Writes the figure under --out, as SVG or PNG by the name's extension.",
+			help: "Writes the figure under --out, as SVG, PNG or PDF by the name's extension.",
 			args: []slot{{"name", "string", ""}},
 			run:  writeFigure,
 		}},
@@ -143,9 +143,9 @@ func (v value) mark() (mark chart.Mark) {
 
 func writeFigure(c *call) (lua.LValue, error) {
 	name := c.arg(1).text()
-	encode := map[string]chart.Encoder{".svg": chart.SVG, ".png": chart.PNG}[strings.ToLower(filepath.Ext(name))]
+	encode := map[string]chart.Encoder{".svg": chart.SVG, ".png": chart.PNG, ".pdf": chart.PDF}[strings.ToLower(filepath.Ext(name))]
 	if encode == nil {
-		c.arg(1).reject("a file name that ends in .svg or .png")
+		c.arg(1).reject("a file name that ends in .svg, .png or .pdf")
 	}
 	drawn, err := encode(self[*figure](c).chart)
 	if err != nil {

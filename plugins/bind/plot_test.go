@@ -66,6 +66,6 @@ func TestPlotMistakes(t *testing.T) {
 	failLua(t, `lab.plot.line{ y = {1}, style = "dash" }`, `did you mean "dashed"`)
 	failLua(t, `lab.plot.scatter{ y = {1, 2}, groups = {1} }`, "groups has 1 items, and needs 2")
 	failLua(t, `lab.plot.line({1}, { xmin = 2, xmax = 1 })`, "xmax must be above xmin")
-	failLua(t, `lab.plot.line({1}):write("a.gif")`, "ends in .svg or .png")
+	failLua(t, `lab.plot.line({1}):write("a.gif")`, "ends in .svg, .png or .pdf")
 	failLua(t, `lab.plot.line({1}):write("../a.svg")`, "outside the output folder")
 }

@@ -70,7 +70,7 @@ func tableSubject() subject {
 			},
 		}, {
 			name: "Table:write",
-			help: "Writes the table under --out: .csv, .mat (a variable per column) or .npy (a structured array).",
+			help: "Writes the table under --out: .csv, .mat (a variable per column), .npy (a structured array), .md (Markdown) or .tex (a LaTeX tabular).",
 			args: []slot{{"name", "string", ""}},
 			run:  writeTable,
 		}, {
@@ -203,7 +203,11 @@ func writeTable(c *call) (lua.LValue, error) {
 		return nil, c.writeFile(name, table.WriteMAT)
 	case ".npy":
 		return nil, c.writeFile(name, table.WriteNPY)
+	case ".md":
+		return nil, c.writeFile(name, table.WriteMarkdown)
+	case ".tex":
+		return nil, c.writeFile(name, table.WriteLaTeX)
 	}
-	c.arg(1).reject("a file name that ends in .csv, .mat or .npy")
+	c.arg(1).reject("a file name that ends in .csv, .mat, .npy, .md or .tex")
 	return nil, nil
 }

@@ -66,7 +66,7 @@ func TestTableWrites(t *testing.T) {
 
 func TestTableMistakes(t *testing.T) {
 	failLua(t, `lab.table({"name"}, { {"a"} }):matrix()`, "column name holds text")
-	failLua(t, `lab.table({"name"}):write("t.xlsx")`, "ends in .csv, .mat or .npy")
+	failLua(t, `lab.table({"name"}):write("t.xlsx")`, "ends in .csv, .mat, .npy, .md or .tex")
 	failLua(t, `lab.table({"a", "a"})`, "names that all differ")
 	failLua(t, `lab.table({"a"}, { {1, 2} })`, "cells[1] must be a row of at most 1 cells")
 	failLua(t, `lab.table({"score"}, { scroe = {1} })`, `did you mean "score"`)

@@ -40,13 +40,12 @@ function paper.average(settings, trials, measure)
   end
 end
 
---- Writes a figure as PNG and SVG, and returns it.
+--- Writes a figure as PNG, SVG and PDF, and returns it.
 ---@param name string
 ---@param figure Figure
 ---@return Figure
 function paper.save(name, figure)
-  figure:write(name .. ".png")
-  figure:write(name .. ".svg")
+  for _, extension in ipairs({ ".png", ".svg", ".pdf" }) do figure:write(name .. extension) end
   return figure
 end
 
