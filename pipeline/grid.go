@@ -17,7 +17,8 @@ type Sweep struct {
 	Metric string `json:"metric,omitempty"`
 }
 
-// Axis is a parameter of the recipe, or "seed", with the values to try.
+// Axis has the values to try for a parameter of the recipe, for "seed", or for an
+// option of a method or step that a parameter names, such as "ssc.alpha".
 type Axis struct {
 	Name   string   `json:"name"`
 	Values []string `json:"values"`
@@ -44,6 +45,11 @@ func ParseAxis(text string) (Axis, error) {
 
 var seedSpec = param.Spec{Name: "seed", Type: param.Integer, Min: new(0.0)}
 
+// index returns the place of the axis of that name, or -1.
+func (s Sweep) index(name string) int {
+	return slices.IndexFunc(s.Axes, func(a Axis) bool { return a.Name == name })
+}
+
 // size checks every value before the first run, and counts the points.
 func (s Sweep) size(specs param.Specs) (int, error) {
 	points := 1
@@ -57,7 +63,7 @@ func (s Sweep) size(specs param.Specs) (int, error) {
 				return 0, err
 			}
 		}
-		if slices.ContainsFunc(s.Axes[:i], func(a Axis) bool { return a.Name == axis.Name }) {
+		if s.index(axis.Name) < i {
 			return 0, param.Usagef("%s is swept twice: give all its values at once", axis.Name)
 		}
 		if points *= len(axis.Values); points == 0 || points > maxPoints {

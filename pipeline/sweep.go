@@ -26,6 +26,11 @@ func (r *run) sweep(ctx context.Context) (*bind.Outcome, error) {
 		return nil, err
 	}
 	specs := slices.Concat(described.Params, param.Specs{seedSpec})
+	options, err := r.Sweep.optionSpecs(r.Registry, specs, r.Params)
+	if err != nil {
+		return nil, err
+	}
+	specs = append(specs, options...)
 	points, err := r.Sweep.size(specs)
 	if err != nil {
 		return nil, err
@@ -47,7 +52,7 @@ func (r *run) sweep(ctx context.Context) (*bind.Outcome, error) {
 			core.ReportProgress(ctx, "sweeping", (float64(done)+min(0.99, p.Fraction))/float64(len(rows)))
 		})
 		core.ReportProgress(within, "", 0)
-		if rows[index-from], err = r.runPoint(within, index, specs, fixed); err != nil {
+		if rows[index-from], err = r.runPoint(within, index, specs, options, fixed); err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +65,7 @@ func (r *run) sweep(ctx context.Context) (*bind.Outcome, error) {
 
 // runPoint returns a table of one row. A point that fails has the cause as its
 // note, so that the others are not lost; but a misspelt name fails them all.
-func (r *run) runPoint(ctx context.Context, index int, specs param.Specs, fixed param.Values) (*result.Table, error) {
+func (r *run) runPoint(ctx context.Context, index int, specs, options param.Specs, fixed param.Values) (*result.Table, error) {
 	folder := path.Join("points", strconv.Itoa(index+1))
 	host, params := *r.host, r.Sweep.point(index)
 	host.Shard, host.Access.Out = bind.Shard{}, filepath.Join(r.stage.Dir, folder)
@@ -77,6 +82,11 @@ func (r *run) runPoint(ctx context.Context, index int, specs param.Specs, fixed 
 		delete(params, "seed")
 	}
 	maps.Copy(params, fixed)
+	for _, name := range options.Names() {
+		value := params[name]
+		delete(params, name)
+		withOption(r.Registry, params, name, value)
+	}
 	outcome, failure := host.Run(ctx, r.recipe, params)
 	if _, isBug := errors.AsType[*vm.Bug](failure); isBug || ctx.Err() != nil || errors.Is(failure, param.ErrUnknown) {
 		return nil, cmp.Or(ctx.Err(), failure)
@@ -90,8 +100,8 @@ func (r *run) runPoint(ctx context.Context, index int, specs param.Specs, fixed 
 		}
 	}
 	// Another point may have a metric that this one lacks, so only a likely misspelling is refused.
-	if asked := r.Sweep.Metric; asked != "" && !slices.Contains(columns, asked) && param.Nearest(asked, columns) != "" {
-		return nil, param.Unknown("metric", asked, columns)
+	if asked := r.Sweep.Metric; asked != "" && columnsOf(asked, columns) == nil && param.Nearest(asked, metricNames(columns)) != "" {
+		return nil, param.Unknown("metric", asked, metricNames(columns))
 	}
 	return oneRow(columns, cells), r.createAll(folder, r.dataFiles(outcome))
 }
@@ -113,7 +123,17 @@ func (r *run) summarizeSweep(swept *result.Result) error {
 			r.host.Warn(fmt.Sprintf("point %d failed: %s", i+1, note))
 		}
 	}
-	swept.Summary = append([]string{fmt.Sprintf("%s at %d points", r.recipe.Name, len(table.Rows))},
-		strings.Split(strings.TrimRight(table.String(), "\n"), "\n")...)
-	return r.plotSweep(swept)
+	title := fmt.Sprintf("%s at %d points", r.recipe.Name, len(table.Rows))
+	metric := r.plottedMetric(table)
+	swept.Summary = append([]string{title}, strings.Split(r.Sweep.brief(table, metric).String(), "\n")...)
+	if metric == "" {
+		r.host.Warn("there is no plot, since the recipe returns no metrics")
+		return nil
+	}
+	if r.Sweep.averagesSeeds() {
+		if err := r.create(meansFile, r.Sweep.means(table).WriteCSV); err != nil {
+			return err
+		}
+	}
+	return r.plotSweep(swept, metric)
 }

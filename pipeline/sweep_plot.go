@@ -4,81 +4,81 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/lrrlab/lrrlab/internal/chart"
-	"github.com/lrrlab/lrrlab/param"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/result"
 )
 
-const sweepPlotFile = "sweep.png"
-
-// plotSweep draws one metric along one axis, a line for each setting of the rest.
-func (r *run) plotSweep(swept *result.Result) error {
-	table := swept.Table
-	metric := r.plottedMetric(table)
-	if metric == "" {
-		r.host.Warn("there is no plot, since the recipe returns no metrics")
-		return nil
-	}
-	numeric := func(a Axis) bool { return table.Numeric(slices.Index(table.Columns, a.Name)) }
-	along := r.Sweep.Axes[max(0, slices.IndexFunc(r.Sweep.Axes, numeric))]
-	plot := &chart.Plot{Title: r.recipe.Name, X: chart.Axis{Label: along.Name}, Y: chart.Axis{Label: metric}}
-	if !numeric(along) {
-		plot.X.Names = along.Values
-	}
-	xs, ys := table.Column(along.Name), table.Column(metric)
-	order := make([]int, len(xs))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(xs[a].Float(), xs[b].Float()) })
-	plot.X.Log = xs[order[0]].Float() > 0 && xs[order[len(order)-1]].Float() >= 30*xs[order[0]].Float()
-	for _, i := range order {
-		name := r.Sweep.lineName(i, along.Name)
-		line := slices.IndexFunc(plot.Series, func(s chart.Series) bool { return s.Name == name })
-		if line < 0 {
-			line, plot.Series = len(plot.Series), append(plot.Series, chart.Series{Name: name, Style: chart.LinePoints})
-		}
-		series, x := &plot.Series[line], xs[i].Float()
-		if !numeric(along) {
-			series.Style, x = chart.Points, float64(1+slices.Index(along.Values, xs[i].String()))
-		}
-		series.X, series.Y = append(series.X, x), append(series.Y, ys[i].Float())
-	}
-	figure, err := chart.PNG(plot)
+// plotSweep writes the plot of a metric as PNG and PDF, and adds it to the report.
+func (r *run) plotSweep(swept *result.Result, metric string) error {
+	plot := r.Sweep.plot(swept.Table, metric)
+	plot.Title = r.recipe.Name
+	png, err := chart.PNG(plot)
 	if err != nil {
 		return err
 	}
-	swept.Sections = []result.Section{{Title: fmt.Sprintf("%s against %s", metric, along.Name), Figures: []result.Figure{figure}}}
-	return r.create(sweepPlotFile, func(w io.Writer) error {
-		_, err := w.Write(figure.Data)
+	pdf, err := chart.PDF(plot)
+	if err != nil {
 		return err
-	})
+	}
+	if r.Sweep.averagesSeeds() {
+		png.Caption = "The mean over seeds, and one standard deviation to each side."
+	}
+	swept.Sections = []result.Section{{Title: fmt.Sprintf("%s against %s", metric, plot.X.Label), Figures: []result.Figure{png}}}
+	return r.createAll(".", writers{"sweep.png": writerOf(png.Data), "sweep.pdf": writerOf(pdf.Data)})
 }
 
-func (s Sweep) lineName(point int, except string) string {
-	var parts []string
-	for _, axis := range s.Axes {
-		if axis.Name != except {
-			parts = append(parts, axis.Name+" "+s.point(point)[axis.Name])
-		}
+func writerOf(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
 	}
-	return strings.Join(parts, ", ")
 }
 
-// plottedMetric only warns of a wrong name, as the points have run by now.
-func (r *run) plottedMetric(table *result.Table) string {
-	metrics := slices.DeleteFunc(slices.Clone(table.Columns[1+len(r.Sweep.Axes):]), func(name string) bool { return name == noteColumn })
-	if asked := r.Sweep.Metric; asked != "" && !slices.Contains(metrics, asked) {
-		r.host.Warn(param.Unknown("metric", asked, metrics).Error())
+// plot draws a metric along the first numeric axis, or else the first, with a
+// line for each setting of the rest and for each thing that the metric measures.
+func (s Sweep) plot(table *result.Table, metric string) *chart.Plot {
+	axes := slices.DeleteFunc(slices.Clone(s.Axes), func(a Axis) bool { return a.Name == seedSpec.Name && len(s.Axes) > 1 })
+	numeric := slices.IndexFunc(axes, func(a Axis) bool { return table.Numeric(slices.Index(table.Columns, a.Name)) })
+	along := axes[max(0, numeric)]
+	plot := &chart.Plot{X: chart.Axis{Label: along.Name}, Y: chart.Axis{Label: metric}}
+	cells, style := table.Column(along.Name), chart.LinePoints
+	x := func(points []int) float64 { return cells[points[0]].Float() }
+	if numeric < 0 {
+		plot.X.Names, style = along.Values, chart.ErrorBars
+		x = func(points []int) float64 { return float64(1 + slices.Index(along.Values, cells[points[0]].String())) }
 	}
-	varying := slices.DeleteFunc(slices.Clone(metrics), func(name string) bool { return len(slices.Compact(table.Column(name))) == 1 })
-	for _, name := range slices.Concat([]string{r.Sweep.Metric, "accuracy", "auc"}, varying, metrics) {
-		if slices.Contains(metrics, name) {
-			return name
+	settings := s.repeats(len(table.Rows))
+	slices.SortStableFunc(settings, func(a, b []int) int { return cmp.Compare(x(a), x(b)) })
+	least := x(settings[0])
+	plot.X.Log = numeric >= 0 && least > 0 && x(settings[len(settings)-1]) >= 30*least
+
+	lines := map[string]int{}
+	for _, column := range columnsOf(metric, s.metricColumns(table)) {
+		values := table.Column(column)
+		for _, points := range settings {
+			var parts []string
+			if column != metric {
+				parts = append(parts, path.Dir(column))
+			}
+			for _, axis := range axes {
+				if axis.Name != along.Name {
+					parts = append(parts, axis.Name+" "+s.point(points[0])[axis.Name])
+				}
+			}
+			name := strings.Join(parts, ", ")
+			if _, drawn := lines[name]; !drawn {
+				lines[name], plot.Series = len(plot.Series), append(plot.Series, chart.Series{Name: name, Style: style})
+			}
+			line := &plot.Series[lines[name]]
+			mean, deviation := spread(linalg.Pick(values, points))
+			line.X, line.Y = append(line.X, x(points)), append(line.Y, mean)
+			line.Low, line.High = append(line.Low, mean-deviation), append(line.High, mean+deviation)
 		}
 	}
-	return ""
+	return plot
 }

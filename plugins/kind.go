@@ -23,6 +23,14 @@ type Info struct {
 	Origin string
 }
 
+// ChosenBy tells whether a recipe's parameter of that name takes entries of this kind.
+func (i Info) ChosenBy(parameter string) bool {
+	if parameter == "features" {
+		return slices.Contains([]string{"filter", "extractor", "transform"}, i.Kind)
+	}
+	return parameter == i.Kind || parameter == i.Kind+"s"
+}
+
 // KindRegistry holds the entries of one kind, by name. Fill it before a run starts;
 // after that it may be read from any goroutine.
 type KindRegistry[T any] struct {

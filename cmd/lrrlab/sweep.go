@@ -18,9 +18,10 @@ func sweepCommand() *cobra.Command {
 		Short: "Run a recipe over a grid of parameters, loading its input once",
 		Example: "  lrrlab sweep faces photos --lambda 0.1,0.3,1\n" +
 			"  lrrlab sweep cluster photos --method lrr,ssc --seed 1,2,3\n" +
+			"  lrrlab sweep cluster photos --method ssc --grid ssc.alpha=5,20,80\n" +
 			"  lrrlab sweep cluster --grid input=a.csv,b.csv",
 	}
-	named := cmd.Flags().StringArray("grid", nil, "`name=a,b,c`: values to try; any but free text takes them in its own flag too")
+	named := cmd.Flags().StringArray("grid", nil, "`name=a,b,c`: values to try for a parameter, or for an option such as ssc.alpha")
 	metric := cmd.Flags().String("plot-metric", "", "the `metric` to plot; by default accuracy, AUC or the first to vary")
 	return takesRecipe(cmd, seedsAsGrid, func(in *invocation, request pipeline.Request) error {
 		var grids []string
