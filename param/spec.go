@@ -19,6 +19,8 @@ const (
 	Integer Type = "integer"
 	Boolean Type = "boolean"
 	String  Type = "string"
+	// List is of strings, as [ListText] writes it. Scripts cannot declare one.
+	List Type = "list"
 )
 
 // Spec declares one parameter.
@@ -44,6 +46,12 @@ func (s Spec) Parse(text string) (string, error) {
 	switch s.Type {
 	case Number, Integer:
 		return s.parseNumber(text)
+	case List:
+		items := Values{s.Name: text}.List(s.Name)
+		if items == nil {
+			return "", Usagef("%s must be a list of strings, not %q", s.Name, text)
+		}
+		return ListText(items), nil
 	case Boolean:
 		switch strings.ToLower(strings.TrimSpace(text)) {
 		case "true", "yes", "on", "1":

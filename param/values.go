@@ -1,6 +1,7 @@
 package param
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -74,3 +75,15 @@ func (v Values) Int(name string) int { return int(v.Float(name)) }
 
 // Bool returns a Boolean.
 func (v Values) Bool(name string) bool { return v[name] == "true" }
+
+// List returns a List.
+func (v Values) List(name string) (items []string) {
+	_ = json.Unmarshal([]byte(v[name]), &items) // an unset list is empty
+	return items
+}
+
+// ListText returns the text of a List, which is a JSON array.
+func ListText(items []string) string {
+	text, _ := json.Marshal(items) // strings always marshal
+	return string(text)
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/internal/stage"
 	"github.com/lrrlab/lrrlab/param"
+	"github.com/lrrlab/lrrlab/plugins/bind"
 )
 
 const runsFolder = "runs"
@@ -34,7 +35,8 @@ func (r *run) openStage() (closeStage func(), err error) {
 			return nil, fmt.Errorf("cannot make a folder under %s/: %w: give --out", runsFolder, err)
 		}
 	}
-	if disk.Same(r.Input, r.Out) {
+	inputs := append(r.Params.List(bind.MoreInputs), r.Input)
+	if slices.ContainsFunc(inputs, func(input string) bool { return disk.Same(input, r.Out) }) {
 		return nil, param.Usagef("--out %s is the input, which is never changed: choose another folder", r.Out)
 	}
 	if r.stage, err = stage.Open(r.Out, manifest); err != nil {
@@ -46,7 +48,7 @@ func (r *run) openStage() (closeStage func(), err error) {
 			_ = os.Remove(runsFolder) // stays unless the failed run was the first
 		}
 	}
-	if err = cmp.Or(r.stage.CheckFree(resultsFile, reportFile), r.checkInputsKept(r.Input)); err != nil {
+	if err = cmp.Or(r.stage.CheckFree(resultsFile, reportFile), r.checkInputsKept(inputs...)); err != nil {
 		closeStage()
 		return nil, err
 	}

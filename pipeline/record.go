@@ -64,7 +64,8 @@ func (r *Record) Values() param.Values {
 	for name, raw := range r.Params {
 		var text string
 		if json.Unmarshal(raw, &text) != nil {
-			text = string(raw)
+			compact, _ := json.Marshal(raw) // it has been read as JSON
+			text = string(compact)
 		}
 		values[name] = text
 	}

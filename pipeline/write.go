@@ -111,6 +111,9 @@ func (r *run) page(outcome *bind.Outcome, record *Record) report.Page {
 	if r.Input != "" {
 		title += " · " + filepath.Base(r.Input)
 	}
+	for _, input := range r.Params.List(bind.MoreInputs) {
+		title += ", " + filepath.Base(input)
+	}
 	return report.Page{
 		Title:    title,
 		Command:  shellquote.Join(r.Command...),

@@ -16,6 +16,9 @@ type Method struct {
 	// Distances tells that the method compares samples by distance, not by
 	// direction, so that a recipe does not scale a table's rows to one length.
 	Distances bool
+	// Affinity is the one that the method was published with, which compare shows
+	// beside the shared one. If empty it is abs, |Z| + |Zᵀ|, as in most papers.
+	Affinity string
 	// Fit gets Params resolved. It must leave x as it is, and may be called
 	// from several goroutines at once. It chooses the parameters that are unset,
 	// for the task that [core.TaskOf] gives.

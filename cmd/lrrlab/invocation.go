@@ -122,23 +122,31 @@ func newFlagSet() *pflag.FlagSet {
 	return flags
 }
 
-// possibleInputs are the words that may turn out to be the recipe's input. One
-// that follows no flag surely is.
-func possibleInputs(flags *pflag.FlagSet, args []string) (inputs []string) {
+// possibleInputs are the words that surely are inputs of the recipe, as they are no
+// flag's value. If there are none, it returns those that may follow a switch.
+func possibleInputs(flags *pflag.FlagSet, args []string) []string {
+	var sure, possible []string
 	for i := slices.Index(args, flags.Arg(0)) + 1; i > 0 && i < len(args); i++ {
-		if !strings.HasPrefix(args[i-1], "-") && !strings.HasPrefix(args[i], "-") {
-			return args[i : i+1]
-		}
-		if before := flags.Lookup(strings.TrimPrefix(args[i-1], "--")); before == nil || before.NoOptDefVal != "" {
-			inputs = append(inputs, args[i])
+		before := flags.Lookup(strings.TrimPrefix(args[i-1], "--"))
+		switch {
+		case args[i] == "--":
+			sure, i = append(sure, args[i+1:]...), len(args)
+		case strings.HasPrefix(args[i], "-"):
+		case !strings.HasPrefix(args[i-1], "-") || strings.Contains(args[i-1], "="):
+			sure = append(sure, args[i])
+		case before == nil || before.NoOptDefVal != "":
+			possible = append(possible, args[i])
 		}
 	}
-	return inputs
+	if len(sure) > 0 {
+		return sure
+	}
+	return possible
 }
 
-// options are the recipe's parameters but its input.
+// options are the recipe's parameters but its inputs.
 func (in *invocation) options() param.Specs {
-	return slices.DeleteFunc(slices.Clone(in.described.Params), func(spec param.Spec) bool { return spec.Name == bind.Input })
+	return slices.DeleteFunc(slices.Clone(in.described.Params), func(spec param.Spec) bool { return spec.Name == bind.Input || spec.Type == param.List })
 }
 
 // choices are the names that a parameter takes, if it is not free text.
@@ -173,6 +181,13 @@ func (in *invocation) request(args []string) (request pipeline.Request, err erro
 		}
 	}
 	request.Params, err = in.Params(in.recipe.Name, in.options(), in.own)
+	if more := in.all.Args()[min(2, in.all.NArg()):]; len(more) > 0 && err == nil {
+		// Plugins were kept out of those inputs alone.
+		if !slices.Equal(possibleInputs(in.cmd.Flags(), args), in.all.Args()[1:]) {
+			return request, param.Usagef("give the inputs together, before the flags")
+		}
+		request.Params[bind.MoreInputs] = param.ListText(more)
+	}
 	return request, err
 }
 
@@ -181,7 +196,7 @@ func (in *invocation) checkInput() error {
 	switch inputs := in.all.Args()[1:]; {
 	case err != nil && len(inputs) > 0:
 		return param.Usagef("%s takes no input, but got %q", in.name, inputs[0])
-	case len(inputs) > 1:
+	case len(inputs) > 1 && !slices.Contains(in.described.Params.Names(), bind.MoreInputs):
 		return param.Usagef("%s takes one input, but got %q and %q: put quotes around a pattern or a name with spaces; usage: %s",
 			in.name, inputs[0], inputs[1], in.usage())
 	case input.Required && len(inputs)+len(sweptInputs(in.cmd.Flags())) == 0:

@@ -66,6 +66,6 @@ func resume(cmd *cobra.Command, record *pipeline.Record, run runner) (*pipeline.
 		settings.Rebase(here)
 	}
 	settings.Plugins = append(settings.Plugins, request.PluginPaths...)
-	w := newWorkspace(cmd.Context(), settings, request.Params[bind.Input])
+	w := newWorkspace(cmd.Context(), settings, append(request.Params.List(bind.MoreInputs), request.Params[bind.Input])...)
 	return w.start(cmd.Context(), cmd.Flags(), request, run)
 }

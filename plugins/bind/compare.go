@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -15,8 +16,9 @@ func compareSubject() subject {
 		name: "lab.methods",
 		help: "Splits and checks a list of methods, so that a mistake shows before any of them runs.",
 		args: []slot{{"list", "string", `separated by spaces or commas: "lrr, ssc:alpha=50"`}},
-		returns: []slot{{"methods", "{ text: string, options: string, values: table<string, string>, distances: boolean }[]",
-			"text is what lab.fit takes, and options are all of the method's, defaults included; values has them by name; distances tells that it compares samples by distance, not direction"}},
+		returns: []slot{{"methods", "{ name: string, text: string, options: string, values: table<string, string>, distances: boolean, affinity: string }[]",
+			"text is what lab.fit takes, and options are all of the method's, defaults included; values has them by name; " +
+				"distances tells that it compares samples by distance, not direction; affinity is the one that it was published with"}},
 		run: checkMethods,
 	}, {
 		name: "lab.check_affinity",
@@ -64,7 +66,7 @@ func checkMethods(c *call) (lua.LValue, error) {
 		}
 		methods.Append(c.record(fields{
 			"values": c.record(values), "text": lua.LString(text), "options": lua.LString(resolved),
-			"distances": lua.LBool(method.Distances),
+			"name": lua.LString(method.Name), "distances": lua.LBool(method.Distances), "affinity": lua.LString(cmp.Or(method.Affinity, "abs")),
 		}))
 	}
 	return methods, nil

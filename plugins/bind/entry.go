@@ -46,7 +46,8 @@ func pluginSubject() subject {
 			declare("lab.method", "method", "Declares a method for --method.", declareMethod,
 				slot{"fit", "fun(X: Matrix, p: table): table|Fit", "returns a Fit, or a table with any of Z (or its factors left and right), " +
 					"E, scores, lambda, objective, iterations, gap and converged"},
-				slot{"distances?", "boolean", "it compares samples by distance, not direction, so recipes do not scale a table's rows to one length"}),
+				slot{"distances?", "boolean", "it compares samples by distance, not direction, so recipes do not scale a table's rows to one length"},
+				slot{"affinity?", "string", "the one that it was published with, which compare shows beside the shared one; abs by default"}),
 			declare("lab.affinity", "affinity", "Declares an affinity for --affinity.", declareAffinity,
 				slot{"build", "fun(fit: Fit, p: table): Matrix|Affinity", "returns n × n weights of at least 0, which are averaged with their transpose"}),
 			declare("lab.threshold_rule", "threshold", "Declares a rule for --threshold.", declareThreshold,
@@ -82,9 +83,10 @@ func declare(name, kind, help string, prepare func(*call, *entry) registration, 
 
 func declareMethod(c *call, e *entry) registration {
 	distances := c.option("distances").given() && c.option("distances").boolean()
+	published := c.option("affinity").cell().String()
 	return func(r *plugins.Registry, at entryPoint) error {
 		return r.Methods.AddFrom(at.file.plugin.Path, plugins.Method{
-			Name: e.name, Summary: e.summary, Params: e.params, Distances: distances,
+			Name: e.name, Summary: e.summary, Params: e.params, Distances: distances, Affinity: published,
 			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (fit *core.Fit, err error) {
 				if err := core.CheckData(x); err != nil {
 					return nil, err

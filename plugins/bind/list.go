@@ -63,6 +63,8 @@ func (s *interpreter) paramTable(specs param.Specs, values param.Values) *lua.LT
 		case !values.Has(spec.Name):
 		case spec.Type == param.Boolean:
 			members[key] = lua.LBool(values.Bool(spec.Name))
+		case spec.Type == param.List:
+			members[key] = s.textList(values.List(spec.Name))
 		case spec.Type == param.String:
 			members[key] = lua.LString(values[spec.Name])
 		default:

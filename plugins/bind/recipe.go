@@ -15,6 +15,9 @@ import (
 // Input is the parameter that a command line gives by position.
 const Input = "input"
 
+// MoreInputs lists the inputs after the first, for a recipe that takes several.
+const MoreInputs = "more-inputs"
+
 // Description is what a recipe declares about itself.
 type Description struct {
 	Summary, Help string
@@ -43,6 +46,7 @@ func recipeSubject() subject {
 				{"summary?", "string", "one line for `lrrlab list`"},
 				{"help?", "string", "more text for --help"},
 				{"input?", "string|false", "what the input must be, which makes it required; false if there is none"},
+				{"more_inputs?", "boolean", "it takes several inputs: p.more_inputs lists those after the first"},
 				{"params?", "table", "a list of { name, type, default, required, min, max, positive, choices, help }, and of such lists"},
 				{"run", "fun(p: table): table?", "does the work, and returns any of summary, metrics, table, sections and model"},
 				{"summarize?", "fun(rows: Table, p: table): table", "makes the result from the table that run returned, or from the joined tables of shards"},
@@ -81,6 +85,9 @@ func declareRecipe(c *call) (lua.LValue, error) {
 		d.Params = optionalInput()
 	case input.LValue != lua.LFalse:
 		d.Params = param.Specs{{Name: Input, Type: param.String, Required: true, Help: input.text()}}
+	}
+	if more := c.option("more_inputs"); more.given() && more.boolean() {
+		d.Params = append(d.Params, param.Spec{Name: MoreInputs, Type: param.List, Help: "the inputs after the first"})
 	}
 	for _, spec := range c.option("params").specs() {
 		switch spec.Name {

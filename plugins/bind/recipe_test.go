@@ -107,3 +107,10 @@ func TestShardsCoverEveryItemOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestCauseHasNoPositionOfTheCall(t *testing.T) {
+	runLua(t, `
+		local _, caught = pcall(function() lab.refuse("a.lua:1: kept") end)
+		assert(caught ~= "a.lua:1: kept" and lab.cause(caught) == "a.lua:1: kept", caught)
+		assert(lab.cause("other") == "other" and lab.cause(7) == "7")`)
+}

@@ -34,6 +34,18 @@ func runSubject() subject {
 			return nil, refusal(c.arg(1).text())
 		},
 	}, {
+		name:    "lab.cause",
+		help:    "Returns why a call of the module failed, without the position of the call. Any other error is returned as text.",
+		args:    []slot{{"caught", "any", "the error that pcall has just returned"}},
+		returns: []slot{{"cause", "string", ""}},
+		run: func(c *call) (lua.LValue, error) {
+			message := c.L.ToStringMeta(c.arg(1).LValue).String()
+			if cause := c.Cause(message); cause != nil {
+				message = cause.Error()
+			}
+			return lua.LString(message), nil
+		},
+	}, {
 		name: "lab.progress",
 		help: "Moves the progress bar.",
 		args: []slot{{"task", "string", ""}, {"fraction", "number", "from 0 to 1, which ends the task"}},

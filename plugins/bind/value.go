@@ -170,7 +170,11 @@ func (v value) values() param.Values {
 	values := param.Values{}
 	if v.given() {
 		for _, key := range v.keys() {
-			values[key] = v.field(key).scalar()
+			if field := v.field(key); key == luaName(MoreInputs) {
+				values[key] = param.ListText(append([]string{}, field.texts()...))
+			} else {
+				values[key] = field.scalar()
+			}
 		}
 	}
 	return values

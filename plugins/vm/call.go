@@ -73,11 +73,16 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) ([]lua.LValue, error) {
 	case failed.fatal != nil:
 		return nil, failed.fatal
 	}
-	err := &Error{Message: s.message(failed)}
-	if s.raised != nil && strings.Contains(err.Message, s.raised.Message) {
-		err.Cause = s.raised.Cause
+	message := s.message(failed)
+	return nil, &Error{Message: message, Cause: s.Cause(message)}
+}
+
+// Cause returns the Go error behind a message, if that is of the last [Raise].
+func (s *State) Cause(message string) error {
+	if s.raised != nil && strings.Contains(message, s.raised.Message) {
+		return s.raised.Cause
 	}
-	return nil, err
+	return nil
 }
 
 // failure is the error of a protected call.

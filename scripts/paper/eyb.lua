@@ -31,9 +31,9 @@ Each method is fitted to the raw pixels. The published affinity is |Z| + |Zᵀ|
     local rows = {}
     for i, method in ipairs(METHODS) do
       local fit = lab.fit(method.name, data.X, { lambda = method.takes_lambda and p.lambda })
-      local plain, spread = comparison.accuracy(fit:affinity("abs"), truth, runs)
-      local ours = comparison.accuracy(fit:affinity("neighbours"), truth, runs)
-      rows[i] = { method.name, method.published, 100 * plain, 100 * spread, 100 * ours }
+      local abs = comparison.group(fit:affinity("abs"), truth, runs)
+      local neighbours = comparison.group(fit:affinity("neighbours"), truth, runs)
+      rows[i] = { method.name, method.published, 100 * abs.accuracy, 100 * abs.accuracy_sd, 100 * neighbours.accuracy }
     end
 
     local results = lab.table({ "method", "published", "abs", "abs_sd", "neighbours" }, rows)

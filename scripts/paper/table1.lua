@@ -31,8 +31,7 @@ no affinity, so the plain one (abs) stands beside lrrlab's (neighbours).]],
     paper.expect(data, 400, 1813)
 
     local function accuracy(fit, affinity)
-      local W = fit:affinity(affinity)
-      return 100 * comparison.accuracy(W, truth, { seeds = p.seeds }, "majority_accuracy")
+      return 100 * comparison.group(fit:affinity(affinity), truth, { seeds = p.seeds }).majority_accuracy
     end
     local rows, curves, tried = {}, {}, {}
     for i, method in ipairs(METHODS) do
@@ -62,7 +61,7 @@ no affinity, so the plain one (abs) stands beside lrrlab's (neighbours).]],
       table = results,
       sections = {
         lab.report.table("Table 1", results),
-        comparison.roc_section(curves),
+        lab.report.figure("ROC curves", comparison.save("roc", comparison.plot_roc(curves))),
         lab.report.table("Every parameter tried", lab.table({ "method", "rank", "auc" }, tried)),
       },
     }
