@@ -25,11 +25,13 @@ var choiceSettings = struct {
 	// leastForTexture is the evidence that texture needs, however many the
 	// samples. On less, it splits photographs by their backgrounds.
 	leastForTexture float64
-	// One object under varied light has this share of its energy in three
-	// dimensions (Shashua 1997), and other features have at most unconfirmed
-	// times the evidence of its pixels.
-	oneObject, unconfirmed float64
-}{oneObject: 0.8, unconfirmed: 0.5, sampleSize: 1000, enough: 10, closeCall: 0.85, leastForTexture: 0.25}
+	// One object under varied light spans under objectRank dimensions, and has
+	// objectEnergy of its energy in three (Basri and Jacobs 2003).
+	objectRank   int
+	objectEnergy float64
+	// Features with under this share of the pixels' evidence do not confirm it.
+	unconfirmed float64
+}{sampleSize: 1000, enough: 10, closeCall: 0.85, leastForTexture: 0.25, objectRank: 9, objectEnergy: 0.8, unconfirmed: 0.5}
 
 // The features that are compared.
 const (
@@ -82,9 +84,7 @@ func (t *Table) ChooseFeatures(ctx context.Context, catalog features.Catalog, mu
 // choose sorts the ratings, marks the chosen ones, and returns their chain.
 func choose(ratings []Rating, mustSplit, mayStack bool) string {
 	slices.SortStableFunc(ratings, func(a, b Rating) int { return cmp.Compare(b.Evidence, a.Evidence) })
-	// Pixels can group the pictures of one object by light, which Gabor filters ignore.
-	if first := ratings[0]; !mustSplit && len(ratings) > 1 && first.Chain == pixels && first.Evidence > first.Chance &&
-		first.InThreeDimensions > choiceSettings.oneObject && ratings[1].Evidence < choiceSettings.unconfirmed*first.Evidence {
+	if !mustSplit && groupsByLight(ratings) {
 		ratings[slices.IndexFunc(ratings, func(r Rating) bool { return r.Chain == gabor })].Chosen = true
 		return gabor
 	}
@@ -104,6 +104,14 @@ func choose(ratings []Rating, mustSplit, mayStack bool) string {
 		return fmt.Sprintf("(%s | center | unit) + (%s | center | unit)", best.Chain, next.Chain)
 	}
 	return best.Chain
+}
+
+// groupsByLight tells whether sorted ratings look like those of one object, whose
+// pictures only pixels split. Gabor filters ignore the light that does so.
+func groupsByLight(ratings []Rating) bool {
+	first, s := ratings[0], choiceSettings
+	return len(ratings) > 1 && first.Chain == pixels && first.Evidence > first.Chance &&
+		first.Rank < s.objectRank && first.InThreeDimensions > s.objectEnergy && ratings[1].Evidence < s.unconfirmed*first.Evidence
 }
 
 // rate rates the table's pixels and, unless those are enough, the other features.

@@ -204,6 +204,10 @@ func TestFeaturesAreChosenAndKeptInTheModel(t *testing.T) {
 	}
 }
 
+func TestAFewFacesOfEachPersonAreNotOneGroup(t *testing.T) {
+	runGrouping(t, "cluster", "../testdata/faces/person*/0*.png", nil).within("k", 8, 8)
+}
+
 func TestEachMethodGetsWhatSuitsIt(t *testing.T) {
 	const n = 300
 	rings, labels := linalg.Gaussian(n, 2, 1), mat.NewDense(n, 1, nil)

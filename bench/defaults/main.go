@@ -6,8 +6,8 @@
 //
 // A run is named as in "faces coil 5x10 few": the recipe, the set, the classes
 // and the samples of each, and then none, few or many outliers. "whole" is a
-// set as it is, and "whole k" also gives the number of classes. All runs take
-// about an hour, and -only 'cluster.*whole$' a minute. FLAGS go to every run.
+// set as it is, and "whole k" also gives the number of classes. There are
+// hundreds of runs, so pick some: -only 'cluster.*whole$'. FLAGS go to every run.
 //
 // Each entry of the -more folder is a further set: a labelled matrix, or
 // pictures in a folder a class. The classes outlier and bad are outliers.

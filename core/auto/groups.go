@@ -17,6 +17,8 @@ type Structure struct {
 	// Evidence is that of the best number of groups, and Chance the level that
 	// samples without groups may reach.
 	Evidence, Chance float64
+	// Rank is that of the fit.
+	Rank int
 	// InThreeDimensions is the share of the samples' energy that lies there.
 	InThreeDimensions float64
 }
@@ -35,7 +37,8 @@ func Survey(ctx context.Context, x *mat.Dense) (Structure, error) {
 	if err != nil {
 		return none, err
 	}
-	if z, err := fit.Factors(); err != nil || z.Rank() == 0 {
+	z, err := fit.Factors()
+	if err != nil || z.Rank() == 0 {
 		return none, err
 	}
 	w, err := affinity.Neighbours(ctx, fit.Coefficients, 0)
@@ -46,5 +49,5 @@ func Survey(ctx context.Context, x *mat.Dense) (Structure, error) {
 	if err != nil {
 		return none, err
 	}
-	return Structure{estimate.Candidates[0].Evidence, estimate.Chance, floats.Sum(e.values[:min(3, e.rank)]) / float64(e.n)}, nil
+	return Structure{estimate.Candidates[0].Evidence, estimate.Chance, z.Rank(), floats.Sum(e.values[:min(3, e.rank)]) / float64(e.n)}, nil
 }

@@ -31,11 +31,13 @@ var rules = struct {
 	guess float64
 	// Samples that are this close to their nearest neighbours are alike.
 	alike float64
+	// A second eigenvalue below this shows a cheap cut, which one group lacks.
+	cheapCut float64
 	// A runner-up with this share of the best evidence leaves k in doubt.
 	closeCall float64
 	// No more eigenvalues are needed beyond one this large, or evidence this strong.
 	largeValue, strong float64
-}{noise: 1.25, faint: 0.04, filled: 0.25, stray: 0.2, guess: 0.5, alike: 0.75, closeCall: 0.8, largeValue: 0.15, strong: 0.3}
+}{noise: 1.25, faint: 0.04, filled: 0.25, stray: 0.2, guess: 0.5, alike: 0.75, cheapCut: 0.01, closeCall: 0.8, largeValue: 0.15, strong: 0.3}
 
 // lowSpectrum returns enough eigenpairs to make k groups and to judge them, or
 // to estimate k if it is 0.

@@ -117,8 +117,10 @@ func judge(s *spectrum, k int) *Grouping {
 	if best.Evidence >= g.Chance {
 		return g
 	}
+	// Groups that overlap leave no gap, but they do leave cheap cuts.
+	overlapping := best.K > 1 && s.values[1] < rules.cheapCut
 	alike := linalg.Median(affinity.Describe(s.w).Closeness) > rules.alike
-	if k == 0 && (alike || best.Evidence < rules.guess*g.Chance) {
+	if k == 0 && !overlapping && (alike || best.Evidence < rules.guess*g.Chance) {
 		g.K = 1
 	}
 	g.Unclear = g.K > 1 || !alike
