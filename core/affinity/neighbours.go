@@ -19,6 +19,10 @@ import (
 // larger set, every sample finds its neighbours among this many.
 const CandidateLimit = 8192
 
+// mostOutside bounds the neighbours of a sample that is no candidate, since it
+// only takes their group.
+const mostOutside = 10
+
 // graph is the sparse [Operator] that [Neighbours] returns.
 type graph struct {
 	adjacency
@@ -76,7 +80,11 @@ func Neighbours(ctx context.Context, z mat.Matrix, count int) (Operator, error) 
 	}
 	among := make([][]edge, n)
 	work.For(n, func(i int) {
-		lists[i] = weighted(lists[i], count)
+		if _, isCandidate := slices.BinarySearch(candidates, i); isCandidate {
+			lists[i] = weighted(lists[i], count)
+		} else {
+			lists[i] = weighted(lists[i], min(count, mostOutside))
+		}
 		// Closeness is measured before whitening, which raises the cosines of unrelated neighbours.
 		for _, e := range lists[i] {
 			info.Closeness[i] = max(info.Closeness[i], absCosine(points, i, e.to))
@@ -104,10 +112,11 @@ func nearestLists(ctx context.Context, points *mat.Dense, candidates []int, coun
 		samples := linalg.Span(chunk*rows, min(n, (chunk+1)*rows))
 		cosines := kernel.Product(kernel.Clone[float32](linalg.View(linalg.SelectRows(points, samples))), targets)
 		for k, i := range samples {
+			wanted := min(count, mostOutside+1)
 			if self, isCandidate := slices.BinarySearch(candidates, i); isCandidate {
-				cosines.Row(k)[self] = 0
+				cosines.Row(k)[self], wanted = 0, count
 			}
-			found := nearest(cosines.Row(k), candidates, count)
+			found := nearest(cosines.Row(k), candidates, wanted)
 			lists[i] = found[:0]
 			for _, e := range found {
 				lists[i] = keepStrongest(lists[i], edge{e.to, absCosine(points, i, e.to)}, count)

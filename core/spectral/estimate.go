@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/lrrlab/lrrlab/core/affinity"
 )
@@ -58,24 +59,26 @@ func lowSpectrum(ctx context.Context, w affinity.Operator, k int) (*spectrum, er
 
 // searchSpectrum takes more eigenpairs until no wider gap can lie beyond them.
 func searchSpectrum(ctx context.Context, w affinity.Operator) (*spectrum, error) {
-	// Groups with fewer members than half the neighbours leave no gap.
-	most := w.Size() / max(2, affinity.Describe(w).Neighbours/2)
-	var fine *spectrum
-	if most > 2*mostPairs {
-		var err error
-		if fine, err = spectrumInPieces(ctx, w, pieceSize); err != nil || fine != nil && fine.best() > rules.strong {
+	// A group has about as many members as a sample has neighbours, and at least half as many.
+	expected := w.Size() / max(4, affinity.Describe(w).Neighbours)
+	inPieces := sync.OnceValues(func() (*spectrum, error) { return spectrumInPieces(ctx, w, pieceSize) })
+	if expected > 2*mostPairs {
+		if fine, err := inPieces(); err != nil || fine != nil && fine.best() > rules.strong {
 			return fine, err
 		}
 	}
 	for count := mostPairs / 2; ; count *= 2 {
 		whole, err := wholeSpectrum(ctx, w, count)
-		if err != nil {
-			return nil, err
+		if err != nil || count > 2*expected || whole.values[count-1] > rules.largeValue || whole.best() > rules.strong {
+			return whole, err
 		}
-		if count > most || whole.values[count-1] > rules.largeValue || whole.best() > rules.strong || fine != nil && count == mostPairs {
-			if fine != nil && fine.best() > whole.best() {
-				return fine, nil
-			}
+		if count < mostPairs {
+			continue
+		}
+		switch fine, err := inPieces(); {
+		case err != nil || fine != nil && fine.best() > whole.best():
+			return fine, err
+		case fine != nil:
 			return whole, nil
 		}
 	}
