@@ -20,7 +20,7 @@ func baselineMethods() []Method {
 		return Method{Name: name, Summary: summary,
 			Params: param.Specs{
 				positive("lambda", param.Number, "", "weight of the error term: larger gives a higher rank; "+unset+" if unset"),
-				{Name: "tol", Type: param.Number, Default: "0.0001", Min: new(1e-12), Max: new(0.1), Help: "relative duality gap to stop at"},
+				{Name: "tol", Type: param.Number, Min: new(1e-12), Max: new(0.1), Help: "relative duality gap to stop at: if unset, 1e-4 for rpca21 and at most 3e-3 for rpca1"},
 				positive("max-iterations", param.Integer, "1000", "iterations after which to give up"),
 			},
 			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error) {

@@ -2,11 +2,12 @@
 // one run on the same cores, and prints both sides and their ratio.
 //
 //	go run ./bench/solver -yardstick lrr_numpy.py X.npy:0.2 yaleb10.mat:obj.X:0.18
+//	go run ./bench/solver -rpca -yardstick rpca_numpy.py X.npy
 //	go run ./bench/solver -products
 //
 // An argument is a d × n matrix file, its variable if it needs one, and λ. The
 // yardstick is a script that takes METHOD MATRIX.npy LAMBDA and prints a line of
-// JSON with its seconds, iterations and objective.
+// JSON with its seconds, iterations and objective. With -rpca, there is no METHOD or λ.
 package main
 
 import (
@@ -21,23 +22,27 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/lrr"
+	"github.com/lrrlab/lrrlab/core/rivals"
 	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/internal/npy"
 )
 
 var (
 	python    = flag.String("python", "python3", "a Python with NumPy and SciPy on OpenBLAS")
-	yardstick = flag.String("yardstick", "", "the NumPy script to race")
+	yardstick = flag.String("yardstick", "", "the NumPy script to compare with")
 	methods   = flag.String("methods", "split,split-psd", "the yardstick's methods: any of split, split-psd, alm and alm-psd")
+	rpca      = flag.Bool("rpca", false, "compare rpca1 with a yardstick of robust PCA")
 	runs      = flag.Int("runs", 3, "runs of each side, of which the fastest counts")
-	products  = flag.Bool("products", false, "race the matrix product against OpenBLAS")
+	products  = flag.Bool("products", false, "compare the matrix product with OpenBLAS")
 )
 
 func main() {
@@ -48,10 +53,10 @@ func main() {
 	}
 	var err error
 	if *products {
-		err = raceProducts()
+		err = compareProducts()
 	}
 	for _, input := range flag.Args() {
-		err = errors.Join(err, raceSolvers(input))
+		err = errors.Join(err, compareSolvers(input))
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -67,14 +72,43 @@ func (o outcome) String() string {
 	return fmt.Sprintf("%7.3f s, %4d iterations, objective %-9.7g", o.Seconds, o.Iterations, o.Objective)
 }
 
-func raceSolvers(input string) error {
-	volume := filepath.VolumeName(input)
-	parts := strings.Split(input[len(volume):], ":")
-	lambda, err := strconv.ParseFloat(parts[len(parts)-1], 64)
-	if err != nil || len(parts) < 2 {
-		return fmt.Errorf("write %q as FILE[:VARIABLE]:LAMBDA", input)
+// job is one line of the comparison: the yardstick's arguments around the matrix, and lrrlab's solve.
+type job struct {
+	name          string
+	before, after []string
+	solve         func(x *mat.Dense) (*core.Fit, error)
+}
+
+// jobsFor returns the jobs that an argument asks for, and the argument without its λ.
+func jobsFor(input string) (jobs []job, matrix string, err error) {
+	ctx := context.Background()
+	if *rpca {
+		return []job{{name: "rpca1", solve: func(x *mat.Dense) (*core.Fit, error) { return rivals.RPCA1(ctx, x, rivals.RPCASettings{}) }}}, input, nil
 	}
-	x, err := dataset.ReadMatrix(context.Background(), volume+parts[0], strings.Join(parts[1:len(parts)-1], ""))
+	cut := strings.LastIndex(input, ":")
+	lambda, err := strconv.ParseFloat(input[cut+1:], 64)
+	if err != nil || cut < 0 {
+		return nil, "", fmt.Errorf("write %q as FILE[:VARIABLE]:LAMBDA", input)
+	}
+	for method := range strings.SplitSeq(*methods, ",") {
+		solve := lrr.Solve
+		if strings.HasSuffix(method, "psd") {
+			solve = lrr.SolvePSD
+		}
+		jobs = append(jobs, job{method, []string{method}, []string{fmt.Sprint(lambda)},
+			func(x *mat.Dense) (*core.Fit, error) { return solve(ctx, x, lrr.Settings{Lambda: lambda}) }})
+	}
+	return jobs, input[:cut], nil
+}
+
+func compareSolvers(input string) error {
+	jobs, matrix, err := jobsFor(input)
+	if err != nil {
+		return err
+	}
+	volume := filepath.VolumeName(matrix)
+	file, variable, _ := strings.Cut(matrix[len(volume):], ":")
+	x, err := dataset.ReadMatrix(context.Background(), volume+file, variable)
 	if err != nil {
 		return err
 	}
@@ -88,20 +122,20 @@ func raceSolvers(input string) error {
 	}
 
 	features, samples := x.Dims()
-	fmt.Printf("%s, %d × %d, λ = %g\n", filepath.Base(parts[0]), features, samples, lambda)
-	for method := range strings.SplitSeq(*methods, ",") {
+	fmt.Printf("%s, %d × %d\n", filepath.Base(input), features, samples)
+	for _, j := range jobs {
 		theirs, err := fastest(func() (o outcome, err error) {
-			err = askPython(&o, *yardstick, method, copied.Name(), fmt.Sprint(lambda))
+			err = askPython(&o, slices.Concat([]string{*yardstick}, j.before, []string{copied.Name()}, j.after)...)
 			return o, err
 		})
 		if err != nil {
 			return err
 		}
-		ours, err := fastest(func() (outcome, error) { return solve(x, lambda, strings.HasSuffix(method, "psd")) })
+		ours, err := fastest(func() (outcome, error) { return timed(j, x) })
 		if err != nil {
 			return err
 		}
-		fmt.Printf("  %-9s %v | lrrlab %v | ratio %.1f\n", method, theirs, ours, theirs.Seconds/ours.Seconds)
+		fmt.Printf("  %-9s %v | lrrlab %v | ratio %.1f\n", j.name, theirs, ours, theirs.Seconds/ours.Seconds)
 	}
 	return nil
 }
@@ -124,15 +158,11 @@ func fastest(run func() (outcome, error)) (outcome, error) {
 	return best, nil
 }
 
-// solve times the default solver to its default gap, with Z's factors and E formed.
-func solve(x *mat.Dense, lambda float64, psd bool) (outcome, error) {
-	method := lrr.Solve
-	if psd {
-		method = lrr.SolvePSD
-	}
+// timed runs a job's solve, which forms Z's factors and E at its default gap.
+func timed(j job, x *mat.Dense) (outcome, error) {
 	runtime.GC()
 	start := time.Now()
-	fit, err := method(context.Background(), x, lrr.Settings{Lambda: lambda})
+	fit, err := j.solve(x)
 	if err != nil {
 		return outcome{}, err
 	}

@@ -17,7 +17,7 @@ var productScript string
 // budget is the time that each side repeats a product for. Its fastest run counts.
 const budget = 250 * time.Millisecond
 
-func raceProducts() error {
+func compareProducts() error {
 	for _, shape := range [][3]int{{256, 256, 256}, {1000, 1000, 1000}, {1024, 1024, 1024}, {400, 400, 1813}, {8192, 64, 512}} {
 		m, n, k := shape[0], shape[1], shape[2]
 		var theirs map[string]float64

@@ -136,12 +136,12 @@ func (s *l1Splitting[F]) Step() (err error) {
 	return err
 }
 
-func (s *l1Splitting[F]) Bounds() (primal, dual float64, err error) {
+func (s *l1Splitting[F]) Bounds() (split.Bounds, error) {
 	s.short.EachRow(func(i int, row []F) { kernel.Multiply(row, s.w.Row(i), s.values) })
 	kernel.Copy(s.long, s.x)
 	kernel.Gemm(s.long, -1, s.short, s.u.T(), 1)
 	misfit := split.Norm(s.long)
-	primal = s.norm + split.SumAbs(s.long)
+	primal := s.norm + split.SumAbs(s.long)
 
 	// The error step's multiplier has no entry above 1. It is scaled until ‖SUᵀQ‖₂ ≤ 1 too.
 	s.long.EachRow(func(i int, q []F) {
@@ -154,7 +154,7 @@ func (s *l1Splitting[F]) Bounds() (primal, dual float64, err error) {
 	s.dualNorm = max(1, norm)
 	rounding := 4 * kernel.Epsilon[F]() * s.size
 	s.adaptSigma(split.Norm(s.long) / misfit)
-	return primal, split.Dot(s.long, s.x)/s.dualNorm - rounding, err
+	return split.Bounds{Primal: primal, Dual: split.Dot(s.long, s.x)/s.dualNorm - rounding}, err
 }
 
 // adaptSigma moves σ towards ‖Q‖/‖E‖, keeping E and Q. It does so at doubling intervals, so that the iteration converges.

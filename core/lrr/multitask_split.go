@@ -3,6 +3,7 @@ package lrr
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -59,7 +60,7 @@ func newMultiSplitting[F kernel.Float](problems []*problem, alpha float64) *mult
 			y: kernel.NewMatrix[F](n, p.target.Cols), short: kernel.NewMatrix[F](n, p.target.Cols),
 		}
 		view.weights, view.squares = weightsIn[F](p)
-		if p.Tol >= 1e-3 {
+		if kernel.SizeOf[F]() == 4 {
 			view.lowRank.Track(0, n)
 		}
 		s.views = append(s.views, view)
@@ -75,14 +76,12 @@ func (s *multiSplitting[F]) eachView(do func(k int, view *viewSplitting[F]) erro
 func (s *multiSplitting[F]) jointLengths(dst kernel.Matrix[F], pick func(*viewSplitting[F]) kernel.Matrix[F]) {
 	dst.EachRow(func(i int, lengths []F) {
 		clear(lengths)
+		squares := s.views[0].square.Row(i)
 		for _, view := range s.views {
-			for j, v := range pick(view).Row(i)[:len(lengths)] {
-				lengths[j] += v * v
-			}
+			kernel.Multiply(squares, pick(view).Row(i), pick(view).Row(i))
+			kernel.AddScaled(lengths, lengths, 1, squares)
 		}
-		for j, v := range lengths {
-			lengths[j] = F(math.Sqrt(float64(v)))
-		}
+		kernel.Sqrt(lengths)
 	})
 }
 
@@ -93,11 +92,9 @@ func (s *multiSplitting[F]) Step() error {
 		return err
 	})
 	s.jointLengths(s.share, func(view *viewSplitting[F]) kernel.Matrix[F] { return view.sparsePoint })
+	thresholds := slices.Repeat([]F{F(s.alpha / s.sigma)}, s.share.Cols)
 	s.share.EachRow(func(_ int, row []F) {
-		// The share is threshold/length, and at most 1.
-		for j, length := range row {
-			row[j] = F(s.alpha/s.sigma) / length
-		}
+		kernel.DivideShifted(row, thresholds, row, 0, 0)
 		kernel.Clamp(row, row, 1)
 	})
 	return err
@@ -139,9 +136,9 @@ func (v *viewSplitting[F]) weightedMisfit(dst, z kernel.Matrix[F]) {
 
 // Bounds splits each view's XᵀQ into the sparse step's multiplier, which is
 // feasible, and a rest. It scales both until the rest has a spectral norm of 1.
-func (s *multiSplitting[F]) Bounds() (primal, dual float64, err error) {
+func (s *multiSplitting[F]) Bounds() (split.Bounds, error) {
 	primals, duals := make([]float64, len(s.views)), make([]float64, len(s.views))
-	err = s.eachView(func(k int, view *viewSplitting[F]) error {
+	err := s.eachView(func(k int, view *viewSplitting[F]) error {
 		view.weightedMisfit(view.short, view.z)
 		primals[k] = view.norm + split.SumRows(view.short, func(_ int, row []F) float64 { return math.Sqrt(kernel.Dot(row, row)) })
 		view.square.EachRow(func(i int, row []F) { kernel.Multiply(row, view.sparsePoint.Row(i), s.share.Row(i)) })
@@ -151,7 +148,7 @@ func (s *multiSplitting[F]) Bounds() (primal, dual float64, err error) {
 		return err
 	})
 	s.jointLengths(s.joint, func(view *viewSplitting[F]) kernel.Matrix[F] { return view.z })
-	return floats.Sum(primals) + s.alpha*split.SumAbs(s.joint), floats.Sum(duals), err
+	return split.Bounds{Primal: floats.Sum(primals) + s.alpha*split.SumAbs(s.joint), Dual: floats.Sum(duals)}, err
 }
 
 func (s *multiSplitting[F]) answer() (joint *mat.Dense, fitted []*mat.Dense) {

@@ -25,8 +25,37 @@ func TestRPCA1RecoversPlantedErrors(t *testing.T) {
 	}
 	for _, steps := range []int{3, 10, 1000} {
 		fit := must(RPCA1(t.Context(), &x, RPCASettings{MaxIterations: steps}))
-		if excess := 1 - optimum/fit.Objective; excess < -1e-12 || excess > fit.Gap || fit.Converged != (steps == 1000) {
+		if excess := 1 - optimum/fit.Objective; excess < -1e-6 || excess > fit.Gap || fit.Converged != (steps == 1000) {
 			t.Errorf("after %d steps the objective is %g too high, with gap %g", steps, excess, fit.Gap)
+		}
+	}
+}
+
+// The objective is then nearly all error, so its gap says little of L.
+func TestRPCA1RecoversLBesideHugeErrors(t *testing.T) {
+	for _, shape := range [][2]int{{60, 80}, {80, 60}} {
+		lowRank := linalg.Product(linalg.Gaussian(shape[0], 3, 1), linalg.Gaussian(3, shape[1], 2))
+		var x mat.Dense
+		x.Apply(func(i, j int, v float64) float64 { return lowRank.At(i, j) + 5e4*(v-max(-2, min(2, v))) }, linalg.Gaussian(shape[0], shape[1], 3))
+		if fit := must(RPCA1(t.Context(), &x, RPCASettings{})); !fit.Converged || !mat.EqualApprox(must(fit.Clean()), lowRank, 0.05) {
+			t.Errorf("%v: L was not recovered: %+v", shape, fit.Convergence)
+		}
+	}
+}
+
+// Like a video, these data have one singular value far above the rest, which float32 cannot square.
+func TestRPCA1ReportsTheObjectiveOfItsAnswer(t *testing.T) {
+	var x mat.Dense
+	x.Apply(func(i, _ int, v float64) float64 { return 1 + math.Sin(float64(i)) + 0.01*v*v*v }, linalg.Gaussian(600, 50, 1))
+	for _, x := range []*mat.Dense{&x, linalg.Transposed(&x)} {
+		fit, exact := must(RPCA1(t.Context(), x, RPCASettings{})), must(RPCA1(t.Context(), x, RPCASettings{Tol: 1e-5}))
+		l := must(linalg.SVDAbove(must(fit.Clean()), 1e-4))
+		objective := floats.Sum(l.Values) + fit.Lambda*floats.Norm(fit.Residual.RawMatrix().Data, 1)
+		if math.Abs(fit.Objective/objective-1) > 1e-5 || objective > 1.001*exact.Objective || fit.Iterations > 60 {
+			t.Errorf("after %d iterations the objective is %v, reported as %v; the optimum is %v", fit.Iterations, objective, fit.Objective, exact.Objective)
+		}
+		if !mat.EqualApprox(must(fit.Z()), linalg.Gram(l.Right), 0.01) {
+			t.Error("Z is not VVᵀ of L")
 		}
 	}
 }

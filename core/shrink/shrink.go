@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/internal/kernel"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
 
@@ -16,9 +17,8 @@ func Entries(a *mat.Dense, tau float64) *mat.Dense {
 	rows, cols := a.Dims()
 	shrunk := mat.NewDense(rows, cols, nil)
 	linalg.EachRow(shrunk, func(i int, row []float64) {
-		for j, v := range a.RawRowView(i) {
-			row[j] = v - max(-tau, min(tau, v))
-		}
+		kernel.Clamp(row, a.RawRowView(i), tau)
+		kernel.AddScaled(row, a.RawRowView(i), -1, row)
 	})
 	return shrunk
 }

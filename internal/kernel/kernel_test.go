@@ -196,6 +196,12 @@ func checkVectors[F Float](t *testing.T) {
 		copy(dst, x)
 		Rotate(dst, slices.Clone(y), 0.5, 2)
 		entries("Rotate", func(x, y float64) float64 { return x/2 + 2*y })
+		Clamp(dst, x, 0.25)
+		entries("Clamp", func(x, _ float64) float64 { return max(-0.25, min(0.25, x)) })
+		Multiply(dst, x, x)
+		Sqrt(dst)
+		entries("Sqrt", func(x, _ float64) float64 { return math.Abs(x) })
+		sum("SumAbs", SumAbs(x), func(x, _ float64) float64 { return math.Abs(x) })
 		sum("Dot", Dot(x, y), func(x, y float64) float64 { return x * y })
 		first, second, third := PoleSums(x, y, 1, 3.5)
 		for power, got := range []float64{first, second, third} {

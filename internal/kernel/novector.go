@@ -20,3 +20,6 @@ func updateAndMultiply(_, _, _ int, _ *byte, _ int, _, _, _, _ *byte) { panic(no
 func maximum(_ int, _ *float32) float32                               { panic(noAssembly) }
 func exp2Shifted(_ int, _ *float32, _ float32, _ *[8]float32) float64 { panic(noAssembly) }
 func gelu(_ int, _ *float32, _ *[8]float32)                           { panic(noAssembly) }
+func clamp(_, _ int, _, _ *byte, _ float64)                           { panic(noAssembly) }
+func sumAbs(_, _ int, _ *byte) float64                                { panic(noAssembly) }
+func squareRoots(_, _ int, _ *byte)                                   { panic(noAssembly) }

@@ -71,3 +71,18 @@ func exp2Shifted(n int, x *float32, shift float32, constants *[8]float32) (sum f
 //
 //go:noescape
 func gelu(n int, x *float32, constants *[8]float32)
+
+// clamp is Clamp on whole vectors.
+//
+//go:noescape
+func clamp(size int, n int, dst *byte, x *byte, limit float64)
+
+// sumAbs is SumAbs on whole vectors.
+//
+//go:noescape
+func sumAbs(size int, n int, x *byte) (sum float64)
+
+// squareRoots is Sqrt on whole vectors.
+//
+//go:noescape
+func squareRoots(size int, n int, x *byte)

@@ -1994,3 +1994,276 @@ loop112:
 done113:
 	VZEROUPPER
 	RET
+
+// func clamp(size int, n int, dst *byte, x *byte, limit float64)
+// Requires: AVX, AVX2
+TEXT ·clamp(SB), NOSPLIT, $0-40
+	MOVQ         size+0(FP), AX
+	CMPQ         AX, $0x04
+	JE           single114
+	VMOVSD       limit+32(FP), X0
+	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         n+8(FP), AX
+	MOVQ         dst+16(FP), CX
+	MOVQ         x+24(FP), DX
+	CMPQ         AX, $0x10
+	JL           done116
+
+loop115:
+	VMINPD  (DX), Y0, Y2
+	VMAXPD  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	VMINPD  32(DX), Y0, Y2
+	VMAXPD  Y2, Y1, Y2
+	VMOVUPS Y2, 32(CX)
+	VMINPD  64(DX), Y0, Y2
+	VMAXPD  Y2, Y1, Y2
+	VMOVUPS Y2, 64(CX)
+	VMINPD  96(DX), Y0, Y2
+	VMAXPD  Y2, Y1, Y2
+	VMOVUPS Y2, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x10, AX
+	CMPQ    AX, $0x10
+	JGE     loop115
+
+done116:
+	CMPQ AX, $0x04
+	JL   done118
+
+loop117:
+	VMINPD  (DX), Y0, Y2
+	VMAXPD  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x04, AX
+	CMPQ    AX, $0x04
+	JGE     loop117
+
+done118:
+	VZEROUPPER
+	RET
+
+single114:
+	VMOVSD       limit+32(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	MOVQ         n+8(FP), AX
+	MOVQ         dst+16(FP), CX
+	MOVQ         x+24(FP), DX
+	CMPQ         AX, $0x20
+	JL           done120
+
+loop119:
+	VMINPS  (DX), Y0, Y2
+	VMAXPS  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	VMINPS  32(DX), Y0, Y2
+	VMAXPS  Y2, Y1, Y2
+	VMOVUPS Y2, 32(CX)
+	VMINPS  64(DX), Y0, Y2
+	VMAXPS  Y2, Y1, Y2
+	VMOVUPS Y2, 64(CX)
+	VMINPS  96(DX), Y0, Y2
+	VMAXPS  Y2, Y1, Y2
+	VMOVUPS Y2, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x20, AX
+	CMPQ    AX, $0x20
+	JGE     loop119
+
+done120:
+	CMPQ AX, $0x08
+	JL   done122
+
+loop121:
+	VMINPS  (DX), Y0, Y2
+	VMAXPS  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop121
+
+done122:
+	VZEROUPPER
+	RET
+
+// func sumAbs(size int, n int, x *byte) (sum float64)
+// Requires: AVX
+TEXT ·sumAbs(SB), NOSPLIT, $0-32
+	MOVQ   size+0(FP), AX
+	CMPQ   AX, $0x04
+	JE     single123
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   n+8(FP), AX
+	MOVQ   x+16(FP), CX
+	CMPQ   AX, $0x08
+	JL     done125
+
+loop124:
+	VMOVUPS (CX), Y3
+	VSUBPD  Y3, Y0, Y4
+	VMAXPD  Y4, Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	VMOVUPS 32(CX), Y3
+	VSUBPD  Y3, Y0, Y4
+	VMAXPD  Y4, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop124
+
+done125:
+	CMPQ AX, $0x04
+	JL   done127
+
+loop126:
+	VMOVUPS (CX), Y3
+	VSUBPD  Y3, Y0, Y4
+	VMAXPD  Y4, Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x04, AX
+	CMPQ    AX, $0x04
+	JGE     loop126
+
+done127:
+	VADDPD       Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, sum+24(FP)
+	VZEROUPPER
+	RET
+
+single123:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   n+8(FP), AX
+	MOVQ   x+16(FP), CX
+	CMPQ   AX, $0x10
+	JL     done129
+
+loop128:
+	VMOVUPS (CX), Y3
+	VSUBPS  Y3, Y0, Y4
+	VMAXPS  Y4, Y3, Y3
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS 32(CX), Y3
+	VSUBPS  Y3, Y0, Y4
+	VMAXPS  Y4, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x10, AX
+	CMPQ    AX, $0x10
+	JGE     loop128
+
+done129:
+	CMPQ AX, $0x08
+	JL   done131
+
+loop130:
+	VMOVUPS (CX), Y3
+	VSUBPS  Y3, Y0, Y4
+	VMAXPS  Y4, Y3, Y3
+	VADDPS  Y3, Y1, Y1
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop130
+
+done131:
+	VADDPS       Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VCVTPS2PD    X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, sum+24(FP)
+	VZEROUPPER
+	RET
+
+// func squareRoots(size int, n int, x *byte)
+// Requires: AVX
+TEXT ·squareRoots(SB), NOSPLIT, $0-24
+	MOVQ size+0(FP), AX
+	CMPQ AX, $0x04
+	JE   single132
+	MOVQ n+8(FP), AX
+	MOVQ x+16(FP), CX
+	CMPQ AX, $0x08
+	JL   done134
+
+loop133:
+	VSQRTPD (CX), Y0
+	VMOVUPS Y0, (CX)
+	VSQRTPD 32(CX), Y0
+	VMOVUPS Y0, 32(CX)
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop133
+
+done134:
+	CMPQ AX, $0x04
+	JL   done136
+
+loop135:
+	VSQRTPD (CX), Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x04, AX
+	CMPQ    AX, $0x04
+	JGE     loop135
+
+done136:
+	VZEROUPPER
+	RET
+
+single132:
+	MOVQ n+8(FP), AX
+	MOVQ x+16(FP), CX
+	CMPQ AX, $0x10
+	JL   done138
+
+loop137:
+	VSQRTPS (CX), Y0
+	VMOVUPS Y0, (CX)
+	VSQRTPS 32(CX), Y0
+	VMOVUPS Y0, 32(CX)
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x10, AX
+	CMPQ    AX, $0x10
+	JGE     loop137
+
+done138:
+	CMPQ AX, $0x08
+	JL   done140
+
+loop139:
+	VSQRTPS (CX), Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop139
+
+done140:
+	VZEROUPPER
+	RET

@@ -19,6 +19,9 @@ type Nuclear[F kernel.Float] struct {
 	eigen, valuesOnly linalg.EigenWork[F]
 	// shrunk is Vectors, each scaled by the share of its value that is kept.
 	shrunk, gram, along kernel.Matrix[F]
+	// These serve an eigenproblem that needs float64.
+	gram64  kernel.Matrix[float64]
+	eigen64 linalg.EigenWork[float64]
 }
 
 // Track makes the step approximate, and faster, whenever its result has a low
@@ -60,6 +63,12 @@ func (n *Nuclear[F]) leadingPairs(point kernel.Matrix[F], floor float64) ([]floa
 	}
 	r := point.Cols
 	kernel.GemmPart(kernel.Lower, n.gram.Resize(r, r), 1, point.T(), point, 0)
+	// The eigensolver's error is relative to the largest value, and must stay far below floor.
+	if kernel.SizeOf[F]() == 4 && len(n.Values) > 0 && kernel.Epsilon[F]()*n.Values[0]*n.Values[0] > 1e-4*floor {
+		kernel.Copy(n.gram64.Resize(r, r), n.gram)
+		values, vectors, err := linalg.Diagonalise(&n.eigen64, n.gram64, linalg.Above(floor))
+		return values, kernel.Clone[F](vectors), err
+	}
 	follow := 0
 	values, vectors, err := linalg.Diagonalise(&n.eigen, n.gram, func(values []float64) int {
 		k := linalg.CountAbove(values, floor)

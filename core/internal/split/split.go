@@ -3,6 +3,7 @@
 package split
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -14,9 +15,16 @@ import (
 type Solver interface {
 	// Step takes one iteration.
 	Step() error
-	// Bounds returns the objective at the current answer, and a value that the
-	// optimum is at least. It may cost as much as a step.
-	Bounds() (primal, dual float64, err error)
+	// Bounds may cost as much as a step.
+	Bounds() (Bounds, error)
+}
+
+// Bounds enclose the optimum.
+type Bounds struct {
+	// Primal is the objective at the current answer, and Dual a value that the optimum is at least.
+	Primal, Dual float64
+	// Tol, unless 0, is a tighter tolerance that this answer must meet.
+	Tol float64
 }
 
 // Stop says when a solve ends.
@@ -40,7 +48,7 @@ func (s Stop) Record(ctx context.Context, c *core.Convergence, gap float64) {
 // first tries one in float32, which is twice as fast, and starts again in float64
 // if that stalls. Between two measurements, the history repeats the last gap.
 func Run[S Solver](ctx context.Context, stop Stop, inFloat32, inFloat64 func() S) (solver S, c core.Convergence, err error) {
-	const leastTolInFloat32 = 1e-4
+	const leastTolInFloat32 = 1e-3
 	if stop.Tol >= leastTolInFloat32 {
 		solver = inFloat32()
 		if err := stop.iterate(ctx, solver, &c, true); err != nil || c.Converged || c.Iterations == stop.MaxIterations {
@@ -68,14 +76,15 @@ func (s Stop) iterate(ctx context.Context, solver Solver, c *core.Convergence, m
 			return err
 		}
 		if steps == due || c.Iterations+1 == s.MaxIterations {
-			primal, dual, err := solver.Bounds()
+			bounds, err := solver.Bounds()
 			if err != nil {
 				return err
 			}
-			gap = min(1, max(0, 1-dual/primal))
-			c.Objective, c.Converged = primal, gap <= s.Tol
-			// The gap seldom falls faster than the fourth power of the steps.
-			needed := float64(steps) * min(2, math.Pow(gap/s.Tol, 0.25))
+			gap = min(1, max(0, 1-bounds.Dual/bounds.Primal))
+			tol := cmp.Or(bounds.Tol, s.Tol)
+			c.Objective, c.Converged = bounds.Primal, gap <= tol
+			// The gap seldom falls faster than the cube of the steps.
+			needed := float64(steps) * min(2, math.Cbrt(gap/tol))
 			due = min(steps+longestWait, 1+int(needed))
 		}
 		s.Record(ctx, c, gap)

@@ -17,6 +17,7 @@ func main() {
 	vectorRoutines()
 	updateAndMultiply()
 	activations()
+	normRoutines()
 	Generate()
 }
 
@@ -59,12 +60,12 @@ func countDown(counter reg.Register, step int, body func()) {
 type precision struct {
 	size                          int
 	add, sub, mul, div, fma, fnma func(...Op)
-	broadcast                     func(...Op)
+	broadcast, min, max, sqrt     func(...Op)
 }
 
 var (
-	single = precision{4, VADDPS, VSUBPS, VMULPS, VDIVPS, VFMADD231PS, VFNMADD231PS, VBROADCASTSS}
-	double = precision{8, VADDPD, VSUBPD, VMULPD, VDIVPD, VFMADD231PD, VFNMADD231PD, VBROADCASTSD}
+	single = precision{4, VADDPS, VSUBPS, VMULPS, VDIVPS, VFMADD231PS, VFNMADD231PS, VBROADCASTSS, VMINPS, VMAXPS, VSQRTPS}
+	double = precision{8, VADDPD, VSUBPD, VMULPD, VDIVPD, VFMADD231PD, VFNMADD231PD, VBROADCASTSD, VMINPD, VMAXPD, VSQRTPD}
 )
 
 // bySize emits body once per precision, chosen by the parameter "size".
