@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"context"
+	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -27,6 +28,8 @@ func baselineMethods() []Method {
 				return solve(ctx, x, rivals.RPCASettings{Lambda: p.Float("lambda"), Tol: p.Float("tol"), MaxIterations: p.Int("max-iterations")})
 			}}
 	}
+	candidates := positive("candidates", param.Integer, strconv.Itoa(rivals.DefaultCandidates),
+		"with over three times this many samples, each is explained by only so many near it")
 	return []Method{
 		{
 			Name: "pca", Summary: "principal components: one subspace, and each sample's distance from it",
@@ -42,9 +45,21 @@ func baselineMethods() []Method {
 			Params: param.Specs{
 				positive("lambda", param.Number, "", "weight of the squared error: larger gives more coefficients; set by alpha if unset"),
 				positive("alpha", param.Number, "20", "an unset lambda, as a multiple of the least that gives nearly every sample a coefficient"),
+				candidates,
 			},
 			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error) {
-				return rivals.SSC(ctx, x, rivals.SSCSettings{Lambda: p.Float("lambda"), Alpha: p.Float("alpha")})
+				return rivals.SSC(ctx, x, rivals.SSCSettings{Lambda: p.Float("lambda"), Alpha: p.Float("alpha"), Candidates: p.Int("candidates")})
+			},
+		}, {
+			Name: "ensc", Summary: "elastic-net subspace clustering: as ssc, with more links within each subspace",
+			Params: param.Specs{
+				positive("lambda", param.Number, "", "weight of the squared error of every sample; set by alpha for each if unset"),
+				{Name: "alpha", Type: param.Number, Default: "50", Min: new(1.0), Max: new(1e9), Help: "a sample's lambda, as a multiple of the least that gives it a coefficient"},
+				{Name: "tau", Type: param.Number, Default: "0.9", Min: new(0.01), Max: new(1.0), Help: "share of the ℓ₁ norm in the penalty: smaller gives more coefficients"},
+				candidates,
+			},
+			Fit: func(ctx context.Context, x *mat.Dense, p param.Values) (*core.Fit, error) {
+				return rivals.ElasticNet(ctx, x, rivals.ElasticNetSettings{Lambda: p.Float("lambda"), Alpha: p.Float("alpha"), Tau: p.Float("tau"), Candidates: p.Int("candidates")})
 			},
 		}, {
 			Name: "sim", Summary: "the shape interaction matrix VVᵀ, for data with little noise; no outlier scores",

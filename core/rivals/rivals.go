@@ -1,5 +1,5 @@
 // Package rivals holds the baselines of the LRR papers: [PCA],
-// robust PCA ([RPCA1], [RPCA21]), sparse subspace clustering ([SSC]), and the
+// robust PCA ([RPCA1], [RPCA21]), sparse subspace clustering ([SSC], [ElasticNet]), and the
 // [Gaussian] and [Linear] kernels of plain spectral clustering.
 //
 // Each returns a [core.Fit], so that any can replace LRR. A setting left

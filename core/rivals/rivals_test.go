@@ -21,6 +21,9 @@ var methods = map[string]func(context.Context, *mat.Dense) (*core.Fit, error){
 	"rpca1":  func(ctx context.Context, x *mat.Dense) (*core.Fit, error) { return RPCA1(ctx, x, RPCASettings{}) },
 	"rpca21": func(ctx context.Context, x *mat.Dense) (*core.Fit, error) { return RPCA21(ctx, x, RPCASettings{}) },
 	"ssc":    func(ctx context.Context, x *mat.Dense) (*core.Fit, error) { return SSC(ctx, x, SSCSettings{}) },
+	"ensc": func(ctx context.Context, x *mat.Dense) (*core.Fit, error) {
+		return ElasticNet(ctx, x, ElasticNetSettings{})
+	},
 	"linear": Linear,
 	"gaussian": func(ctx context.Context, x *mat.Dense) (*core.Fit, error) {
 		return Gaussian(ctx, x, GaussianSettings{})
