@@ -16,9 +16,10 @@ type progress struct {
 	core.Convergence
 	rho float64
 	// shifts are ρ times the length of each sample's error.
-	shifts  []float64
-	balance balance
-	warm    warmStart
+	shifts   []float64
+	balance  balance
+	forecast forecast
+	warm     warmStart
 }
 
 // warmStart is the eigenpairs that LRR-PSD's next step starts from, the vectors as rows.
@@ -52,9 +53,11 @@ type splitting[F kernel.Float] struct {
 	// row of T − W within the span, and of length outward[i] outside it.
 	inward, outward []float64
 	// In the directions of small weight, from firstSmall on, LRR-PSD's symmetry constraint
-	// perturbs that multiplier, so the error step's is used there. psdMultiplier holds the result.
-	firstSmall    int
-	psdMultiplier kernel.Matrix[F]
+	// perturbs that multiplier, so the error step's is used there.
+	firstSmall int
+	// explicit is the multiplier that proves the gap instead, if isExplicit: LRR-PSD's, or that of refinedBound.
+	explicit   kernel.Matrix[F]
+	isExplicit bool
 }
 
 // newSplitting starts from point, or if that is empty, from a guess.
@@ -106,10 +109,21 @@ func (s *splitting[F]) iterate(ctx context.Context) error {
 		if s.rebalance(w) {
 			continue
 		}
+		refined, isRefined := 0.0, !s.isFloat32() && s.isRefinementDue()
+		if isRefined {
+			if refined, err = s.refinedBound(w); err != nil {
+				return err
+			}
+		}
 		sums := s.sweep(w)
 		primal, dual := norm+sums.misfit, sums.dual
 		gap := func() float64 { return max(sums.dropped, primal-dual) / max(primal, math.SmallestNonzeroFloat64) }
-		if !s.isFloat32() && (gap() <= s.Tol || s.Iterations+1 == s.MaxIterations) {
+		if s.forecast.observe(s.estimateRefinedGap(sums, primal), gap()); isRefined {
+			s.forecast.correct(1 - refined/primal)
+		}
+		if s.isExplicit = s.psd || isRefined && refined > dual; s.isExplicit && !s.psd {
+			dual = refined
+		} else if !s.isFloat32() && (gap() <= s.Tol || s.Iterations+1 == s.MaxIterations) {
 			if dual, err = s.certify(dual); err != nil {
 				return err
 			}
@@ -119,7 +133,7 @@ func (s *splitting[F]) iterate(ctx context.Context) error {
 		if s.Converged = !s.isFloat32() && s.Gap <= s.Tol; s.Converged || s.Iterations == s.MaxIterations {
 			return nil
 		}
-		s.balance.observe(sums.misfit-sums.linearised, norm+sums.linearised-dual)
+		s.balance.observe(sums.misfit-sums.linearised, norm+sums.linearised-min(dual, sums.dual))
 		s.history.advance(s.point, sums.products)
 
 		residual := s.rho * math.Sqrt(sums.products[0]/max(1, norm))
@@ -128,7 +142,7 @@ func (s *splitting[F]) iterate(ctx context.Context) error {
 		}
 		nearTol := s.Gap < max(1.5*s.Tol, 2e-6)
 		atRoundingError := residual < 3e-6 || residual < 1e-4*s.rho && sinceLeast > 8 || s.rho > 100*s.balance.firstRho
-		if s.isFloat32() && (nearTol || atRoundingError || sinceLeast > 40) {
+		if s.isFloat32() && (nearTol || s.isRefinementDue() || atRoundingError || sinceLeast > 40) {
 			return nil
 		}
 	}
@@ -141,7 +155,7 @@ func (s *splitting[F]) certify(dual float64) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	kernel.Scale(s.psdMultiplier.Data, F(1/norm), s.psdMultiplier.Data)
+	kernel.Scale(s.explicit.Data, F(1/norm), s.explicit.Data)
 	floats.Scale(1/norm, s.inward)
 	floats.Scale(1/norm, s.outward)
 	return dual / norm, nil

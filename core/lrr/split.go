@@ -26,6 +26,8 @@ type problem struct {
 	weights, outside []float64
 	// unit is the task's W, and its objective, over this problem's.
 	unit float64
+	// suitsFloat32 tells whether the weights' cubes stay within its range.
+	suitsFloat32 bool
 }
 
 func (t task) newProblem(b basis) (*problem, error) {
@@ -40,9 +42,14 @@ func (t task) newProblem(b basis) (*problem, error) {
 	for i, distance := range b.outside {
 		p.outside[i] = t.Lambda * (distance / p.unit)
 	}
-	if p.weights[0] > 1e30 || !(p.target.MaxAbs() < 1e30) {
+	largest := 1.0
+	if t.dictionary != t.x {
+		largest = p.target.MaxAbs()
+	}
+	if p.weights[0] > 1e30 || !(largest < 1e30) {
 		return nil, t.lambdaTooLarge()
 	}
+	p.suitsFloat32 = p.weights[0] < 1e5 && p.weights[len(p.weights)-1] > 1e-6 && largest < 1e4 && floats.Max(p.outside) < 1e6
 	return p, nil
 }
 
@@ -75,7 +82,7 @@ func (t task) split(ctx context.Context) (*core.Fit, error) {
 
 	state := &progress{shifts: make([]float64, p.target.Rows)}
 	var point kernel.Matrix[float64]
-	if p.suitsFloat32() {
+	if p.suitsFloat32 {
 		single := newSplitting(p, state, kernel.Clone[float32](p.target), kernel.Matrix[float32]{})
 		if err := single.iterate(ctx); err != nil {
 			return nil, err
@@ -89,11 +96,6 @@ func (t task) split(ctx context.Context) (*core.Fit, error) {
 		return nil, err
 	}
 	return finish(double, b)
-}
-
-// suitsFloat32 tells whether the weights' cubes stay within its range.
-func (p *problem) suitsFloat32() bool {
-	return p.weights[0] < 1e5 && p.weights[len(p.weights)-1] > 1e-6 && p.target.MaxAbs() < 1e4 && floats.Max(p.outside) < 1e6
 }
 
 // isLarge tells whether the problem is large enough to trade some speed for memory.
@@ -138,12 +140,13 @@ func finish(s *splitting[float64], b basis) (*core.Fit, error) {
 // multiplier returns a function that forms Q. It keeps only one n × r matrix alive.
 func multiplier(s *splitting[float64], b basis, w linalg.Factors) func() *mat.Dense {
 	t, unit, y, inward, outward := s.task, s.unit, s.point, s.inward, s.outward
-	if b.Right = nil; t.psd {
-		y = s.psdMultiplier
+	isExplicit := s.isExplicit
+	if b.Right = nil; isExplicit {
+		y = s.explicit
 	}
 	return func() *mat.Dense {
 		within := linalg.Dense(y.T())
-		if !t.psd {
+		if !isExplicit {
 			if w.Values != nil {
 				linalg.AddProduct(within, -1/unit, linalg.ScaledColumns(w.Left, w.Values), w.Right.T())
 			}

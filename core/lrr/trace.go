@@ -109,7 +109,7 @@ func (t *traceStep[F]) function(dst *kernel.Matrix[F], f func(a float64) float64
 
 // DualNorm forms the multiplier, VP + O, whose constraint is sym(P) + OᵀO/4 ⪯ I.
 func (t *traceStep[F]) DualNorm(s *splitting[F]) (float64, error) {
-	y, residual := s.psdMultiplier.Resize(s.point.Rows, s.point.Cols), s.history.nextResidual()
+	y, residual := s.explicit.Resize(s.point.Rows, s.point.Cols), s.history.nextResidual()
 	t.multiply(y, s.point)
 	y.EachRow(func(i int, row []F) {
 		kernel.AddScaled(row[s.firstSmall:], row[s.firstSmall:], -1, residual.Row(i)[s.firstSmall:])

@@ -34,6 +34,9 @@ func (n *Nuclear[F]) Track(rank, cols int) {
 	}
 }
 
+// IsTracking tells whether the next step will be approximate.
+func (n *Nuclear[F]) IsTracking() bool { return n.tracker != nil && n.tracker.block.Rows > 0 }
+
 // Apply sets w to point with its singular values lowered by 1/rho, and returns the sum of those left.
 func (n *Nuclear[F]) Apply(w, point kernel.Matrix[F], rho float64) (norm float64, err error) {
 	values, vectors, err := n.leadingPairs(point, 1/(rho*rho))
@@ -55,7 +58,7 @@ func (n *Nuclear[F]) Apply(w, point kernel.Matrix[F], rho float64) (norm float64
 
 // leadingPairs returns at least the eigenpairs of the Gram matrix above floor.
 func (n *Nuclear[F]) leadingPairs(point kernel.Matrix[F], floor float64) ([]float64, kernel.Matrix[F], error) {
-	if n.tracker != nil && n.tracker.block.Rows > 0 {
+	if n.IsTracking() {
 		values, vectors, err := n.tracker.improve(point, floor)
 		if err != nil || values != nil {
 			return values, vectors, err
