@@ -1,17 +1,14 @@
 package auto
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/work"
 )
@@ -56,7 +53,7 @@ func Copies(ctx context.Context, x *mat.Dense) ([]int, error) {
 	if n > exactLimit {
 		leaves = nil
 		for tree := range trees {
-			leaves = split(leaves, samples, linalg.Span(0, n), work.Rand(0, "copies", tree))
+			leaves = append(leaves, linalg.Leaves(samples, leafSize, work.Rand(0, "copies", tree))...)
 		}
 	}
 	var mu sync.Mutex
@@ -112,34 +109,6 @@ func reach(distances []float64) float64 {
 		}
 	}
 	return limit
-}
-
-// split halves members, along the line between two of them, until the parts are
-// small enough to compare in full, and appends those to leaves.
-func split(leaves [][]int, samples *mat.Dense, members []int, random *rand.Rand) [][]int {
-	if len(members) <= leafSize {
-		return append(leaves, members)
-	}
-	draw := func() []float64 { return samples.RawRowView(members[random.IntN(len(members))]) }
-	direction := slices.Clone(draw())
-	floats.Sub(direction, draw())
-	type placed struct {
-		sample   int
-		position float64
-	}
-	line := make([]placed, len(members))
-	work.Chunks(len(members), leafSize, func(first, end int) {
-		for i := first; i < end; i++ {
-			line[i] = placed{members[i], kernel.Dot(samples.RawRowView(members[i]), direction)}
-		}
-	})
-	slices.SortFunc(line, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
-	for i, p := range line {
-		members[i] = p.sample
-	}
-	// An uneven cut keeps the trees from all parting the same run of copies.
-	cut := int(float64(len(members)) * (0.4 + 0.2*random.Float64()))
-	return split(split(leaves, samples, members[:cut], random), samples, members[cut:], random)
 }
 
 // closePairs pairs each of members with the first, if any, that it reaches and

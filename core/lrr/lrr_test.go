@@ -323,3 +323,14 @@ func TestFitIgnoresThreadCount(t *testing.T) {
 		}
 	}
 }
+
+// The sweep's bound alone takes 8 and 10 iterations on these.
+func TestRefinedBoundEndsTheSolveEarly(t *testing.T) {
+	x := benchmarkData(60, 600)
+	for _, dictionary := range []*mat.Dense{x, linalg.FirstColumns(x, 500)} {
+		fit := must(SolveDictionary(t.Context(), x, dictionary, Settings{Lambda: 100 / floats.Sum(linalg.ColumnNorms(x))}))
+		if err := checkGap(fit, dictionary); err != nil || !fit.Converged || fit.Iterations > 6 {
+			t.Errorf("after %d iterations: %v", fit.Iterations, err)
+		}
+	}
+}
