@@ -23,7 +23,7 @@ the rest scores how the other samples group, with the outliers left out.
   input = "one or more, each " .. input.help,
   more_inputs = true,
   params = {
-    { name = "methods", default = "lrr lrr-psd pca rpca1 rpca21 ssc sim gaussian linear",
+    { name = "methods", default = "lrr lrr-psd pca rpca1 rpca21 ssc ensc sim gaussian linear",
       help = "built in or plugins, with any options: \"lrr ssc:alpha=50\"" },
     { name = "z", help = "n × n coefficients computed elsewhere: Z.npy, or mine.mat:Z" },
     { name = "scores", help = "n outlier scores computed elsewhere, the larger the more of an outlier" },
