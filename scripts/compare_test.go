@@ -89,7 +89,7 @@ func TestCompareScoresEveryMethod(t *testing.T) {
 	for _, want := range [][3]string{
 		{"lrr", "nmi", "1"}, {"lrr", "ari", "1"}, {"lrr", "own_ari", "1"}, {"lrr", "own_affinity", "abs"}, {"lrr", "input", "sets.mat"},
 		{"lrr", "accuracy", "1"}, {"lrr", "accuracy_sd", "0"}, {"lrr", "auc", "1"},
-		{"ssc:alpha=9,lambda=30", "parameters", "alpha=9,lambda=30"}, {"sim", "auc", ""},
+		{"ssc:alpha=9,lambda=30", "parameters", "alpha=9,candidates=1024,lambda=30"}, {"sim", "auc", ""},
 		{"pca:rank=40", "auc", ""}, {"pca:rank=40", "note", "E is zero, so it ranks nothing"},
 		{"broken", "note", "out of order"}, {"broken", "accuracy", ""},
 		{"sets.mat:Z", "accuracy", "1"}, {"sets.mat:Z", "auc", "0"}, {"sets.mat:Z", "note", "the outliers score lowest"},
