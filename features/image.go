@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/png"
 	"io"
 
 	"github.com/disintegration/imaging"
@@ -200,6 +199,11 @@ func (img *Image) Matrix(channel int) *mat.Dense {
 // library's encoders.
 func (img *Image) Std() image.Image { return picture.ToStd(img.planes()) }
 
+// WriteDeepPNG writes the image in 16 bits a channel, with low as black and high as white.
+func (img *Image) WriteDeepPNG(w io.Writer, low, high float32) error {
+	return picture.WritePNG(w, img.planes(), 16, low, high)
+}
+
 // Encoder returns the function that writes an image in the format of a file
 // name: .png, .jpg, .gif, .bmp or .tif. All hold 8 bits a channel.
 func Encoder(name string) (func(io.Writer, *Image) error, error) {
@@ -208,6 +212,9 @@ func Encoder(name string) (func(io.Writer, *Image) error, error) {
 		return nil, fmt.Errorf("%s: a picture is written as .png, .jpg, .gif, .bmp or .tif", name)
 	}
 	return func(w io.Writer, img *Image) error {
-		return imaging.Encode(w, img.Std(), format, imaging.JPEGQuality(90), imaging.PNGCompressionLevel(png.BestSpeed))
+		if format == imaging.PNG {
+			return picture.WritePNG(w, img.planes(), 8, 0, 1)
+		}
+		return imaging.Encode(w, img.Std(), format, imaging.JPEGQuality(90))
 	}, nil
 }

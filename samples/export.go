@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
-	"image/color"
-	"image/png"
 	"io"
 	"os"
 	"path"
@@ -76,7 +73,12 @@ func copyPicture(ctx context.Context, set *features.Set, i int, out Output, name
 	if err != nil {
 		return err
 	}
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(file, sixteenBit(page))
+	// Integer pixels are kept exactly, and floats that lie outside 0 to 1 are stretched.
+	low, high := float32(0), float32(1)
+	for _, plane := range page.Planes {
+		low, high = min(low, slices.Min(plane)), max(high, slices.Max(plane))
+	}
+	return page.WriteDeepPNG(file, low, high)
 }
 
 // exportNames keeps the pictures' own file names if all differ, and otherwise
@@ -122,26 +124,4 @@ func fileName(text string) string {
 		name = "_" + name
 	}
 	return name
-}
-
-// sixteenBit keeps integer pixels exactly, and stretches floats that lie
-// outside 0 to 1.
-func sixteenBit(img *features.Image) image.Image {
-	low, high := float32(0), float32(1)
-	for _, plane := range img.Planes {
-		low, high = min(low, slices.Min(plane)), max(high, slices.Max(plane))
-	}
-	level := func(plane []float32, i int) uint16 { return uint16(0xffff*float64((plane[i]-low)/(high-low)) + 0.5) }
-	if len(img.Planes) == 1 {
-		grey := image.NewGray16(img.Bounds())
-		for i := range img.Planes[0] {
-			grey.SetGray16(i%img.Width, i/img.Width, color.Gray16{Y: level(img.Planes[0], i)})
-		}
-		return grey
-	}
-	planes, colour := img.RGB().Planes, image.NewRGBA64(img.Bounds())
-	for i := range planes[0] {
-		colour.SetRGBA64(i%img.Width, i/img.Width, color.RGBA64{R: level(planes[0], i), G: level(planes[1], i), B: level(planes[2], i), A: 0xffff})
-	}
-	return colour
 }

@@ -113,10 +113,16 @@ func shrink(img image.Image, size image.Point) image.Image {
 func shrinkYCbCr(img *image.YCbCr, size image.Point) *image.YCbCr {
 	out := image.NewYCbCr(image.Rectangle{Max: size}, image.YCbCrSubsampleRatio444)
 	for i, c := range components(img) {
+		pix := components(out)[i].Pix
+		if c.Rect.Size() == size {
+			for y := range size.Y {
+				copy(pix[y*size.X:], c.Pix[y*c.Stride:][:size.X])
+			}
+			continue
+		}
 		// The last chroma samples may reach past the edge of the picture.
 		p := shrinkGray(c, size)
 		p = p.resample(p.Width*ceilDiv(size.X, p.Width), p.Height*ceilDiv(size.Y, p.Height), imaging.Linear)
-		pix := components(out)[i].Pix
 		for y := range size.Y {
 			quantize(pix[y*size.X:], 1, p.row(y)[:size.X], 0, 1)
 		}
@@ -155,7 +161,11 @@ func fromBytes(img image.Image, channels int, background float32) *Picture {
 		for y := range size.Y {
 			convertGray(c.channels[0].row(y), gray.Pix[y*gray.Stride:], &seen)
 		}
-		c.channels[0].low, c.channels[0].high = float32(bytes.IndexByte(seen[:], 1)), float32(bytes.LastIndexByte(seen[:], 1))
+		c.channels[0].setRange(&seen)
+		return c.picture(eightBit)
+	}
+	if ycc, ok := img.(*image.YCbCr); ok && ycc.SubsampleRatio == image.YCbCrSubsampleRatio444 {
+		convertYCbCr(c.channels, ycc)
 		return c.picture(eightBit)
 	}
 	rgba, ok := img.(*image.NRGBA)
@@ -181,6 +191,28 @@ func convertGray(dst []float32, src []byte, seen *[256]byte) {
 	for x, v := range src[:len(dst)] {
 		dst[x], seen[v] = unitValues[v], 1
 	}
+}
+
+// convertYCbCr takes an image without subsampling straight to red, green and blue.
+func convertYCbCr(rgb []channel, img *image.YCbCr) {
+	var seen [3][256]byte
+	for y := range img.Rect.Dy() {
+		red := rgb[0].row(y)
+		green, blue := rgb[1].row(y)[:len(red)], rgb[2].row(y)[:len(red)]
+		cb, cr := img.Cb[y*img.CStride:][:len(red)], img.Cr[y*img.CStride:][:len(red)]
+		for x, luma := range img.Y[y*img.YStride:][:len(red)] {
+			r, g, b := color.YCbCrToRGB(luma, cb[x], cr[x])
+			red[x], green[x], blue[x] = unitValues[r], unitValues[g], unitValues[b]
+			seen[0][r], seen[1][g], seen[2][b] = 1, 1, 1
+		}
+	}
+	for i := range seen {
+		rgb[i].setRange(&seen[i])
+	}
+}
+
+func (c *channel) setRange(seen *[256]byte) {
+	c.low, c.high = float32(bytes.IndexByte(seen[:], 1)), float32(bytes.LastIndexByte(seen[:], 1))
 }
 
 // fromDeep shrinks and converts a 16-bit image, over a background of 0 or 1.

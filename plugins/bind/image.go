@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"path"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
@@ -12,6 +14,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/param"
 )
 
 func imageBindings() []binding {
@@ -41,11 +44,18 @@ func imageBindings() []binding {
 		},
 	}, {
 		name: "lab.images.write", help: "Writes a picture under --out with 8 bits a channel: 0 and below is black, 1 and above white.",
-		args: []slot{{"name", "string", "ends in .png, .jpg, .gif, .bmp or .tif"}, {"image", "Image|Matrix", ""}},
+		args:    []slot{{"name", "string", "ends in .png, .jpg, .gif, .bmp or .tif"}, {"image", "Image|Matrix", ""}},
+		options: param.Specs{{Name: "deep", Type: param.Boolean, Default: "false", Help: "write 16 bits a channel, in a .png file"}},
 		run: func(c *call) (lua.LValue, error) {
 			name, img := c.arg(1).text(), c.arg(2).image()
 			encode, err := features.Encoder(name)
 			c.check(err)
+			if c.options.Bool("deep") {
+				if !strings.EqualFold(path.Ext(name), ".png") {
+					c.arg(1).reject("the name of a .png file, to hold 16 bits")
+				}
+				encode = func(w io.Writer, img *features.Image) error { return img.WriteDeepPNG(w, 0, 1) }
+			}
 			return nil, c.writeFile(name, func(w io.Writer) error { return encode(w, img) })
 		},
 	},
