@@ -27,8 +27,8 @@ type Accuracy struct {
 // marked. The mask may have another size, but not another shape.
 func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
 	width, height := rendered.Rect.Dx(), rendered.Rect.Dy()
-	if stretch := float64(mask.Width) * float64(height) / (float64(mask.Height) * float64(width)); math.Abs(stretch-1) > 0.05 {
-		return Accuracy{}, fmt.Errorf("the mask is %d × %d, but the picture is %d × %d", mask.Width, mask.Height, width, height)
+	if err := checkShape(mask, width, height); err != nil {
+		return Accuracy{}, err
 	}
 	truth := mask.Gray().ResizeWith(width, height, imaging.Linear).Planes[0]
 	half := float32(plane.Peak(truth) / 2)
@@ -44,6 +44,13 @@ func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
 		return Accuracy{}, errors.New("the mask marks no pixel, or every one")
 	}
 	return accuracy(&marked, &rest, area(&marked, &rest)), nil
+}
+
+func checkShape(mask *features.Image, width, height int) error {
+	if stretch := float64(mask.Width) * float64(height) / (float64(mask.Height) * float64(width)); math.Abs(stretch-1) > 0.05 {
+		return fmt.Errorf("the mask is %d × %d, but the picture is %d × %d", mask.Width, mask.Height, width, height)
+	}
+	return nil
 }
 
 // CompareFixations scores a map by the pixels that people looked at. Its AUC

@@ -24,6 +24,7 @@ type Truth struct {
 // ReadTruth reads a table of fixations (a CSV with the columns file, x and y)
 // or else finds masks, and joins them to the named pictures.
 // Extensions do not count in a name, nor do folders while it stays unambiguous.
+// Failing that, a numbered sequence of masks joins one of pictures.
 func ReadTruth(ctx context.Context, source string, pictures []string, masks features.FindOptions) (*Truth, error) {
 	var truth Truth
 	var names []string
@@ -41,6 +42,9 @@ func ReadTruth(ctx context.Context, source string, pictures []string, masks feat
 		}
 	}
 	truth.items = join(pictures, names)
+	if truth.masks != nil && len(truth.items) == 0 {
+		truth.items = joinSequences(pictures, names)
+	}
 	if truth.masks != nil && len(names) == 1 && len(pictures) == 1 {
 		truth.items[pictures[0]] = 0
 	}
@@ -79,12 +83,15 @@ func join(pictures, items []string) map[string]int {
 	return joined
 }
 
+// ErrNoTruth is the error of a picture that was joined to nothing.
+var ErrNoTruth = errors.New("the truth has nothing under this picture's name alone")
+
 // Compare scores the rendered map of a picture that was named to ReadTruth.
 func (t *Truth) Compare(ctx context.Context, picture string, rendered *image.Gray) (Accuracy, error) {
 	item, found := t.items[picture]
 	switch {
 	case !found:
-		return Accuracy{}, errors.New("the truth has nothing under this picture's name alone")
+		return Accuracy{}, ErrNoTruth
 	case t.masks == nil:
 		return CompareFixations(rendered, t.fixations[item])
 	}
