@@ -12,7 +12,7 @@ import (
 func mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "merge <shard folder | their parent>...",
-		Short:   "Join the shards of apply, saliency or sweep into the whole result",
+		Short:   "Join the shards of a run or a sweep into the whole result",
 		Example: "  lrrlab merge shards --out whole",
 		Args:    argumentCount(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {

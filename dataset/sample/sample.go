@@ -1,6 +1,6 @@
 // Package sample writes small data sets to try lrrlab on: rendered faces with
-// outliers among them, photographs, handwritten digits, feature tracks and a
-// union of subspaces. The same files come out every time.
+// outliers among them, photographs, frames of a video, handwritten digits,
+// feature tracks and a union of subspaces. The same files come out every time.
 package sample
 
 //go:generate go run generate.go
@@ -47,7 +47,7 @@ type files map[string][]byte
 // file whose content differs.
 func Write(dir string) error {
 	all := files{}
-	if err := errors.Join(all.addEmbedded(), all.addFaces(), all.addOutliers(), all.addSubspaces(), all.addTracks()); err != nil {
+	if err := errors.Join(all.addEmbedded(), all.addFaces(), all.addOutliers(), all.addSubspaces(), all.addTracks(), all.addVideo(), all.addSunglasses()); err != nil {
 		return err
 	}
 	names := slices.Sorted(maps.Keys(all))
@@ -105,15 +105,11 @@ func (f files) addOutliers() error {
 		return err
 	}
 	for first, name := range names {
-		data, err := embedded.ReadFile(name)
+		photo, err := embeddedPhoto(name)
 		if err != nil {
 			return err
 		}
-		decoded, err := jpeg.Decode(bytes.NewReader(data))
-		if err != nil {
-			return err
-		}
-		photo := features.ImageFromStd(decoded).Gray()
+		photo = photo.Gray()
 		for i := first; i < outliers; i += len(names) {
 			rng := work.Rand(seed, "outlier", i)
 			height := photo.Height/2 + rng.IntN(photo.Height/2)
@@ -126,6 +122,18 @@ func (f files) addOutliers() error {
 		}
 	}
 	return nil
+}
+
+func embeddedPhoto(name string) (*features.Image, error) {
+	data, err := embedded.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := jpeg.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	return features.ImageFromStd(decoded), nil
 }
 
 // addSubspaces draws five subspaces of dimension 4 with a little noise, and

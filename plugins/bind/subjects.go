@@ -23,6 +23,7 @@ func subjects() []subject {
 		motionSubject(),
 		mapsSubject(),
 		saliencySubject(),
+		separateSubject(),
 
 		modelSubject(),
 

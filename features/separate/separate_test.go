@@ -1,0 +1,196 @@
+package separate
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/features"
+)
+
+// film describes pictures whose parts are known.
+type film struct {
+	frames, width, height int
+	// background gives a channel of a pixel without noise, and object its value in the foreground, or 0.
+	background, object func(t, x, y, c int) float64
+	// noise gives a pixel's deviation.
+	noise func(x, y int) float64
+}
+
+func plainFilm() film {
+	return film{
+		frames: 40, width: 101, height: 74,
+		background: func(_, x, y, c int) float64 {
+			return 0.4 + 0.3*math.Sin(float64(x)/19+float64(c))*math.Cos(float64(y)/23)
+		},
+		object: func(t, x, y, c int) float64 {
+			if x -= 3*t - 10; x < 0 || x >= 16 || y < 20 || y >= 50 {
+				return 0
+			}
+			return 0.95 - 0.45*float64(c)
+		},
+		noise: func(int, int) float64 { return 0.01 },
+	}
+}
+
+func (f film) frame(t int) *features.Image {
+	img, random := features.NewImage(f.width, f.height, 3), rand.New(rand.NewPCG(1, uint64(t)))
+	for c, pix := range img.Planes {
+		for i := range pix {
+			x, y := i%f.width, i/f.width
+			value := f.object(t, x, y, c)
+			if value == 0 {
+				value = f.background(t, x, y, c)
+			}
+			pix[i] = float32(value + f.noise(x, y)*random.NormFloat64())
+		}
+	}
+	return img
+}
+
+func reduce(t *testing.T, n int, picture func(i int) *features.Image) (*Reduced, error) {
+	dir := t.TempDir()
+	for i := range n {
+		file, err := os.Create(filepath.Join(dir, fmt.Sprint(i, ".png")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := picture(i).WriteDeepPNG(file, 0, 1); err != nil || file.Close() != nil {
+			t.Fatal(err)
+		}
+	}
+	set, err := features.Find(t.Context(), dir, features.FindOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Reduce(t.Context(), set)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// check wants the rank, an F-measure of .95, and the background to within a root mean square.
+func (f film) check(t *testing.T, s *Subspace, rank int, within float64) {
+	t.Helper()
+	var hits, wrong, squares float64
+	for frame := range f.frames {
+		parts := must(s.Split("", f.frame(frame), DefaultThreshold))
+		for i, marked := range parts.Mask.Planes[0] {
+			x, y := i%f.width, i/f.width
+			if truth := f.object(frame, x, y, 0) != 0; truth != (marked == 1) {
+				wrong++
+			} else if truth {
+				hits++
+			}
+			squares += math.Pow(float64(parts.Clean.Planes[1][i])-f.background(frame, x, y, 1), 2)
+		}
+	}
+	measure, apart := 2*hits/(2*hits+wrong), math.Sqrt(squares/float64(f.frames*f.width*f.height))
+	if s.Rank() != rank || measure < 0.95 || apart > within {
+		t.Errorf("rank %d, F-measure %.3f, and %.4f from the background", s.Rank(), measure, apart)
+	}
+}
+
+func TestRecoversTheParts(t *testing.T) {
+	plain := plainFilm()
+	lit, leafy, standing, parked := plain, plain, plain, plain
+	lit.background = func(t, x, y, c int) float64 {
+		return plain.background(t, x, y, c) * (1 - 0.6*float64(t/28*x)/float64(plain.width))
+	}
+	leafy.noise = func(_, y int) float64 { return 0.01 + 0.07*float64(y/56) }
+	// A striped figure sways on one spot in all but the first four frames.
+	standing.object = func(t, x, y, c int) float64 {
+		if x -= 40 + t*7%5; t < 4 || x < 0 || x >= 24 || y < 10 || y >= 60 {
+			return 0
+		}
+		return plain.object(0, 0, 20, c) - 0.04 + float64(c-1)*0.25*float64((x+y+t)/5%2)
+	}
+	// A plain cover hides a mark on the ground for a while, and is no reason to drop the mark.
+	parked.background = func(t, x, y, c int) float64 {
+		return plain.background(t, x, y, c) + 0.25*float64((x/4+y/4)%2)
+	}
+	parked.object = func(t, x, y, c int) float64 { return plain.object(min(t, 6)+t/16*30+10, x, y, c) }
+	for _, c := range []struct {
+		name string
+		film
+		rank   int
+		within float64
+	}{
+		{"still", plain, 1, 0.004}, {"a light goes out", lit, 2, 0.006}, {"leaves", leafy, 1, 0.01},
+		{"someone stands", standing, 1, 0.004}, {"something parks", parked, 1, 0.004},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			c.check(t, must(must(reduce(t, c.frames, c.frame)).Subspace(t.Context(), nil, 0)), c.rank, c.within)
+		})
+	}
+}
+
+func TestTakesAnotherMethodsError(t *testing.T) {
+	f := plainFilm()
+	empty := f
+	empty.object = func(int, int, int, int) float64 { return 0 }
+	reduced := must(reduce(t, f.frames, f.frame))
+	var e mat.Dense
+	e.Sub(reduced.X(), must(reduce(t, f.frames, empty.frame)).X())
+	f.check(t, must(reduced.Subspace(t.Context(), &e, 0)), 1, 0.004)
+	for _, wrong := range []*mat.Dense{mat.NewDense(2, 2, nil), reduced.X()} {
+		if _, err := reduced.Subspace(t.Context(), wrong, 0); err == nil {
+			t.Error("an error of the wrong shape, or that is everything, gave a subspace")
+		}
+	}
+}
+
+func TestThreadsAndMemoryChangeNothing(t *testing.T) {
+	f := plainFilm()
+	reduced := must(reduce(t, f.frames, f.frame))
+	kept := must(reduced.Subspace(t.Context(), nil, 3))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	clear(reduced.whole)
+	if again := must(reduced.Subspace(t.Context(), nil, 3)); again.Rank() != 3 || !slices.Equal(again.basis.Data, kept.basis.Data) || !slices.Equal(again.variances, kept.variances) {
+		t.Error("one thread that reads the sample again learns another subspace")
+	}
+}
+
+func TestPicturesWithoutForeground(t *testing.T) {
+	still := plainFilm().frame(0)
+	for name, picture := range map[string]func(int) *features.Image{
+		"black":           func(int) *features.Image { return features.NewImage(9, 7, 1) },
+		"one pixel":       func(int) *features.Image { return still.Resize(1, 1) },
+		"one row":         func(int) *features.Image { return still.Resize(6000, 1) },
+		"copies":          func(int) *features.Image { return still },
+		"grey and colour": func(i int) *features.Image { return []*features.Image{still.Gray(), still.Gray().RGB()}[i%2] },
+	} {
+		parts := must(must(must(reduce(t, 7, picture)).Subspace(t.Context(), nil, 0)).Split("", picture(0), DefaultThreshold))
+		if largest := slices.Max(parts.Error.Planes[0]); parts.Foreground != 0 || !(largest < 0.05) || parts.Preview().Width > 960 {
+			t.Errorf("%s: %v of it is foreground, with errors up to %v", name, parts.Foreground, largest)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	f := plainFilm()
+	_, few := reduce(t, 2, f.frame)
+	_, mixed := reduce(t, 4, func(i int) *features.Image { return f.frame(i).Resize(20+i/3, 20) })
+	reduced := must(reduce(t, 4, f.frame))
+	_, high := reduced.Subspace(t.Context(), nil, 4)
+	_, late := must(reduced.Subspace(t.Context(), nil, 0)).Split("late.png", features.NewImage(5, 5, 1), 3)
+	for cause, err := range map[string]error{
+		"at least 3 pictures": few, "3.png is 21 × 20 pixels, but 0.png is 20 × 20": mixed, "at most 3, not 4": high, "late.png is 5 × 5": late,
+	} {
+		if !strings.Contains(fmt.Sprint(err), cause) {
+			t.Errorf("got %v, want %q", err, cause)
+		}
+	}
+}
