@@ -23,7 +23,8 @@ type Image struct {
 	Planes [][]float32
 
 	// stack marks planes that are not colours, even if there are three.
-	stack bool
+	stack  bool
+	margin picture.Margin
 	// full is the size in the file, if the image was shrunk as it was read.
 	full image.Point
 }
@@ -89,7 +90,7 @@ func ImageFromMatrix(channels ...mat.Matrix) (*Image, error) {
 }
 
 func fromPlanes(planes ...picture.Plane) *Image {
-	img := &Image{Width: planes[0].Width, Height: planes[0].Height}
+	img := &Image{Width: planes[0].Width, Height: planes[0].Height, margin: planes[0].Margin}
 	for _, plane := range planes {
 		img.Planes = append(img.Planes, plane.Pix)
 	}
@@ -99,7 +100,7 @@ func fromPlanes(planes ...picture.Plane) *Image {
 func (img *Image) planes() []picture.Plane {
 	planes := make([]picture.Plane, len(img.Planes))
 	for c, pix := range img.Planes {
-		planes[c] = picture.Plane{Width: img.Width, Height: img.Height, Pix: pix}
+		planes[c] = picture.Plane{Width: img.Width, Height: img.Height, Pix: pix, Margin: img.margin}
 	}
 	return planes
 }
@@ -143,7 +144,7 @@ func (img *Image) Resize(width, height int) *Image {
 // ResizeWith is Resize with another filter. Overshoot past 0 or 1 is clipped,
 // unless the plane itself has values there.
 func (img *Image) ResizeWith(width, height int, filter imaging.ResampleFilter) *Image {
-	if width == img.Width && height == img.Height {
+	if width == img.Width && height == img.Height && img.margin == (picture.Margin{}) {
 		return img
 	}
 	planes := img.planes()

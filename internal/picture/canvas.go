@@ -11,6 +11,8 @@ import (
 // come, so that a large picture never exists as floats at its full size.
 type canvas struct {
 	width, height int
+	// span is the size that the planes cover: the picture's, or that of whole blocks.
+	span image.Point
 	// scale is the stored value that becomes 1.
 	scale float32
 	// rows holds the next row of each channel: fill them, then call push.
@@ -22,7 +24,7 @@ type canvas struct {
 
 // newCanvas returns a canvas whose planes have a size no larger than the picture's.
 func newCanvas(width, height, channels int, size image.Point, scale float32) *canvas {
-	c := &canvas{width: width, height: height, scale: scale}
+	c := &canvas{width: width, height: height, span: image.Pt(width, height), scale: scale}
 	for range channels {
 		c.channels = append(c.channels, channel{newPlane(size.X, size.Y), math.MaxFloat32, -math.MaxFloat32})
 		c.rows = append(c.rows, make([]float32, width))
@@ -31,7 +33,38 @@ func newCanvas(width, height, channels int, size image.Point, scale float32) *ca
 	return c
 }
 
+// canvas returns a canvas that averages the wanted blocks.
+func (w Want) canvas(width, height, channels int, scale float32) *canvas {
+	size, block := w.shrunkSize(width, height), w.block(width, height)
+	c := newCanvas(width, height, channels, size, scale)
+	c.span = size.Mul(block)
+	for i := range c.channels {
+		c.channels[i].Margin, c.sums[i] = blockMargin(width, height, block), make([]float32, c.span.X)
+	}
+	return c
+}
+
+// finishBlocks makes each block at the right or bottom edge the mean of the pixels that it has.
+func (c *canvas) finishBlocks() {
+	for _, row := range c.rows {
+		clear(row)
+	}
+	for c.y < c.span.Y {
+		c.draw()
+	}
+	for _, out := range c.channels {
+		last := out.row(out.Height - 1)
+		kernel.Scale(last, float32(1/(1-out.Margin.Bottom)), last)
+		for y := range out.Height {
+			out.row(y)[out.Width-1] /= float32(1 - out.Margin.Right)
+		}
+	}
+}
+
 func (c *canvas) picture(pixelType string) *Picture {
+	if c.span != image.Pt(c.width, c.height) {
+		c.finishBlocks()
+	}
 	for _, out := range c.channels {
 		if len(out.Pix) < c.width*c.height { // Rounding must not take a mean out of the range.
 			for i, v := range out.Pix {
@@ -73,14 +106,14 @@ func (c *canvas) draw() {
 			}
 			continue
 		}
-		// In these units an input row is out.Height high, and an output row c.height.
-		y := c.y * out.Height / c.height
-		left := (y+1)*c.height - c.y*out.Height
+		// In these units an input row is out.Height high, and an output row c.span.Y.
+		y := c.y * out.Height / c.span.Y
+		left := (y+1)*c.span.Y - c.y*out.Height
 		inside := float32(min(left, out.Height)) / float32(out.Height)
-		kernel.AddScaled(sum, sum, inside, row)
+		kernel.AddScaled(sum[:c.width], sum[:c.width], inside, row)
 		if left <= out.Height {
-			boxFilter(out.row(y), sum, float64(c.scale)*float64(c.height)/float64(out.Height))
-			kernel.Scale(sum, 1-inside, row)
+			boxFilter(out.row(y), sum, float64(c.scale)*float64(c.span.Y)/float64(out.Height))
+			kernel.Scale(sum[:c.width], 1-inside, row)
 		}
 	}
 	c.y++

@@ -99,6 +99,7 @@ func decodeJPEG(data []byte, want Want) (*Picture, error) {
 	if err != nil {
 		return nil, err
 	}
+	want.jpeg = true
 	return fromImage(img, orientation, want), nil
 }
 

@@ -54,7 +54,7 @@ func decodeNetpbm(data []byte, want Want) (*Picture, error) {
 		return fromImage(&image.Gray{Pix: file.rest, Stride: width, Rect: image.Rect(0, 0, width, height)}, 1, want), nil
 	}
 
-	c := newCanvas(width, height, channels, want.shrunkSize(width, height), float32(white))
+	c := want.canvas(width, height, channels, float32(white))
 	for y := 0; y < height && file.err == nil; y++ {
 		switch {
 		case kind < '4':

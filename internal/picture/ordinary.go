@@ -44,7 +44,7 @@ func isGray(model color.Model) bool {
 // FromStd converts an image of Go's standard library.
 func FromStd(img image.Image) *Picture {
 	if ycc, ok := img.(*image.YCbCr); ok { // Its conversion to RGB has over 8 bits.
-		return fromDeep(ycc, 3, ycc.Rect.Size(), 1)
+		return fromDeep(ycc, 3, Want{}, 1)
 	}
 	return fromImage(img, 1, Want{})
 }
@@ -52,13 +52,13 @@ func FromStd(img image.Image) *Picture {
 // fromImage shrinks an image, undoes its EXIF orientation and converts it.
 func fromImage(img image.Image, orientation int, want Want) (p *Picture) {
 	full := img.Bounds().Size()
-	size, channels := want.shrunkSize(full.X, full.Y), 3
+	block, channels := want.block(full.X, full.Y), 3
 	if isGray(img.ColorModel()) {
 		channels = 1
 	}
 	background := backgroundOf(img)
 	if deep, ok := img.(image.RGBA64Image); ok && isDeep(img.ColorModel()) { // imaging keeps only 8 bits.
-		return fromDeep(deep, channels, size, background).orient(orientation)
+		return fromDeep(deep, channels, want, background).orient(orientation)
 	}
 	if ycc, ok := img.(*image.YCbCr); ok && want.Gray && want.Channel == 0 {
 		p = fromImage(components(ycc)[0], orientation, want)
@@ -73,11 +73,49 @@ func fromImage(img image.Image, orientation int, want Want) (p *Picture) {
 		}
 		return p
 	}
-	p = fromBytes(upright(shrink(img, size), orientation), channels, background)
+	if gray, ok := img.(*image.Gray); ok && want.frequencies(full.X, full.Y) < 8 {
+		return shrinkDCT(gray, want.frequencies(full.X, full.Y)).orient(orientation)
+	}
+	// Grey features keep the precision of the block means, which imaging would round.
+	if pix, stride, step := opaqueBytes(img); pix != nil && block > 1 && (want.Gray || channels == 1) {
+		c := want.canvas(full.X, full.Y, channels, 0xff)
+		for y := range full.Y {
+			c.setBytes(pix[y*stride:], step)
+			c.push()
+		}
+		return c.picture(eightBit).orient(orientation)
+	}
+	margin := Margin{}
+	if ycc, ok := img.(*image.YCbCr); ok {
+		img = shrinkYCbCr(ycc, want.shrunkSize(full.X, full.Y))
+	} else if block > 1 {
+		img, margin = shrink(img, block), blockMargin(full.X, full.Y, block).upright(orientation)
+	}
+	p = fromBytes(upright(img, orientation), channels, background)
+	for i := range p.channels {
+		p.channels[i].Margin = margin
+	}
 	if p.Width, p.Height = full.X, full.Y; isSideways(orientation) {
 		p.Width, p.Height = full.Y, full.X
 	}
 	return p
+}
+
+// opaqueBytes returns the pixels of a plain opaque image, which lie step bytes apart, or nil.
+func opaqueBytes(img image.Image) (pix []byte, stride, step int) {
+	switch img := img.(type) {
+	case *image.Gray:
+		return img.Pix, img.Stride, 1
+	case *image.RGBA:
+		if img.Opaque() {
+			return img.Pix, img.Stride, 4
+		}
+	case *image.NRGBA:
+		if img.Opaque() {
+			return img.Pix, img.Stride, 4
+		}
+	}
+	return nil, 0, 0
 }
 
 // upright undoes an EXIF orientation. imaging's own option misses EXIF that
@@ -91,22 +129,20 @@ func upright(img image.Image, orientation int) image.Image {
 	}[orientation](img)
 }
 
-// shrink box-filters an 8-bit image. imaging resizes everything as RGBA, so
-// grey, luma and chroma planes are shrunk by a canvas, which is much faster.
-func shrink(img image.Image, size image.Point) image.Image {
-	if ycc, ok := img.(*image.YCbCr); ok {
-		return shrinkYCbCr(ycc, size)
+// shrink averages blocks of an 8-bit image. The smaller blocks at its right and
+// bottom edges are resized on their own.
+func shrink(img image.Image, block int) image.Image {
+	size := img.Bounds().Size()
+	whole, out := size.Div(block).Mul(block), image.NewNRGBA(image.Rect(0, 0, ceilDiv(size.X, block), ceilDiv(size.Y, block)))
+	for _, part := range []image.Rectangle{
+		{Max: whole}, image.Rect(whole.X, 0, size.X, whole.Y), image.Rect(0, whole.Y, whole.X, size.Y), {Min: whole, Max: size},
+	} {
+		if !part.Empty() {
+			small := imaging.Resize(imaging.Crop(img, part.Add(img.Bounds().Min)), ceilDiv(part.Dx(), block), ceilDiv(part.Dy(), block), imaging.Box)
+			out = imaging.Paste(out, small, part.Min.Div(block))
+		}
 	}
-	if size == img.Bounds().Size() {
-		return img
-	}
-	if gray, ok := img.(*image.Gray); ok {
-		return ToStd([]Plane{shrinkGray(gray, size)})
-	}
-	// imaging.Box gives a pixel wholly to one box, which would shift edges.
-	factor := float64(img.Bounds().Dx()) / float64(size.X)
-	overlap := func(x float64) float64 { return min(max((0.5-max(x, -x))*factor+0.5, 0), 1) }
-	return imaging.Resize(img, size.X, size.Y, imaging.ResampleFilter{Support: 0.5 + 0.5/factor, Kernel: overlap})
+	return out
 }
 
 // shrinkYCbCr also interpolates subsampled chroma, which imaging would repeat.
@@ -216,9 +252,9 @@ func (c *channel) setRange(seen *[256]byte) {
 }
 
 // fromDeep shrinks and converts a 16-bit image, over a background of 0 or 1.
-func fromDeep(img image.RGBA64Image, channels int, size image.Point, background float32) *Picture {
+func fromDeep(img image.RGBA64Image, channels int, want Want, background float32) *Picture {
 	bounds := img.Bounds()
-	c := newCanvas(bounds.Dx(), bounds.Dy(), channels, size, 0xffff)
+	c := want.canvas(bounds.Dx(), bounds.Dy(), channels, 0xffff)
 	for y := range c.height {
 		if gray, ok := img.(*image.Gray16); ok {
 			c.setWords(gray.Pix[y*gray.Stride:], 2)

@@ -18,21 +18,26 @@ type Want struct {
 	// Channel picks one channel, counted from 1. Zero keeps them all.
 	Channel int
 	Part    Part
+
+	jpeg bool
 }
 
 // Oversampling is how many times the wanted size a shrunk picture keeps at
 // least, so that shrinking has little effect on the final resize.
 const Oversampling = 3
 
-// shrunkSize returns the size to which a picture is box-filtered as it is read.
-// A factor below 4 would save no time.
-func (w Want) shrunkSize(width, height int) image.Point {
-	if side := max(w.Width, w.Height); side > 0 {
-		if factor := min(width, height) / Oversampling / side; factor >= 4 {
-			return image.Pt(ceilDiv(width, factor), ceilDiv(height, factor))
-		}
+// block returns the side of the blocks that are averaged as a picture is read. A
+// side below 4 would save no time. Saved models depend on these exact blocks.
+func (w Want) block(width, height int) int {
+	if side := max(w.Width, w.Height); side > 0 && min(width, height)/Oversampling/side >= 4 {
+		return min(width, height) / Oversampling / side
 	}
-	return image.Pt(width, height)
+	return 1
+}
+
+func (w Want) shrunkSize(width, height int) image.Point {
+	block := w.block(width, height)
+	return image.Pt(ceilDiv(width, block), ceilDiv(height, block))
 }
 
 // Pixels describes a picture's values as its file stores them.

@@ -1,9 +1,23 @@
 package picture
 
+import "slices"
+
 // Plane is one channel of a picture, row by row.
 type Plane struct {
 	Width, Height int
 	Pix           []float32
+	Margin        Margin
+}
+
+// Margin is the part of a plane's outermost pixels that lies outside the picture.
+// A picture that was shrunk by whole blocks has one, unless they divide it evenly.
+// Resampling allows for it, so shrinking shifts nothing.
+type Margin struct{ Left, Top, Right, Bottom float64 }
+
+// blockMargin returns the margin of a picture that is shrunk by blocks of a side.
+func blockMargin(width, height, block int) Margin {
+	outside := func(side int) float64 { return float64(ceilDiv(side, block)) - float64(side)/float64(block) }
+	return Margin{Right: outside(width), Bottom: outside(height)}
 }
 
 func newPlane(width, height int) Plane {
@@ -43,16 +57,17 @@ func (p Plane) upright(orientation int) Plane {
 		return p
 	}
 	origin, stepX, stepY := 0, 1, p.Width
-	if orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 {
+	if flipsColumns(orientation) {
 		origin, stepX = origin+p.Width-1, -stepX
 	}
-	if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
+	if flipsRows(orientation) {
 		origin, stepY = origin+(p.Height-1)*p.Width, -stepY
 	}
 	out := newPlane(p.Width, p.Height)
 	if isSideways(orientation) {
 		out.Width, out.Height, stepX, stepY = p.Height, p.Width, stepY, stepX
 	}
+	out.Margin = p.Margin.upright(orientation)
 	for y := range out.Height {
 		dst := out.row(y)
 		for x := range dst {
@@ -62,4 +77,19 @@ func (p Plane) upright(orientation int) Plane {
 	return out
 }
 
-func isSideways(orientation int) bool { return orientation >= 5 && orientation <= 8 }
+func isSideways(orientation int) bool   { return orientation >= 5 && orientation <= 8 }
+func flipsColumns(orientation int) bool { return slices.Contains([]int{2, 3, 7, 8}, orientation) }
+func flipsRows(orientation int) bool    { return slices.Contains([]int{3, 4, 6, 7}, orientation) }
+
+func (m Margin) upright(orientation int) Margin {
+	if flipsColumns(orientation) {
+		m.Left, m.Right = m.Right, m.Left
+	}
+	if flipsRows(orientation) {
+		m.Top, m.Bottom = m.Bottom, m.Top
+	}
+	if isSideways(orientation) {
+		return Margin{Left: m.Top, Top: m.Left, Right: m.Bottom, Bottom: m.Right}
+	}
+	return m
+}

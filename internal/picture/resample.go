@@ -34,18 +34,22 @@ func (p Plane) resample(width, height int, filter imaging.ResampleFilter) Plane 
 	const rowsAtOnce, columnsAtOnce = 12, 16
 	if p.Width*height > max(len(p.Pix), width*height) {
 		// Changing the height first would make a plane larger than either.
+		m := p.Margin
+		p.Margin.Top, p.Margin.Bottom = 0, 0
 		p = p.resample(width, p.Height, filter)
+		p.Margin.Top, p.Margin.Bottom = m.Top, m.Bottom
 	}
-	if p.Height != height {
+	if m := p.Margin; p.Height != height || m.Top+m.Bottom > 0 {
 		out := newPlane(p.Width, height)
-		for b := range bands(p.Height, height, rowsAtOnce, filter) {
+		out.Margin = Margin{Left: m.Left, Right: m.Right}
+		for b := range bands(p.Height, height, m.Top, m.Bottom, rowsAtOnce, filter) {
 			kernel.Gemm(out.matrix().Slice(b.to, b.to+b.Cols, 0, p.Width), 1, b.T(), p.matrix().Slice(b.from, b.from+b.Rows, 0, p.Width), 0)
 		}
 		p = out
 	}
-	if p.Width != width {
+	if m := p.Margin; p.Width != width || m.Left+m.Right > 0 {
 		out := newPlane(width, height)
-		for b := range bands(p.Width, width, columnsAtOnce, filter) {
+		for b := range bands(p.Width, width, m.Left, m.Right, columnsAtOnce, filter) {
 			kernel.Gemm(out.matrix().Slice(0, height, b.to, b.to+b.Cols), 1, p.matrix().Slice(0, height, b.from, b.from+b.Rows), b.Matrix, 0)
 		}
 		p = out
@@ -64,12 +68,13 @@ type band struct {
 	from, to int
 }
 
-// bands yields the weights of all output pixels, so many at a time.
-func bands(from, to, size int, filter imaging.ResampleFilter) iter.Seq[band] {
-	step := float64(from) / float64(to)
+// bands yields the weights of all output pixels, so many at a time. The input
+// has margins before and after it.
+func bands(from, to int, before, after float64, size int, filter imaging.ResampleFilter) iter.Seq[band] {
+	step := (float64(from) - before - after) / float64(to)
 	widening := max(step, 1)
 	reach := filter.Support * widening
-	centre := func(i int) float64 { return (float64(i) + 0.5) * step }
+	centre := func(i int) float64 { return before + (float64(i)+0.5)*step }
 	first := func(i int) int { return max(0, min(int(centre(i)-max(reach-0.5, 0)), from-1)) }
 	end := func(i int) int { return max(first(i)+1, min(int(centre(i)+reach+0.5), from)) }
 	return func(yield func(band) bool) {
@@ -87,6 +92,9 @@ func bands(from, to, size int, filter imaging.ResampleFilter) iter.Seq[band] {
 					weight := float32(1)
 					if high-low > 1 {
 						weight = float32(filter.Kernel((float64(j) + 0.5 - middle) / widening))
+					}
+					if step > 1 && (j == 0 || j == from-1) { // An outermost pixel counts without its margin.
+						weight *= float32(min(float64(j+1), float64(from)-after) - max(float64(j), before))
 					}
 					weights[(j-low)*count] = weight
 					total += weight

@@ -82,7 +82,7 @@ func (f *tiffFile) decodePage(part Part, i int, want Want) (*Picture, error) {
 
 // draw decodes the page over the background that seen chooses so far.
 func (l *layout) draw(want Want, seen *opacity) (*Picture, error) {
-	c := newCanvas(l.width, l.height, l.channels(), want.shrunkSize(l.width, l.height), l.white())
+	c := want.canvas(l.width, l.height, l.channels(), l.white())
 	background := seen.background()
 	err := l.eachRow(func(samples [][]float32) {
 		l.toColors(c.rows, samples)

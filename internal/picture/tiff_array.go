@@ -75,7 +75,7 @@ func (a *array) decode(f *tiffFile, index int, want Want) (*Picture, error) {
 	if err := want.checkMemory(width, height, channels, 4*channels*a.interleaved()); err != nil {
 		return nil, err
 	}
-	c := newCanvas(width, height, channels, want.shrunkSize(width, height), first.white())
+	c := want.canvas(width, height, channels, first.white())
 	start, step := a.offset(axis.isFrame, index), a.offset(axis.isSpatial, 1)
 	decoded := map[int][]float32{}
 	for y := range height {

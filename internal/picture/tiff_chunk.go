@@ -145,7 +145,10 @@ func (l *layout) decompressJPEG(data []byte, rows int) ([]byte, error) {
 			pix[i] = ^pix[i]
 		}
 	default:
-		rgba := imaging.Clone(shrink(img, img.Bounds().Size()))
+		if ycc, ok := img.(*image.YCbCr); ok {
+			img = shrinkYCbCr(ycc, ycc.Rect.Size())
+		}
+		rgba := imaging.Clone(img)
 		pix, stride, step, samples = rgba.Pix, rgba.Stride, 4, 3
 	}
 	if l.bits != 8 || samples != l.interleaved() || img.Bounds().Dx() < l.chunkWidth || img.Bounds().Dy() < rows {

@@ -79,7 +79,7 @@ func fromFrame(frame video.Frame, want Want) *Picture {
 	if frame.Channels == 1 && frame.White == 0xff {
 		return fromImage(&image.Gray{Pix: frame.Pix, Stride: frame.Width, Rect: image.Rect(0, 0, frame.Width, frame.Height)}, 1, want)
 	}
-	c := newCanvas(frame.Width, frame.Height, frame.Channels, want.shrunkSize(frame.Width, frame.Height), float32(frame.White))
+	c := want.canvas(frame.Width, frame.Height, frame.Channels, float32(frame.White))
 	set, step, pixelType := c.setBytes, frame.Channels, eightBit
 	if frame.White > 0xff {
 		set, step, pixelType = c.setWords, 2*frame.Channels, "16-bit"
