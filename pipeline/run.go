@@ -146,7 +146,9 @@ func runCancellable(ctx context.Context, job func(context.Context) (*bind.Outcom
 			}
 			done <- err
 		}()
-		outcome, err = job(ctx)
+		if outcome, err = job(ctx); err == nil {
+			err = outcome.BuildSections(ctx)
+		}
 	}()
 	select {
 	case err := <-done:

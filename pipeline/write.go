@@ -13,9 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/internal/report"
@@ -95,33 +94,36 @@ func (r *run) files(outcome *bind.Outcome, record *Record) writers {
 	if outcome.Table != nil && !r.Shard.Whole() {
 		files[shardFile] = func(w io.Writer) error { return writeRows(w, outcome.Table) }
 	}
-	if len(files)+len(outcome.Summary)+len(outcome.Metrics)+len(outcome.Sections) > 0 {
+	if len(files)+len(outcome.Summary)+len(outcome.Findings)+len(outcome.Metrics)+len(outcome.Sections) > 0 {
 		files[reportFile] = func(w io.Writer) error { return report.Write(w, r.page(outcome, record)) }
 	}
 	return files
 }
 
 func (r *run) page(outcome *bind.Outcome, record *Record) report.Page {
-	settings := result.NewTable("parameter", "value")
-	for _, name := range slices.Sorted(maps.Keys(outcome.Params)) {
-		settings.Add(result.Text(name), result.Text(outcome.Params[name]))
+	page := report.Page{
+		Title: r.recipe.Name, Command: r.Command, Directory: record.Directory,
+		Version: record.Version, Warnings: record.Warnings, Result: &outcome.Result,
 	}
-	settings.Add(result.Text("seed"), result.Number(float64(r.Seed)))
-	title := r.recipe.Name
 	if r.Input != "" {
-		title += " · " + filepath.Base(r.Input)
+		page.Title += " · " + filepath.Base(r.Input)
 	}
 	for _, input := range r.Params.List(bind.MoreInputs) {
-		title += ", " + filepath.Base(input)
+		page.Title += ", " + filepath.Base(input)
 	}
-	return report.Page{
-		Title:    title,
-		Command:  shellquote.Join(r.Command...),
-		Version:  record.Version,
-		Warnings: record.Warnings,
-		Settings: settings,
-		Result:   &outcome.Result,
+	for _, name := range slices.Sorted(maps.Keys(outcome.Params)) {
+		if spec, _ := outcome.Specs.Find(name); name != bind.Input && name != bind.MoreInputs {
+			page.Settings = append(page.Settings, report.Setting{Name: name, Value: outcome.Params[name], Given: outcome.Params[name] != spec.Default})
+		}
 	}
+	seed := report.Setting{Name: "seed", Value: fmt.Sprint(r.Seed), Given: r.Seed != 1}
+	if page.Settings = append(page.Settings, seed); seed.Given {
+		page.Flags = []string{"--seed", seed.Value}
+	}
+	if len(r.PluginPaths) > 0 {
+		page.Flags = append(page.Flags, "--plugins", strings.Join(r.PluginPaths, string(filepath.ListSeparator)))
+	}
+	return page
 }
 
 func (r *run) record(outcome *bind.Outcome) (*Record, error) {

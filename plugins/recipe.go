@@ -24,6 +24,14 @@ type Recipe struct {
 
 func (r Recipe) info() Info { return Info{Name: r.Name} }
 
+// Argument names the recipe on a command line.
+func (r Recipe) Argument() string {
+	if r.Plugin == nil && r.Path != "" {
+		return r.Path
+	}
+	return r.Name
+}
+
 // Recipe returns the recipe of a name, or the script at a path ending in .lua.
 func (r *Registry) Recipe(name string) (Recipe, error) {
 	if !strings.EqualFold(filepath.Ext(name), ".lua") {

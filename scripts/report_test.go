@@ -1,7 +1,8 @@
 package scripts_test
 
 import (
-	"io"
+	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
+	"github.com/lrrlab/lrrlab/plugins"
+	"github.com/lrrlab/lrrlab/plugins/bind"
 	"github.com/lrrlab/lrrlab/result"
 )
 
@@ -32,48 +35,34 @@ func TestReportShowsWhatEachRunHas(t *testing.T) {
 		recipe, input string
 		params        param.Values
 		titles        string
-		pictures      int
+		layers        int
+		slider        bool
 	}{
-		{"faces", few, param.Values{"k": "1", "labels": "none"}, "Input Groups Outliers Structure Convergence", 3},
-		{"outliers", few, param.Values{"features": "pixels:width=9,height=7,color=true", "outlier-label": "person1"}, "Input Outliers Labels Convergence", 3},
-		{"outliers", few, param.Values{"features": "pixels | pca:dims=10", "method": "pca"}, "Input Outliers", 1},
-		{"cluster", few, param.Values{"method": "gaussian"}, "Input Groups Structure Labels", 0},
-		{"cluster", "digits.csv", param.Values{"k": "10"}, "Input Groups Scores Structure Labels Convergence", 0},
-		{"outliers", "digits.csv", param.Values{"shape": "8x8"}, "Input Outliers Convergence", 3},
+		{"faces", few, param.Values{"k": "1", "labels": "none"}, "Samples Structure Convergence Input", 3, true},
+		{"outliers", few, param.Values{"features": "pixels:width=9,height=7,color=true", "outlier-label": "person1"}, "Samples Labels Convergence Input", 3, true},
+		{"outliers", few, param.Values{"features": "pixels | pca:dims=10", "method": "pca"}, "Samples Input", 1, true},
+		{"cluster", few, param.Values{"method": "gaussian"}, "Samples Structure Labels Input", 1, false},
+		{"cluster", "digits.csv", param.Values{"k": "10"}, "Samples Structure Labels Convergence Input", 0, false},
+		{"outliers", "digits.csv", param.Values{"shape": "8x8"}, "Samples Convergence Input", 3, true},
+		{"saliency", "faces/outlier/0[1-3].png", param.Values{"mask": "true"}, "Saliency", 3, false},
 	} {
 		r, _ := reported(t, c.recipe, c.input, c.params)
 		var titles []string
-		pictures := 0
 		for _, section := range r.Sections {
-			if titles = append(titles, section.Title); section.Ranking != nil {
-				for _, sample := range section.Ranking.Samples {
-					pictures = max(pictures, len(sample.Pictures))
-				}
-			}
+			titles = append(titles, section.Title)
 		}
-		if got := strings.Join(titles, " "); got != c.titles || pictures != c.pictures {
-			t.Errorf("%s %v shows %s, with %d pictures an outlier", c.recipe, c.params, got, pictures)
+		shown := r.Sections[0].Samples
+		if got := strings.Join(titles, " "); got != c.titles || len(shown.Layers) != c.layers || (shown.Threshold != nil) != c.slider {
+			t.Errorf("%s %v shows %s, with %d layers and the threshold %v", c.recipe, c.params, got, len(shown.Layers), shown.Threshold)
+		}
+		if shown.Table.String() != r.Table.String() || c.recipe != "saliency" && len(shown.Neighbours) != len(r.Table.Rows) {
+			t.Errorf("%s %v shows %d rows, %d with neighbours", c.recipe, c.params, len(shown.Table.Rows), len(shown.Neighbours))
 		}
 	}
 }
 
-func TestReportAndExportAgreeWithTheTable(t *testing.T) {
+func TestExportAgreesWithTheTable(t *testing.T) {
 	r, out := reported(t, "faces", "faces", param.Values{"k": "8", "export": "true"})
-	shown := map[string]string{}
-	for _, section := range r.Sections {
-		for _, gallery := range section.Galleries {
-			for _, tile := range gallery.Tiles {
-				shown[tile.Name] += strings.Replace(gallery.Title, "Group ", "group-", 1)
-			}
-		}
-		if ranking := section.Ranking; ranking != nil {
-			for _, sample := range ranking.Samples {
-				if sample.Pinned || sample.Score > ranking.Threshold {
-					shown[sample.Name] += "outliers"
-				}
-			}
-		}
-	}
 	groups, flags := r.Table.Column("cluster"), r.Table.Column("outlier")
 	for i, sample := range r.Table.Column("sample") {
 		name, want := sample.String(), "group-"+groups[i].String()
@@ -82,19 +71,35 @@ func TestReportAndExportAgreeWithTheTable(t *testing.T) {
 		}
 		original, _ := os.ReadFile(filepath.Join("../testdata/faces", name))
 		copied, err := os.ReadFile(filepath.Join(out, "export", want, strings.ReplaceAll(name, "/", "_")))
-		if shown[name] != want || err != nil || !slices.Equal(copied, original) {
-			t.Fatalf("%s is in %s, but is shown in %q and exported with %v", name, want, shown[name], err)
+		if err != nil || !slices.Equal(copied, original) {
+			t.Fatalf("%s is in %s, but is exported with %v", name, want, err)
 		}
 	}
 }
 
-func TestGalleryPutsOddMembersLast(t *testing.T) {
-	// With one group for everything, the non-faces are its odd members.
-	r, _ := reported(t, "cluster", "faces/{person1/*,outlier/0[1-3]}.png", param.Values{"k": "1"})
-	tiles := r.Sections[1].Galleries[0].Tiles
-	for i, tile := range tiles {
-		if strings.HasPrefix(tile.Name, "outlier") != (i >= 30) {
-			t.Errorf("%s comes at %d of %d", tile.Name, i+1, len(tiles))
+func TestSectionsAreBuiltOnlyForAReport(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// The map is no picture, which only drawing its section finds out.
+	const inner = `return lab.recipe{ run = function()
+		io.open("maps/a.png", "w"):close()
+		local rows = lab.table({ "sample" }, { { "a" } })
+		return { metrics = { n = 1 }, sections = { lab.report.samples("S", rows, { maps = { { name = "map", folder = "maps" } } }) } }
+	end }`
+	for name, source := range map[string]string{
+		"inner.lua":   inner,
+		"ignores.lua": `return { metrics = lab.run("inner.lua").metrics }`,
+		"uses.lua":    `return { sections = { lab.report.text("T", "t"), lab.run("inner.lua").sections[1] } }`,
+	} {
+		if err := os.WriteFile(name, []byte(source), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for request, drawn := range map[*pipeline.Request]bool{
+		{Recipe: "uses.lua"}: true, {Recipe: "ignores.lua"}: false,
+		{Recipe: "inner.lua", Sweep: pipeline.Sweep{Axes: []pipeline.Axis{{Name: "seed", Values: []string{"1", "2"}}}}}: false,
+	} {
+		if _, err := pipeline.Run(t.Context(), *request); (err != nil) != drawn || drawn && !strings.Contains(err.Error(), "cannot show the map of a") {
+			t.Errorf("%s: %v", request.Recipe, err)
 		}
 	}
 }
@@ -106,14 +111,18 @@ func TestExportCoversWhatWasNotSampled(t *testing.T) {
 	}
 }
 
+// BenchmarkReportOfYaleCaltech times all that the page costs: building its sections, and writing it.
 func BenchmarkReportOfYaleCaltech(b *testing.B) {
-	ran, err := pipeline.Run(b.Context(), pipeline.Request{
-		Recipe: "faces", Input: testenv.Data(b, "yale-caltech"), Params: param.Values{"k": "38", "outlier-label": "outlier"}, Out: b.TempDir(), Seed: 1,
-	})
+	host := bind.NewHost(plugins.NewRegistry())
+	recipe, _ := host.Registry.Recipe("faces")
+	outcome, err := host.Run(b.Context(), recipe, param.Values{"input": testenv.Data(b, "yale-caltech"), "k": "38", "outlier-label": "outlier"})
+	var page bytes.Buffer
 	for err == nil && b.Loop() {
-		err = report.Write(io.Discard, report.Page{Result: &ran.Result})
+		page.Reset()
+		err = cmp.Or(outcome.BuildSections(b.Context()), report.Write(&page, report.Page{Result: &outcome.Result}))
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
+	b.ReportMetric(float64(page.Len())/1e6, "MB")
 }

@@ -2,7 +2,6 @@
 local lab = require("lrrlab")
 
 local columns = lab.samples.columns({ "map", "x", "y", "auc", "f_measure", "mae" })
-local gallery_size = 24
 
 --- Scores each patch by how badly the other patches explain it.
 ---@param X Matrix
@@ -79,15 +78,12 @@ local function run(p)
   return lab.table(columns, rows)
 end
 
-local function gallery(mapped)
-  local overlays, names, notes = {}, {}, {}
-  for i = 1, math.min(#mapped, gallery_size) do
-    local row = mapped[i]
-    overlays[i] = lab.images.read("overlays/" .. row.map:match("^maps/(.*)%.png$") .. ".jpg")
-    names[i], notes[i] = row.sample, row.auc and ("AUC %.2f"):format(row.auc) or ""
-  end
-  local text = ("Overlays of %d of %d pictures: yellow stands out most, dark blue least."):format(#overlays, #mapped)
-  return lab.report.gallery("Saliency", overlays, { names = names, notes = notes, size = 240, text = text })
+local function maps_section(results, p)
+  return lab.report.samples("Saliency", results, {
+    text = "Yellow stands out most, and dark blue least. Click a picture to see it large.",
+    pictures = lab.images.load(p.input, { channel = p.channel }),
+    maps = { { name = "map", folder = "maps" }, { name = "mask", folder = "masks", kind = "mask" } },
+  })
 end
 
 local function summarize(results, p)
@@ -114,7 +110,7 @@ local function summarize(results, p)
     summary[3] = ("AUC %.3f, F-measure %.3f, MAE %.3f (means over %d pictures)"):format(
       metrics.auc, metrics.f_measure, metrics.mae, #judged)
   end
-  return { summary = summary, metrics = metrics, table = results, sections = p.overlay and { gallery(mapped) } or nil }
+  return { summary = summary, metrics = metrics, table = results, sections = { maps_section(results, p) } }
 end
 
 return lab.recipe{
@@ -127,7 +123,7 @@ return lab.recipe{
     { name = "priors", default = true, help = "favour the centre, and what is cut off from the border" },
     { name = "truth", help = "a folder of masks, or a CSV of fixations (file, x, y), to judge the maps by" },
     { name = "mask", default = false, help = "also write masks/<stem>.png" },
-    { name = "overlay", default = true, help = "write overlays/<stem>.jpg, and show them in the report" },
+    { name = "overlay", default = true, help = "write overlays/<stem>.jpg" },
     { name = "method", default = "lrr", help = "what scores the patches: any method that gives scores" },
     { name = "lambda", type = "number", positive = true, help = "weight of the error; 0.2 for lrr" },
     { name = "channel", type = "integer", min = 1, help = "read only this channel of every picture" },

@@ -40,13 +40,18 @@ func SVG(chart Chart) (result.Figure, error) {
 	data = bytes.ReplaceAll(data, []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`))
 	// gonum would leave a picture in its own proportions, and calls its PNG a JPEG.
 	data = bytes.ReplaceAll(data, []byte(`xlink:href="data:image/jpg;`), []byte(`preserveAspectRatio="none" xlink:href="data:image/png;`))
-	return result.Figure{MediaType: "image/svg+xml", Data: data}, err
+	return figure(chart, "image/svg+xml", data), err
 }
 
 // PNG draws the chart at twice the resolution of a standard screen.
 func PNG(chart Chart) (result.Figure, error) {
 	data, err := render(chart, vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(chart.size()), vgimg.UseDPI(dpi))})
-	return result.Figure{MediaType: "image/png", Data: data}, err
+	return figure(chart, "image/png", data), err
+}
+
+func figure(chart Chart, mediaType string, data []byte) result.Figure {
+	_, isMontage := chart.(Montage)
+	return result.Figure{MediaType: mediaType, Data: data, IsChart: !isMontage}
 }
 
 func render(chart Chart, target vg.CanvasWriterTo) ([]byte, error) {

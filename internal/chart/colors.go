@@ -21,8 +21,8 @@ func fade(c color.NRGBA, opacity float64) color.NRGBA {
 	return c
 }
 
-// seriesColor counts from 1; below that it is the grey of samples in no group.
-func seriesColor(n int) color.NRGBA {
+// Palette returns the n-th of many distinct colours. Below 1 it is the grey of samples in no group.
+func Palette(n int) color.NRGBA {
 	distinct := [...]uint32{0x2563c9, 0xe0662b, 0x14977a, 0xb8449b, 0xd9a400, 0x45b0e0, 0x7a52c7, 0x8a5a35, 0xd03b4e, 0x6f9a1f}
 	switch {
 	case n < 1:

@@ -72,7 +72,7 @@ func Histogram(axis Axis, bins int, sets ...[]float64) []Series {
 }
 
 func (s Series) stroke() draw.LineStyle {
-	line := draw.LineStyle{Color: seriesColor(s.Color), Width: 1.6}
+	line := draw.LineStyle{Color: Palette(s.Color), Width: 1.6}
 	if s.Style == Dashed {
 		line.Width, line.Dashes = 1.1, []vg.Length{4, 3}
 	}
@@ -83,13 +83,13 @@ func (s Series) stroke() draw.LineStyle {
 func (s Series) drawKey(c draw.Canvas, at vg.Point) {
 	switch s.Style {
 	case Bars:
-		c.SetColor(fade(seriesColor(s.Color), 0.85))
+		c.SetColor(fade(Palette(s.Color), 0.85))
 		c.Fill(vg.Rectangle{Min: at.Add(vg.Point{X: 3, Y: -4}), Max: at.Add(vg.Point{X: 13, Y: 4})}.Path())
 	case Line, Dashed, LinePoints:
 		c.StrokeLine2(s.stroke(), at.X, at.Y, at.X+16, at.Y)
 	}
 	if s.Style == Points || s.Style == LinePoints || s.Style == ErrorBars {
-		c.DrawGlyphNoClip(draw.GlyphStyle{Color: seriesColor(s.Color), Radius: 2.6, Shape: draw.CircleGlyph{}}, at.Add(vg.Point{X: 8}))
+		c.DrawGlyphNoClip(draw.GlyphStyle{Color: Palette(s.Color), Radius: 2.6, Shape: draw.CircleGlyph{}}, at.Add(vg.Point{X: 8}))
 	}
 }
 
@@ -167,7 +167,7 @@ func (s Series) drawLine(a area) {
 			line.Width = 0.7
 		}
 		if len(points) == 1 {
-			a.DrawGlyph(draw.GlyphStyle{Color: seriesColor(s.Color), Radius: 1.6, Shape: draw.CircleGlyph{}}, points[0])
+			a.DrawGlyph(draw.GlyphStyle{Color: Palette(s.Color), Radius: 1.6, Shape: draw.CircleGlyph{}}, points[0])
 			continue
 		}
 		// The rasteriser takes time quadratic in the length of a jagged path.
@@ -192,7 +192,7 @@ func (s Series) drawBand(a area) {
 		for i := range upper {
 			outline = append(outline, upper[len(upper)-1-i])
 		}
-		a.FillPolygon(fade(seriesColor(s.Color), 0.18), a.ClipPolygonXY(outline))
+		a.FillPolygon(fade(Palette(s.Color), 0.18), a.ClipPolygonXY(outline))
 	}
 }
 
@@ -200,7 +200,7 @@ func (s Series) drawBand(a area) {
 // the picture however many there are.
 func (s Series) drawDots(a area, opacity float64) {
 	radius := vg.Length(max(1.2, min(2.6, 4-0.75*math.Log10(float64(len(s.Y))))))
-	dot := draw.GlyphStyle{Color: fade(seriesColor(s.Color), opacity), Radius: radius, Shape: draw.CircleGlyph{}}
+	dot := draw.GlyphStyle{Color: fade(Palette(s.Color), opacity), Radius: radius, Shape: draw.CircleGlyph{}}
 	taken := map[image.Point]bool{}
 	for i := range min(len(s.X), len(s.Y)) {
 		at, drawable := a.point(s.X[i], s.Y[i])
@@ -225,7 +225,7 @@ func (s Series) drawBars(a area) {
 		right, hasRight := a.point(s.X[i+1], s.Y[i])
 		if hasLeft && hasRight && s.Y[i] != base {
 			right.X -= min(0.6, (right.X-left.X)/5)
-			a.FillPolygon(fade(seriesColor(s.Color), 0.85), a.ClipPolygonXY([]vg.Point{{X: left.X, Y: floor}, left, right, {X: right.X, Y: floor}}))
+			a.FillPolygon(fade(Palette(s.Color), 0.85), a.ClipPolygonXY([]vg.Point{{X: left.X, Y: floor}, left, right, {X: right.X, Y: floor}}))
 		}
 	}
 }

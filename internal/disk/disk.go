@@ -3,10 +3,12 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -52,4 +54,22 @@ func FromHome(path string) string {
 		return filepath.Join(home, path[1:])
 	}
 	return path
+}
+
+// Escape writes each byte that is not UTF-8, as in a Latin-1 name, as %E9.
+func Escape(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var escaped strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&escaped, "%%%02X", text[0])
+		} else {
+			escaped.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return escaped.String()
 }

@@ -1,5 +1,5 @@
-// Package gallery makes the parts of a report that show samples: galleries by
-// group, rankings by score, montages, and the affinity sorted by group.
+// Package gallery makes the parts of a report that show samples: the view of their
+// table with pictures, maps, errors and neighbours; montages; and the affinity.
 package gallery
 
 import (
@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/disintegration/imaging"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/picture"
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
@@ -30,10 +33,16 @@ type Album struct {
 	entries []int
 }
 
-// OfSet shows some entries of a set.
+// OfSet shows some entries of a set. One that cannot be read has no picture.
 func OfSet(set *features.Set, entries []int) Album {
 	a := Album{Count: len(entries), set: set, entries: entries, pictures: func(ctx context.Context, item, side int) ([]image.Image, error) {
+		if set.Entries[entries[item]].Skipped != "" {
+			return nil, nil
+		}
 		thumbnail, err := set.Thumbnail(ctx, entries[item], side)
+		if err != nil && !picture.IsFatal(err) {
+			return nil, nil
+		}
 		return []image.Image{thumbnail}, err
 	}}
 	for _, i := range entries {
@@ -61,14 +70,47 @@ func OfImages(items [][]*features.Image) Album {
 	}}
 }
 
-// load makes the pictures of some items, in parallel.
-func (a Album) load(ctx context.Context, items []int, side int) ([][]image.Image, error) {
+// pick returns an album of some items.
+func (a Album) pick(items []int) Album {
+	if a.set != nil {
+		return OfSet(a.set, linalg.Pick(a.entries, items))
+	}
+	picked := Album{Count: len(items)}
+	if a.pictures != nil {
+		picked.pictures = func(ctx context.Context, item, side int) ([]image.Image, error) {
+			return a.pictures(ctx, items[item], side)
+		}
+	}
+	return picked
+}
+
+// paths returns the full path of each item's file, as a list of pictures would give it.
+func (a Album) paths() ([]string, error) {
+	here, err := os.Getwd()
+	var paths []string
+	for _, i := range a.entries {
+		entry := &a.set.Entries[i]
+		path := entry.Path
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(here, path)
+		}
+		if entry.Page > 0 {
+			path += fmt.Sprint("#", entry.Page)
+		}
+		paths = append(paths, filepath.ToSlash(path))
+	}
+	return paths, err
+}
+
+// load makes the pictures of some items, in parallel. The longer side of the
+// k-th is side(k) at most.
+func (a Album) load(ctx context.Context, items []int, side func(k int) int) ([][]image.Image, error) {
 	loaded := make([][]image.Image, len(items))
 	if a.pictures == nil {
 		return loaded, nil
 	}
 	load := func(k int) (err error) {
-		loaded[k], err = a.pictures(ctx, items[k], side)
+		loaded[k], err = a.pictures(ctx, items[k], side(k))
 		return err
 	}
 	if a.set != nil {
@@ -83,7 +125,7 @@ func (a Album) Montage(ctx context.Context) ([]image.Image, error) {
 	if a.Count > most {
 		return nil, fmt.Errorf("%d pictures are more than the %d that fit in a montage: choose some", a.Count, most)
 	}
-	loaded, err := a.load(ctx, linalg.Span(0, a.Count), min(300, int(1700/math.Sqrt(float64(a.Count+1)))))
+	loaded, err := a.load(ctx, linalg.Span(0, a.Count), func(int) int { return min(300, int(1700/math.Sqrt(float64(a.Count+1)))) })
 	return slices.Concat(loaded...), err
 }
 

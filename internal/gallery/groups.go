@@ -6,30 +6,19 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/maruel/natural"
 
 	"github.com/lrrlab/lrrlab/core/affinity"
-	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/chart"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/result"
-)
-
-const (
-	// maxTiles is the most thumbnails in a section; fewer fit of larger pictures.
-	maxTiles = 3000
-	// leastTiles is the least that is shown of a group, which limits the groups.
-	leastTiles = 6
 )
 
 // Group is the items that share a number or name. Group 0 holds those set aside.
 type Group struct {
 	Name    result.Cell
 	Members []int
-	// Remark is added to its heading.
-	Remark string
 }
 
 // GroupBy groups items by their names, in natural order. The members are in
@@ -62,63 +51,26 @@ func (g Group) Color() int {
 
 func (g Group) isAside() bool { return g.Name == result.Number(0) }
 
-func (g Group) heading() (title, note string) {
-	if title = g.Name.String(); title == "" {
-		return "", ""
-	}
-	if g.Name.Kind() == result.NumberKind {
-		title = "Group " + title
-	}
-	if note = english.Plural(len(g.Members), "sample", ""); g.Remark != "" {
-		note += " · " + g.Remark
-	}
-	return title, note
-}
-
-// AddGalleries adds a gallery for each group, with pictures of the given side.
-// There is a tile for each of the album's items.
-func (a Album) AddGalleries(ctx context.Context, section *result.Section, tiles []result.Tile, groups []Group, side int) error {
-	const area = features.ThumbnailSize * features.ThumbnailSize
-	groups = slices.DeleteFunc(groups, Group.isAside)
-	budget := max(leastTiles, maxTiles*area/max(area, side*side))
-	if most := budget / leastTiles; len(groups) > most {
-		section.Text += fmt.Sprintf("\n\nThe first %d of %d groups are shown.", most, len(groups))
-		groups = groups[:most]
-	}
-	limit := groupLimit(groups, budget)
+// compareWithLabels names each group's most common label, and marks the members with another.
+func compareWithLabels(groups []Group, labels []result.Cell) (remarks map[string]string, marked []int) {
+	remarks = map[string]string{}
 	for _, group := range groups {
-		gallery := result.Gallery{Size: side}
-		gallery.Title, gallery.Note = group.heading()
-		// The end of a group holds its doubtful members, so the middle is left out.
-		shown, omitted, head := group.Members, max(0, len(group.Members)-limit), limit-limit/3
-		if omitted > 0 {
-			shown = slices.Concat(shown[:head], shown[head+omitted:])
-		}
-		pictures, err := a.load(ctx, shown, side)
-		if err != nil {
-			return err
-		}
-		for k, item := range shown {
-			tile := tiles[item]
-			if tile.Pictures = pictures[k]; k == head {
-				tile.Omitted = omitted
+		counts, usual := map[result.Cell]int{}, result.Cell{}
+		for _, label := range linalg.Pick(labels, group.Members) {
+			if label.Kind() != result.EmptyKind {
+				if counts[label]++; counts[label] > counts[usual] {
+					usual = label
+				}
 			}
-			gallery.Tiles = append(gallery.Tiles, tile)
 		}
-		section.Galleries = append(section.Galleries, gallery)
+		others := slices.DeleteFunc(slices.Clone(group.Members), func(i int) bool { return labels[i] == usual || labels[i].Kind() == result.EmptyKind })
+		if marked = append(marked, others...); len(others) > 0 {
+			remarks[group.Name.String()] = fmt.Sprintf("label %s, and %d with another", usual, len(others))
+		} else if len(counts) > 0 {
+			remarks[group.Name.String()] = "label " + usual.String()
+		}
 	}
-	return nil
-}
-
-// groupLimit returns the most members that any group may show within a budget.
-func groupLimit(groups []Group, budget int) int {
-	return sort.Search(budget, func(limit int) bool {
-		total := 0
-		for _, group := range groups {
-			total += min(limit+1, len(group.Members))
-		}
-		return total > budget
-	})
+	return remarks, marked
 }
 
 // Affinity draws w with its samples sorted by group.

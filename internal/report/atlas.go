@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"html/template"
 	"image"
 	"image/draw"
 	"image/jpeg"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,22 +20,18 @@ import (
 // would each repeat a header, and be slow for a browser to open.
 type atlas struct {
 	places map[image.Image]sprite
-	// style has a class for each sheet.
+	// sizes has the width and height of each sheet, and style a CSS class for each.
+	sizes [][2]int
 	style string
 }
 
-// A sprite is the class and style that show one picture of a sheet.
-type sprite struct {
-	Class string       `json:"class"`
-	Style template.CSS `json:"style"`
-}
+// A sprite is a picture's sheet, and its x, y, width and height there.
+type sprite [5]int
 
 const (
 	// Sheets are small enough to encode in parallel, and to decode when first seen.
 	sheetWidth, sheetHeight = 1024, 512
 	quality                 = 78
-	// blockySize is the size up to which a picture is enlarged without smoothing.
-	blockySize = 32
 )
 
 // A raster is a picture's bytes, row by row: one a pixel if grey, or else four.
@@ -91,11 +87,7 @@ func (m *spriteSheet) place(r raster) (placed sprite, fits bool) {
 		return placed, false
 	}
 	m.rasters, m.cells, m.bounds = append(m.rasters, r), append(m.cells, cell.Add(at)), m.bounds.Union(cell.Add(at))
-	placed = sprite{fmt.Sprint("s", m.number), template.CSS(fmt.Sprintf("--x:%d;--y:%d;--w:%d;--h:%d", at.X, at.Y, size.X, size.Y))}
-	if max(size.X, size.Y) <= blockySize {
-		placed.Class += " blocky"
-	}
-	return placed, true
+	return sprite{m.number, at.X, at.Y, size.X, size.Y}, true
 }
 
 func pack(sections []result.Section) (*atlas, error) {
@@ -122,20 +114,21 @@ func pack(sections []result.Section) (*atlas, error) {
 	rules, failures := make([]string, len(sheets)), make([]error, len(sheets))
 	work.For(len(sheets), func(i int) { rules[i], failures[i] = sheets[i].cssRule() })
 	a.style = strings.Join(rules, "\n")
+	for _, sheet := range sheets {
+		a.sizes = append(a.sizes, [2]int{sheet.bounds.Dx(), sheet.bounds.Dy()})
+	}
 	return a, errors.Join(failures...)
 }
 
 func allPictures(sections []result.Section) []image.Image {
 	var pictures []image.Image
 	for _, section := range sections {
-		for _, gallery := range section.Galleries {
-			for _, tile := range gallery.Tiles {
-				pictures = append(pictures, tile.Pictures...)
-			}
+		if section.Samples == nil {
+			continue
 		}
-		if section.Ranking != nil {
-			for _, sample := range section.Ranking.Samples {
-				pictures = append(pictures, sample.Pictures...)
+		for _, layer := range section.Samples.Layers {
+			for _, row := range slices.Sorted(maps.Keys(layer.Pictures)) {
+				pictures = append(pictures, layer.Pictures[row])
 			}
 		}
 	}
@@ -145,19 +138,11 @@ func allPictures(sections []result.Section) []image.Image {
 	return pictures
 }
 
-func (a *atlas) sprites(pictures []image.Image) []sprite {
-	sprites := make([]sprite, len(pictures))
-	for i, picture := range pictures {
-		sprites[i] = a.places[picture]
-	}
-	return sprites
-}
-
 // cssRule returns the CSS class that holds the sheet.
 func (m *spriteSheet) cssRule() (string, error) {
 	var encoded bytes.Buffer
 	err := jpeg.Encode(&encoded, m.paint(), &jpeg.Options{Quality: quality})
-	return fmt.Sprintf(".s%d{--sheet:%d;background-image:url(%s)}", m.number, m.bounds.Dx(), dataURL("image/jpeg", encoded.Bytes())), err
+	return fmt.Sprintf(".s%d{background-image:url(%s)}", m.number, dataURL("image/jpeg", encoded.Bytes())), err
 }
 
 // paint repeats each picture's edges over the rest of its cell, since a sharp

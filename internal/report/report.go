@@ -2,51 +2,55 @@
 package report
 
 import (
-	"bufio"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"html/template"
 	"io"
+	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/result"
 )
 
 // Page is a result and what made it.
 type Page struct {
 	Title string
-	// Command repeats the run when pasted into a shell.
-	Command string
+	// Command repeats the run, from Directory.
+	Command   []string
+	Directory string
+	// Flags are added to the commands that the page suggests.
+	Flags   []string
 	Version string
 	// Warnings are those that the run printed.
 	Warnings []string
-	// Settings lists the resolved parameters, and may be nil.
-	Settings *result.Table
+	Settings []Setting
 	Result   *result.Result
+}
+
+// Setting is the value of a parameter.
+type Setting struct {
+	Name, Value string
+	// Given tells that the user set it to other than its default.
+	Given bool
 }
 
 var (
 	//go:embed page.html
 	layout string
-	//go:embed page.css
-	style string
-	//go:embed ranking.js
-	script string
+	//go:embed css/*.css js/*.js
+	assets embed.FS
 )
 
-const (
-	// maxRows is the most rows of a table that a page holds.
-	maxRows = 500
-	// openTiles is how many tiles of a group show before it is unfolded.
-	openTiles = 56
-	// captionedSize is the least picture size with room for a caption under it.
-	captionedSize = 80
-)
+// maxRows is the most rows that a page holds of a table that is not of samples.
+const maxRows = 500
 
 // Write writes the page.
 func Write(w io.Writer, page Page) error {
-	pictures, err := pack(page.Result.Sections)
+	sections := withResults(page.Result)
+	pictures, err := pack(sections)
 	if err != nil {
 		return err
 	}
@@ -55,20 +59,48 @@ func Write(w io.Writer, page Page) error {
 		"brief":      func(v float64) string { return result.Number(v).Brief() },
 		"paragraphs": func(text string) []string { return strings.Split(text, "\n\n") },
 		"source":     func(f result.Figure) template.URL { return template.URL(dataURL(f.MediaType, f.Data)) },
-		"sprites":    pictures.sprites,
-		"gallery":    viewGallery,
-		"ranking":    func(r *result.Ranking) (*rankingView, error) { return viewRanking(r, pictures) },
+		"shell":      shellLine,
+		"samples":    func(s *result.Samples) (template.JS, error) { return page.encode(s, pictures) },
 		"table":      viewTable,
 	}).Parse(layout)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(w, 1<<16)
-	view := pageView{Page: page, Chapters: chapters(page.Result), Style: template.CSS(style + pictures.style), Script: template.JS(script)}
-	if err := parsed.Execute(out, view); err != nil {
+	view := pageView{
+		Page: page, Chapters: chapters(sections), Findings: slices.Clone(page.Result.Findings),
+		Given: slices.DeleteFunc(slices.Clone(page.Settings), func(s Setting) bool { return !s.Given }),
+		Style: template.CSS(joined("css/*") + pictures.style), Script: template.JS(script()),
+	}
+	slices.SortStableFunc(view.Findings, func(a, b result.Finding) int { return leads(b) - leads(a) })
+	var out strings.Builder
+	if err := parsed.Execute(&out, view); err != nil {
 		return err
 	}
-	return out.Flush()
+	_, err = io.WriteString(w, disk.Escape(out.String()))
+	return err
+}
+
+func leads(f result.Finding) int {
+	if f.Trust == result.Guess {
+		return 1
+	}
+	return 0
+}
+
+func joined(pattern string) string {
+	var all []byte
+	names, _ := fs.Glob(assets, pattern) // fails only on a malformed pattern
+	for _, name := range names {
+		source, _ := assets.ReadFile(name)
+		all = append(all, source...)
+	}
+	return string(all)
+}
+
+// script joins the modules into one, without their imports, exports and comments.
+// So their top-level names must differ, and their top level may only declare.
+func script() string {
+	return regexp.MustCompile(`(?m)^import .*\n|^export |^ *(//|/\*\*|\*).*\n`).ReplaceAllString(joined("js/*"), "") + "start();\n"
 }
 
 func dataURL(mediaType string, data []byte) string {
@@ -77,19 +109,34 @@ func dataURL(mediaType string, data []byte) string {
 
 type pageView struct {
 	Page
+	Findings []result.Finding
+	Given    []Setting
 	Chapters [][]result.Section
 	Style    template.CSS
 	Script   template.JS
 }
 
-// chapters joins the sections that share a heading, and adds the result's table
-// unless one of them shows it.
-func chapters(r *result.Result) [][]result.Section {
-	sections := r.Sections
-	if r.Table != nil && !slices.ContainsFunc(sections, func(s result.Section) bool { return s.Table == r.Table }) {
-		sections = append(slices.Clip(sections), result.Section{Title: "results.csv", Table: r.Table})
+// withResults returns the sections, and one more for the result's table unless they show it.
+func withResults(r *result.Result) []result.Section {
+	shows := func(s result.Section) bool {
+		table := s.Table
+		if s.Samples != nil {
+			table = s.Samples.Table
+		}
+		return table != nil && len(table.Rows) == len(r.Table.Rows) && slices.Equal(table.Columns, r.Table.Columns)
 	}
-	var joined [][]result.Section
+	if r.Table == nil || slices.ContainsFunc(r.Sections, shows) {
+		return r.Sections
+	}
+	section := result.Section{Title: "results.csv", Table: r.Table}
+	if slices.Contains(r.Table.Columns, "sample") {
+		section.Table, section.Samples = nil, &result.Samples{Table: r.Table}
+	}
+	return append(slices.Clip(r.Sections), section)
+}
+
+// chapters joins the sections that share a heading.
+func chapters(sections []result.Section) (joined [][]result.Section) {
 	for i, section := range sections {
 		if i == 0 || section.Title != sections[i-1].Title {
 			joined = append(joined, nil)
@@ -100,49 +147,36 @@ func chapters(r *result.Result) [][]result.Section {
 }
 
 type tableView struct {
-	Columns []columnView
-	Rows    [][]result.Cell
-	Total   int
+	// Head has the columns' names.
+	Head  []cellView
+	Rows  [][]cellView
+	Total int
 }
 
-type columnView struct {
-	Index   int
-	Name    string
-	Numeric bool
+type cellView struct {
+	Text          string
+	Numeric, Best bool
 }
 
-// viewTable leaves out the columns that are empty in every row.
-func viewTable(t *result.Table) tableView {
-	view := tableView{Rows: t.Rows[:min(len(t.Rows), maxRows)], Total: len(t.Rows)}
-	for j, name := range t.Columns {
-		if len(t.Rows) == 0 || slices.ContainsFunc(t.Rows, func(row []result.Cell) bool { return row[j].Kind() != result.EmptyKind }) {
-			view.Columns = append(view.Columns, columnView{j, name, t.Numeric(j)})
+func viewTable(s result.Section) tableView {
+	t := s.Table
+	view := tableView{Rows: make([][]cellView, min(len(t.Rows), maxRows)), Total: len(t.Rows)}
+	for _, j := range filledColumns(t) {
+		numeric := t.Numeric(j)
+		view.Head = append(view.Head, cellView{Text: t.Columns[j], Numeric: numeric})
+		for i := range view.Rows {
+			view.Rows[i] = append(view.Rows[i], cellView{t.Rows[i][j].Brief(), numeric, s.Best[[2]int{i, j}]})
 		}
 	}
 	return view
 }
 
-type galleryView struct {
-	result.Gallery
-	// Style is "names" without pictures, and otherwise "compact" or "captioned".
-	Style        string
-	Open, Folded []result.Tile
-}
-
-func viewGallery(g result.Gallery, among int) galleryView {
-	view, open := galleryView{Gallery: g, Style: "captioned"}, openTiles
-	switch {
-	case !slices.ContainsFunc(g.Tiles, func(t result.Tile) bool { return len(t.Pictures) > 0 }):
-		view.Style = "names"
-	case g.Size < captionedSize:
-		view.Style = "compact"
+// filledColumns leaves out the columns that are empty in every row.
+func filledColumns(t *result.Table) (filled []int) {
+	for j := range t.Columns {
+		if len(t.Rows) == 0 || slices.ContainsFunc(t.Rows, func(row []result.Cell) bool { return row[j].Kind() != result.EmptyKind }) {
+			filled = append(filled, j)
+		}
 	}
-	if among == 1 {
-		open *= 3
-	}
-	if len(g.Tiles) <= open+open/4 {
-		open = len(g.Tiles)
-	}
-	view.Open, view.Folded = g.Tiles[:open], g.Tiles[open:]
-	return view
+	return filled
 }

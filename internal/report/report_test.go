@@ -8,10 +8,15 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"io"
+	"maps"
+	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/result"
 )
@@ -46,15 +51,15 @@ func TestChaptersAndTables(t *testing.T) {
 
 func TestEveryPictureIsFoundOnItsSheet(t *testing.T) {
 	random := work.Rand(1, "atlas", 0)
-	var tiles []result.Tile
+	var pictures []image.Image
 	for range 300 {
 		corner := image.Pt(random.IntN(5), random.IntN(5))
 		bounds := image.Rectangle{Min: corner, Max: corner.Add(image.Pt(1+random.IntN(150), 1+random.IntN(150)))}
 		picture := []draw.Image{image.NewGray(bounds), image.NewRGBA(bounds)}[random.IntN(2)]
 		draw.Draw(picture, bounds, image.NewUniform(color.RGBA{uint8(random.IntN(256)), uint8(random.IntN(256)), 90, 255}), image.Point{}, draw.Src)
-		tiles = append(tiles, result.Tile{Pictures: []image.Image{picture, picture}})
+		pictures = append(pictures, picture)
 	}
-	packed, err := pack([]result.Section{{Galleries: []result.Gallery{{Tiles: tiles}}}})
+	packed, err := pack(showing(pictures))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,50 +69,84 @@ func TestEveryPictureIsFoundOnItsSheet(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if len(sheets) < 3 || len(packed.places) != len(tiles) {
+	if len(sheets) < 3 || len(packed.places) != len(pictures) {
 		t.Fatalf("%d pictures on %d sheets", len(packed.places), len(sheets))
 	}
 	for picture, place := range packed.places {
-		var x, y, w, h int
-		if _, err := fmt.Sscanf(string(place.Style), "--x:%d;--y:%d;--w:%d;--h:%d", &x, &y, &w, &h); err != nil || image.Pt(w, h) != picture.Bounds().Size() {
-			t.Fatalf("%v is placed at %s: %v", picture.Bounds(), place.Style, err)
+		x, y, w, h := place[1], place[2], place[3], place[4]
+		sheet := sheets[fmt.Sprint("s", place[0])]
+		if size := packed.sizes[place[0]]; image.Pt(w, h) != picture.Bounds().Size() || sheet.Bounds().Size() != image.Pt(size[0], size[1]) {
+			t.Fatalf("%v is placed at %v", picture.Bounds(), place)
 		}
-		sheet := sheets[strings.Fields(place.Class)[0]]
 		for _, got := range []color.Color{sheet.At(x, y), sheet.At(x+w-1, y+h-1)} {
 			r, g, _, _ := got.RGBA()
 			wantR, wantG, _, _ := picture.At(picture.Bounds().Min.X, picture.Bounds().Min.Y).RGBA()
 			if max(r, wantR)-min(r, wantR) > 5<<8 || max(g, wantG)-min(g, wantG) > 5<<8 {
-				t.Fatalf("%s %s shows %v", place.Class, place.Style, got)
+				t.Fatalf("%v shows %v", place, got)
 			}
 		}
 	}
 }
 
-// largePage is the report of n samples, the first 3000 with a thumbnail of noise.
+func showing(pictures []image.Image) []result.Section {
+	return []result.Section{{Samples: &result.Samples{Layers: []result.Layer{{Pictures: maps.Collect(slices.All(pictures))}}}}}
+}
+
+// largePage is the report of n samples in 40 groups, the first 3000 with a thumbnail of noise.
 func largePage(n int) Page {
-	random := work.Rand(1, "crowd", n)
-	ranking, galleries := &result.Ranking{Threshold: 0.9}, make([]result.Gallery, 40)
+	random, layer := work.Rand(1, "crowd", n), result.Layer{Name: "picture", Kind: result.PictureLayer, Pictures: map[int]image.Image{}}
+	table := result.NewTable("sample", "cluster", "score", "confidence")
 	for i := range n {
-		tile := result.Tile{Name: fmt.Sprintf("folder%d/picture%d.png", i%40, i)}
 		if i < 3000 {
 			picture := image.NewGray(image.Rect(0, 0, 56, 64))
 			for k := range picture.Pix {
 				picture.Pix[k] = uint8(k/20 + random.IntN(16))
 			}
-			tile.Pictures = []image.Image{picture}
-			galleries[i%40].Size, galleries[i%40].Tiles = 56, append(galleries[i%40].Tiles, tile)
+			layer.Pictures[i] = picture
 		}
-		ranking.Samples = append(ranking.Samples, result.Ranked{Tile: tile, Score: 1 - (float64(i)+0.5)/float64(n)})
+		table.Add(result.Text(fmt.Sprintf("folder%d/picture%d.png", i%40, i)), result.Number(float64(1+i%40)),
+			result.Number(1-(float64(i)+0.5)/float64(n)), result.Number(float64(random.IntN(1000))/1000))
 	}
-	return Page{Result: &result.Result{Sections: []result.Section{{Galleries: galleries, Ranking: ranking}}}}
+	samples := &result.Samples{Table: table, Groups: "cluster", Threshold: &result.Threshold{At: 0.9}, Layers: []result.Layer{layer}}
+	return Page{Result: &result.Result{Sections: []result.Section{{Samples: samples}}}}
 }
 
 func TestEqualPicturesAreStoredOnce(t *testing.T) {
 	box := image.Rect(0, 0, 8, 4)
 	pictures := []image.Image{image.NewGray(box), image.NewGray(box), image.NewGray(image.Rect(0, 0, 4, 8))}
-	packed, err := pack([]result.Section{{Galleries: []result.Gallery{{Tiles: []result.Tile{{Pictures: pictures}}}}}})
-	if got := packed.sprites(pictures); err != nil || got[0] != got[1] || got[0] == got[2] {
-		t.Errorf("they are placed at %v: %v", got, err)
+	packed, err := pack(showing(pictures))
+	if at := packed.places; err != nil || at[pictures[0]] != at[pictures[1]] || at[pictures[0]] == at[pictures[2]] {
+		t.Errorf("they are placed at %v: %v", at, err)
+	}
+}
+
+func TestLatin1StaysUTF8(t *testing.T) {
+	const name = "caf\xe9.png"
+	table := result.NewTable("sample")
+	table.Add(result.Text(name))
+	page := render(t, Page{Title: name, Warnings: []string{name}, Command: []string{name}, Result: &result.Result{Summary: []string{name}, Table: table}})
+	if !utf8.ValidString(page) || !strings.Contains(page, `["caf%E9.png"]`) || !strings.Contains(page, "<h1>caf%E9.png") {
+		t.Error("the name is not escaped")
+	}
+}
+
+func TestShellGetsEveryWordBack(t *testing.T) {
+	words := []string{"plain/a.png", "", "a b", "it's", `$(echo no)`, "`echo no`", "#x", "~", "*", "{a,b}", "a;b", "!1", `\`, "=x", "é", "caf\xe9 '1", "a\r\nb"}
+	line := shellLine(append([]string{"printf", `%s\0`}, words...))
+	out, err := exec.Command(testenv.Program(t, "bash"), "-c", line).Output()
+	if string(out) != strings.Join(words, "\x00")+"\x00" || err != nil || !utf8.ValidString(line) || strings.ContainsAny(line, "\r\n") {
+		t.Errorf("%s prints %q: %v", line, out, err)
+	}
+}
+
+func TestAGuessLeadsAndGivenValuesStandApart(t *testing.T) {
+	page := render(t, Page{Settings: []Setting{{"k", "3", true}, {"method", "lrr", false}}, Result: &result.Result{
+		Findings: []result.Finding{{Text: "3 groups"}, {Text: "No clear groups", Trust: result.Guess}}, Chosen: []result.Choice{{Name: "λ", Value: "0.2"}},
+	}})
+	_, header, _ := strings.Cut(page, "<header")
+	header, _, _ = strings.Cut(header, "</header>")
+	if !regexp.MustCompile(`(?s)No clear groups.*3 groups.*You gave.*--k 3.*Chosen from the data.*0\.2`).MatchString(header) || strings.Contains(header, "lrr") {
+		t.Error(header)
 	}
 }
 

@@ -1,9 +1,8 @@
 package bind
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"strconv"
 
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
@@ -11,6 +10,7 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/chart"
 	"github.com/lrrlab/lrrlab/internal/gallery"
+	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/result"
 	"github.com/lrrlab/lrrlab/samples"
 )
@@ -21,6 +21,43 @@ const (
 )
 
 var shapeOption = slot{"shape?", "table", "{ height, width } of the picture in a matrix's column: row by row, unless by_column = true"}
+
+func albumBindings() []binding {
+	described := []slot{{"names?", "string[]", "by default a set's own, or numbers"}, {"notes?", "string[]", "shown after the names"}, shapeOption}
+	return []binding{{
+		name: "lab.report.gallery",
+		help: "Makes a section that shows samples side by side, in one gallery or one per group. " +
+			"Past 3000 thumbnails, the middle of each large group has only names.",
+		args: []slot{titleSlot, {"pictures?", luaPictures, picturesHelp + "; without it, names are shown"}},
+		options: param.Specs{{
+			Name: "size", Type: param.Integer, Default: "56", Min: new(16.0), Max: new(512.0),
+			Help: "a picture's longer side in pixels; from 80, its name is written under it",
+		}, textOption},
+		objectOptions: append([]slot{
+			groupsOption, rankOption,
+			{"remarks?", "table", "a text for each group's heading, keyed by the group"},
+			{"marked?", "boolean[]", "the samples to outline"},
+		}, described...),
+		returns: sectionSlots,
+		run:     gallerySection,
+	}, {
+		name: "lab.report.ranking",
+		help: "Makes a section with the scores' histogram, a threshold slider, and the flagged samples, which the reader can export.",
+		args: []slot{titleSlot, {"scores", "number[]", "the higher, the more of an outlier"}}, options: param.Specs{textOption},
+		objectOptions: append([]slot{
+			{"threshold?", "number", "where the slider starts"},
+			{"flagged?", "boolean[]", "what the run flagged; those below the threshold stay flagged"},
+			{"known?", "boolean[]", "the true outliers, to score each threshold by"},
+			{"labels?", "string[]", ""},
+			{"pictures?", luaPictures, picturesHelp},
+			{"X?", "Matrix", "the samples as they were fitted"},
+			{"E?", "Matrix", "their errors, to show beside X − E"},
+			{"columns?", "integer[]", "the sample behind each column of X, if not all were fitted"},
+		}, described...),
+		returns: sectionSlots,
+		run:     rankingSection,
+	}}
+}
 
 func (v value) album() gallery.Album {
 	_, isSamples := holding[*samples.Table](v)
@@ -61,17 +98,13 @@ func (v value) shape(x *mat.Dense) (shape gallery.Shape) {
 	return shape
 }
 
-// tiles reads the names and notes of an album's items, and which are marked.
-func (c *call) tiles(album gallery.Album, marked value) []result.Tile {
-	names, notes := album.Names, c.option("notes").notes(album.Count)
-	if names == nil || c.option("names").given() {
-		names = c.option("names").notes(album.Count)
+// items reads the names and notes of an album's items, and which are marked.
+func (c *call) items(album gallery.Album, marked value) gallery.Items {
+	items := gallery.Items{Album: album, Names: album.Names, Notes: c.option("notes").notes(album.Count), Marked: marked.flags(album.Count)}
+	if items.Names == nil || c.option("names").given() {
+		items.Names = c.option("names").notes(album.Count)
 	}
-	tiles := make([]result.Tile, album.Count)
-	for i, mark := range marked.flags(album.Count) {
-		tiles[i] = result.Tile{Name: cmp.Or(names[i], strconv.Itoa(i+1)), Note: notes[i], Marked: mark}
-	}
-	return tiles
+	return items
 }
 
 // groups reads a number or name for each of n items, and sorts each group by
@@ -98,38 +131,49 @@ func gallerySection(c *call) (lua.LValue, error) {
 		album.Count = c.option("names").table().Len()
 	}
 	groups := c.option("groups").groups(album.Count)
+	view := c.items(album, c.option("marked")).InGroups(groups)
+	view.Size, view.Remarks = c.options.Int("size"), map[string]string{}
 	if remarks := c.option("remarks"); remarks.given() {
-		for i, group := range groups {
-			groups[i].Remark = lua.LVAsString(remarks.table().RawGet(cellValue(group.Name)))
+		for _, group := range groups {
+			view.Remarks[group.Name.String()] = lua.LVAsString(remarks.table().RawGet(cellValue(group.Name)))
 		}
 	}
-	section := c.section()
-	return wrap(c.interpreter, section), album.AddGalleries(c.L.Context(), section, c.tiles(album, c.option("marked")), groups, c.options.Int("size"))
+	return c.viewSection(view), nil
 }
 
 func rankingSection(c *call) (lua.LValue, error) {
-	r := gallery.Ranking{Scores: c.arg(2).numbers()}
-	n := len(r.Scores)
+	scores := c.arg(2).numbers()
+	n := len(scores)
 	album := gallery.Album{Count: n}
 	if pictures := c.option("pictures"); pictures.given() {
 		album = pictures.album()
 		pictures.checkLength(album.Count, n)
 	}
-	r.Tiles, r.Labels = c.tiles(album, c.option("known")), c.option("labels").notes(n)
-	if threshold := c.option("threshold"); threshold.given() {
-		r.Threshold = new(threshold.number())
+	var threshold *float64
+	if given := c.option("threshold"); given.given() {
+		threshold = new(given.number())
 	}
-	if flagged := c.option("flagged"); flagged.given() {
-		r.Flagged = flagged.flags(n)
+	var flagged []bool
+	if given := c.option("flagged"); given.given() {
+		flagged = given.flags(n)
 	}
+	view, err := c.items(album, c.option("known")).Ranked(c.option("labels").notes(n), scores, threshold, flagged)
 	if c.option("X").given() || c.option("E").given() {
-		r.X, r.E, r.Columns = c.option("X").matrix(), c.option("E").matrix(), c.option("columns").selection(n)
+		errors := gallery.Errors{Columns: gallery.Columns{X: c.option("X").matrix(), Rows: c.option("columns").selection(n)}, E: c.option("E").matrix()}
 		if shape := c.option("shape"); shape.given() {
-			r.Shape = shape.shape(r.X)
+			errors.Shape = shape.shape(errors.X)
 		}
+		c.check(errors.Check())
+		view.Errors = func(context.Context, []int) (gallery.Errors, error) { return errors, nil }
 	}
-	section := c.section()
-	return wrap(c.interpreter, section), album.AddRanking(c.L.Context(), section, r)
+	return c.viewSection(view), err
+}
+
+func (c *call) viewSection(view gallery.View) lua.LValue {
+	return c.section(func(ctx context.Context, s *result.Section) (err error) {
+		s.Samples, err = view.Build(ctx)
+		return err
+	})
 }
 
 func plotMontage(c *call) (lua.LValue, error) {
@@ -139,13 +183,16 @@ func plotMontage(c *call) (lua.LValue, error) {
 	if captions := c.option("captions"); captions.given() {
 		montage.Captions = captions.notes(len(pictures))
 	}
-	return wrap(c.interpreter, &figure{montage}), nil
+	return c.figure(montage), nil
 }
 
 func plotAffinity(c *call) (lua.LValue, error) {
-	w := c.arg(1).affinity()
-	plot, err := gallery.Affinity(c.L.Context(), w, c.arg(2).groups(w.Size()))
-	plot.Title, plot.Columns.Label, plot.Rows.Label = c.options["title"], c.options["xlabel"], c.options["ylabel"]
-	plot.Width, plot.Height = c.options.Float("width"), c.options.Float("height")
-	return wrap(c.interpreter, &figure{plot}), err
+	w, options := c.arg(1).affinity(), c.options
+	groups := c.arg(2).groups(w.Size())
+	return wrap(c.interpreter, &figure{func(ctx context.Context) (chart.Chart, error) {
+		plot, err := gallery.Affinity(ctx, w, groups)
+		plot.Title, plot.Columns.Label, plot.Rows.Label = options["title"], options["xlabel"], options["ylabel"]
+		plot.Width, plot.Height = options.Float("width"), options.Float("height")
+		return plot, err
+	}}), nil
 }

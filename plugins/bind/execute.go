@@ -59,7 +59,7 @@ func (h *Host) Summarize(ctx context.Context, recipe plugins.Recipe, params para
 	}
 	outcome := &Outcome{Params: params}
 	if err == nil {
-		outcome.Specs = d.Params
+		outcome.Specs, s.running = d.Params, invocation{recipe.Argument(), d.Params, params}
 		returned, err = first(s.Call(d.summarize, wrap(s, rows), s.paramTable(d.Params, params)))
 	}
 	return s.finish(recipe, returned, outcome, err)
@@ -151,6 +151,7 @@ func (s *interpreter) runRecipe(recipe plugins.Recipe, given param.Values) (lua.
 		return nil, nil, err
 	}
 	p := s.paramTable(d.Params, params)
+	s.running = invocation{recipe.Argument(), d.Params, given}
 	returned, err = first(s.Call(d.run, p))
 	switch {
 	case err != nil || !d.Shardable:

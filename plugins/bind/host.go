@@ -10,6 +10,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 	"github.com/lrrlab/lrrlab/plugins/vm"
 	"github.com/lrrlab/lrrlab/scripts"
@@ -50,6 +51,8 @@ type interpreter struct {
 	folders []fs.FS
 	// depth counts the recipes that called this one.
 	depth int
+	// running is the recipe, as it was called.
+	running invocation
 	// declared tells that the script has called lab.recipe.
 	declared bool
 	workers  *workers
@@ -59,6 +62,13 @@ type interpreter struct {
 	// builtIns and strictTables let a copier rebuild what Go made.
 	builtIns     map[string]lua.LValue
 	strictTables map[*lua.LTable]knownKeys
+}
+
+type invocation struct {
+	// name is the recipe's, or the path of its script.
+	name  string
+	specs param.Specs
+	given param.Values
 }
 
 // newInterpreter returns an interpreter that the caller must close.

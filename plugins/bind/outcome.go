@@ -1,10 +1,12 @@
 package bind
 
 import (
+	"context"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/model"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/result"
@@ -12,14 +14,29 @@ import (
 
 // Outcome is what running a recipe gave.
 type Outcome struct {
+	// Result has its sections only after [Outcome.BuildSections].
 	result.Result
 	Model *model.Model
 	// Params are the values of Specs, defaults included.
 	Specs  param.Specs
 	Params param.Values
+
+	sections []*section
 }
 
-var resultKeys = []string{"summary", "metrics", "table", "sections", "model", "data"}
+// BuildSections draws the sections that the recipe returned, for a report.
+func (o *Outcome) BuildSections(ctx context.Context) error {
+	if o.sections == nil {
+		return nil
+	}
+	o.Sections = make([]result.Section, len(o.sections))
+	return work.Each(ctx, len(o.sections), func(i int) error {
+		o.Sections[i] = result.Section{Title: o.sections[i].title, Text: o.sections[i].text}
+		return o.sections[i].fill(ctx, &o.Sections[i])
+	})
+}
+
+var resultKeys = []string{"summary", "findings", "chosen", "metrics", "table", "sections", "model", "data"}
 
 // meantAsResult tells a plain script's result, misspelt or not, from whatever
 // else a Lua file may return, such as a module.
@@ -60,7 +77,23 @@ func (o *Outcome) read(returned value) {
 		case "model":
 			o.Model = object[*model.Model](part)
 		case "sections":
-			o.Sections = each(part, func(section value) result.Section { return *object[*result.Section](section) })
+			o.sections = each(part, object[*section])
+		case "findings":
+			o.Findings = each(part, value.finding)
+		case "chosen":
+			o.Chosen = each(part, func(choice value) result.Choice {
+				choice.keys("name", "value", "reason")
+				return result.Choice{Name: choice.field("name").text(), Value: choice.field("value").cell().Brief(), Reason: choice.field("reason").cell().String()}
+			})
 		}
 	}
+}
+
+func (v value) finding() result.Finding {
+	v.keys("text", "detail", "trust")
+	trust := result.Trust(v.field("trust").cell().String())
+	if !slices.Contains([]result.Trust{"", result.Clear, result.Doubtful, result.Guess}, trust) {
+		v.field("trust").reject("clear, doubtful or guess")
+	}
+	return result.Finding{Text: v.field("text").text(), Detail: v.field("detail").cell().String(), Trust: trust}
 }

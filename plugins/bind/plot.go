@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"errors"
 	"io"
 	"path/filepath"
@@ -12,10 +13,25 @@ import (
 
 	"github.com/lrrlab/lrrlab/internal/chart"
 	"github.com/lrrlab/lrrlab/param"
+	"github.com/lrrlab/lrrlab/result"
 )
 
 // A figure is drawn only when it is written or put in a report.
-type figure struct{ chart chart.Chart }
+type figure struct {
+	chart func(context.Context) (chart.Chart, error)
+}
+
+func (c *call) figure(ready chart.Chart) lua.LValue {
+	return wrap(c.interpreter, &figure{func(context.Context) (chart.Chart, error) { return ready, nil }})
+}
+
+func (f *figure) draw(ctx context.Context, encode chart.Encoder) (result.Figure, error) {
+	made, err := f.chart(ctx)
+	if err != nil {
+		return result.Figure{}, err
+	}
+	return encode(made)
+}
 
 func plotSubject() subject {
 	returns := []slot{{"figure", "Figure", ""}}
@@ -64,11 +80,11 @@ func plotSubject() subject {
 			help: "Draws a matrix as colours, with row 1 at the top. Past 600 rows or columns, blocks are averaged.",
 			args: []slot{{"M", "Matrix", ""}}, options: slices.Concat(frame, rangeSpecs("", "colour scale")), objectOptions: names, returns: returns,
 			run: func(c *call) (lua.LValue, error) {
-				return wrap(c.interpreter, &figure{chart.HeatMap{
+				return c.figure(chart.HeatMap{
 					Title: c.options["title"], Values: c.arg(1).matrix(),
 					Columns: c.axis("x"), Rows: c.axis("y"), Color: c.axis(""),
 					Width: c.options.Float("width"), Height: c.options.Float("height"),
-				}}), nil
+				}), nil
 			},
 		}, {
 			name: "lab.plot.affinity",
@@ -127,7 +143,7 @@ func (c *call) plot(series []chart.Series) lua.LValue {
 	if marks := c.option("marks"); marks.given() {
 		p.Marks = each(marks, value.mark)
 	}
-	return wrap(c.interpreter, &figure{p})
+	return c.figure(p)
 }
 
 func (v value) mark() (mark chart.Mark) {
@@ -147,7 +163,7 @@ func writeFigure(c *call) (lua.LValue, error) {
 	if encode == nil {
 		c.arg(1).reject("a file name that ends in .svg, .png or .pdf")
 	}
-	drawn, err := encode(self[*figure](c).chart)
+	drawn, err := self[*figure](c).draw(c.L.Context(), encode)
 	if err != nil {
 		return nil, err
 	}

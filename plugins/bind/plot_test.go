@@ -19,7 +19,8 @@ func seriesOf(t *testing.T, call string) string {
 	t.Helper()
 	f := returnedBy[*figure](t, "return "+call, map[string]*mat.Dense{"M": mat.NewDense(2, 3, []float64{1, 2, 3, 4, 5, 6})})
 	var parts []string
-	for _, series := range f.chart.(chart.Plot).Series {
+	made, _ := f.chart(t.Context())
+	for _, series := range made.(chart.Plot).Series {
 		parts = append(parts, fmt.Sprint(series.Name, ":", series.Color, series.X, series.Y))
 	}
 	return strings.Join(parts, "; ")

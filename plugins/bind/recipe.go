@@ -48,7 +48,7 @@ func recipeSubject() subject {
 				{"input?", "string|false", "what the input must be, which makes it required; false if there is none"},
 				{"more_inputs?", "boolean", "it takes several inputs: p.more_inputs lists those after the first"},
 				{"params?", "table", "a list of { name, type, default, required, min, max, positive, choices, help }, and of such lists"},
-				{"run", "fun(p: table): table?", "does the work, and returns any of summary, metrics, table, sections and model"},
+				{"run", "fun(p: table): table?", "does the work, and returns any of summary, findings, chosen, metrics, table, sections and model"},
 				{"summarize?", "fun(rows: Table, p: table): table", "makes the result from the table that run returned, or from the joined tables of shards"},
 			},
 			returns: []slot{{"recipe", "Recipe", ""}},

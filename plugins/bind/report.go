@@ -1,7 +1,9 @@
 package bind
 
 import (
+	"context"
 	"reflect"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -11,83 +13,81 @@ import (
 	"github.com/lrrlab/lrrlab/result"
 )
 
+// A section has had its arguments checked, but is built only when a report is written.
+type section struct {
+	title, text string
+	fill        func(context.Context, *result.Section) error
+}
+
 var (
 	groupsOption = slot{"groups?", "(integer|string)[]", "a number or name per sample; 0 sets it aside"}
 	rankOption   = slot{"rank?", "number[]", "orders the samples of a group, highest first"}
+	titleSlot    = slot{"title", "string", "sections in a row with the same title share one heading"}
+	textOption   = param.Spec{Name: "text", Type: param.String, Help: "goes before the rest"}
+	sectionSlots = []slot{{"section", "Section", ""}}
 )
 
 func reportSubject() subject {
-	title := slot{"title", "string", "sections in a row with the same title share one heading"}
-	text := param.Specs{{Name: "text", Type: param.String, Help: "goes before the rest"}}
-	returns := []slot{{"section", "Section", ""}}
-	described := []slot{{"names?", "string[]", "by default a set's own, or numbers"}, {"notes?", "string[]", "shown after the names"}, shapeOption}
 	return subject{
 		title: "The report",
 		classes: []class{{
 			name:  "Section",
-			help:  "A part of report.html. A script returns a list of them as `sections`.",
-			holds: reflect.TypeFor[*result.Section](),
+			help:  "A part of report.html. A script returns a list of them as `sections`. One that reaches no report is never drawn.",
+			holds: reflect.TypeFor[*section](),
 		}},
-		bindings: []binding{{
+		bindings: slices.Concat([]binding{{
 			name: "lab.report.text",
 			help: "Makes a section of plain text, in which a blank line starts a paragraph.",
-			args: []slot{title, {"text", "string", ""}}, returns: returns,
+			args: []slot{titleSlot, {"text", "string", ""}}, returns: sectionSlots,
 			run: func(c *call) (lua.LValue, error) {
-				return wrap(c.interpreter, &result.Section{Title: c.arg(1).text(), Text: c.arg(2).text()}), nil
+				text := c.arg(2).text()
+				return c.section(func(_ context.Context, s *result.Section) error {
+					s.Text = text
+					return nil
+				}), nil
 			},
 		}, {
 			name: "lab.report.table",
 			help: "Makes a section that shows a table.",
-			args: []slot{title, {"table", "Table", ""}}, options: text, returns: returns,
-			run: func(c *call) (lua.LValue, error) {
-				section := c.section()
-				section.Table = object[*result.Table](c.arg(2))
-				return wrap(c.interpreter, section), nil
+			args: []slot{titleSlot, {"table", "Table", ""}}, returns: sectionSlots,
+			options: param.Specs{
+				textOption,
+				{Name: "sort", Type: param.String, Help: "the column to sort by: ascending, unless it is among highest"},
+				{Name: "within", Type: param.String, Help: "a column, such as the input: only rows that agree in it are compared"},
 			},
+			objectOptions: []slot{
+				{"highest?", "string[]", "the columns whose highest value is marked as the best"},
+				{"lowest?", "string[]", "the columns whose lowest value is"},
+			},
+			run: tableSection,
 		}, {
 			name: "lab.report.figure",
 			help: "Makes a section that shows a figure, or several side by side.",
-			args: []slot{title, {"figures", "Figure|Figure[]", ""}}, options: text, returns: returns,
+			args: []slot{titleSlot, {"figures", "Figure|Figure[]", ""}}, options: param.Specs{textOption}, returns: sectionSlots,
 			objectOptions: []slot{{"captions?", "string[]", "one under each figure"}},
 			run:           figureSection,
-		}, {
-			name: "lab.report.gallery",
-			help: "Makes a section that shows samples side by side, in one gallery or one per group. " +
-				"Past 3000 thumbnails, the middle of each large group is left out.",
-			args: []slot{title, {"pictures?", luaPictures, picturesHelp + "; without it, names are shown"}},
-			options: append(param.Specs{{
-				Name: "size", Type: param.Integer, Default: "56", Min: new(16.0), Max: new(512.0),
-				Help: "a picture's longer side in pixels; from 80, its name is written under it",
-			}}, text...),
-			objectOptions: append([]slot{
-				groupsOption, rankOption,
-				{"remarks?", "table", "a text for each group's heading, keyed by the group"},
-				{"marked?", "boolean[]", "the samples to outline"},
-			}, described...),
-			returns: returns,
-			run:     gallerySection,
-		}, {
-			name: "lab.report.ranking",
-			help: "Makes a section with the scores' histogram, a threshold slider, and the flagged samples, which the reader can export.",
-			args: []slot{title, {"scores", "number[]", "the higher, the more of an outlier"}}, options: text,
-			objectOptions: append([]slot{
-				{"threshold?", "number", "where the slider starts"},
-				{"flagged?", "boolean[]", "what the run flagged; those below the threshold stay flagged"},
-				{"known?", "boolean[]", "the true outliers, to score each threshold by"},
-				{"labels?", "string[]", ""},
-				{"pictures?", luaPictures, picturesHelp},
-				{"X?", "Matrix", "the samples as they were fitted"},
-				{"E?", "Matrix", "their errors, to show beside X − E"},
-				{"columns?", "integer[]", "the sample behind each column of X, if not all were fitted"},
-			}, described...),
-			returns: returns,
-			run:     rankingSection,
-		}, exportBinding()},
+		}, samplesBinding()}, albumBindings(), []binding{exportBinding()}),
 	}
 }
 
-func (c *call) section() *result.Section {
-	return &result.Section{Title: c.arg(1).text(), Text: c.options["text"]}
+// section makes a section with the call's title and text.
+func (c *call) section(fill func(context.Context, *result.Section) error) lua.LValue {
+	return wrap(c.interpreter, &section{c.arg(1).text(), c.options["text"], fill})
+}
+
+func tableSection(c *call) (lua.LValue, error) {
+	goals := result.Goals{Sort: c.options["sort"], Within: c.options["within"]}
+	if highest := c.option("highest"); highest.given() {
+		goals.Highest = highest.texts()
+	}
+	if lowest := c.option("lowest"); lowest.given() {
+		goals.Lowest = lowest.texts()
+	}
+	table, best, err := object[*result.Table](c.arg(2)).Ranked(goals)
+	return c.section(func(_ context.Context, s *result.Section) error {
+		s.Table, s.Best = table, best
+		return nil
+	}), err
 }
 
 func figureSection(c *call) (lua.LValue, error) {
@@ -97,13 +97,15 @@ func figureSection(c *call) (lua.LValue, error) {
 	} else {
 		figures = append(figures, object[*figure](c.arg(2)))
 	}
-	section, captions := c.section(), c.option("captions").notes(len(figures))
-	section.Figures = make([]result.Figure, len(figures))
-	return wrap(c.interpreter, section), work.Each(c.L.Context(), len(figures), func(i int) (err error) {
-		section.Figures[i], err = chart.SVG(figures[i].chart)
-		section.Figures[i].Caption = captions[i]
-		return err
-	})
+	captions := c.option("captions").notes(len(figures))
+	return c.section(func(ctx context.Context, s *result.Section) error {
+		s.Figures = make([]result.Figure, len(figures))
+		return work.Each(ctx, len(figures), func(i int) (err error) {
+			s.Figures[i], err = figures[i].draw(ctx, chart.SVG)
+			s.Figures[i].Caption = captions[i]
+			return err
+		})
+	}), nil
 }
 
 // notes reads an optional list of at most n texts, and leaves the rest empty.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -29,51 +30,45 @@ func returnedBy[T any](t *testing.T, source string, matrices map[string]*mat.Den
 	return held
 }
 
-func TestGalleryGroupsAndOrders(t *testing.T) {
-	section := returnedBy[*result.Section](t, `return lab.report.gallery("G", nil, {
-		names = {"a", "b", "c", "d"}, groups = {2, 0, 2, 1}, rank = {1, 9, 2, 0}, marked = {true}, remarks = { [2] = "mixed" } })`, nil)
-	var got []string
-	for _, gallery := range section.Galleries {
-		got = append(got, gallery.Title, gallery.Note)
-		for _, tile := range gallery.Tiles {
-			got = append(got, fmt.Sprint(tile.Name, " ", tile.Marked))
-		}
+// built returns the section that source returns, as a report would get it.
+func built(t *testing.T, source string, matrices map[string]*mat.Dense) result.Section {
+	t.Helper()
+	outcome := Outcome{sections: []*section{returnedBy[*section](t, source, matrices)}}
+	if err := outcome.BuildSections(t.Context()); err != nil {
+		t.Fatal(err)
 	}
-	if want := []string{"Group 1", "1 sample", "d false", "Group 2", "2 samples · mixed", "c false", "a true"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+	return outcome.Sections[0]
+}
+
+func TestGalleryGroupsAndOrders(t *testing.T) {
+	s := built(t, `return lab.report.gallery("G", nil, {
+		names = {"a", "b", "c", "d"}, groups = {2, 0, 2, 1}, rank = {1, 9, 2, 0}, marked = {true}, remarks = { [2] = "mixed" } })`, nil).Samples
+	if got := fmt.Sprint(s.Table.Column("sample"), s.Table.Column(s.Groups), s.Marked, s.Remarks["2"]); got != "[d c a] [1 2 2] [2]mixed" {
+		t.Errorf("got %s", got)
 	}
 }
 
 func TestLargeGalleryKeepsBothEndsAndSmallGroups(t *testing.T) {
-	section := returnedBy[*result.Section](t, `
+	s := built(t, `
 		local groups = {}
 		for i = 1, 10000 do groups[i] = i <= 30 and 1 or 2 end
-		return lab.report.gallery("G", X, { groups = groups, shape = {1, 2} })`, map[string]*mat.Dense{"X": mat.NewDense(2, 10000, nil)})
-	small, large := section.Galleries[0].Tiles, section.Galleries[1].Tiles
-	const maxTiles = 3000
-	omitted := 0
-	for _, tile := range large {
-		omitted += tile.Omitted
-	}
-	if len(small) != 30 || len(large) != maxTiles-30 || omitted != 10000-maxTiles || large[0].Name != "31" || large[len(large)-1].Name != "10000" {
-		t.Errorf("%d and %d tiles, %d omitted", len(small), len(large), omitted)
+		return lab.report.gallery("G", X, { groups = groups, shape = {1, 2} })`, map[string]*mat.Dense{"X": mat.NewDense(2, 10000, nil)}).Samples
+	rows := slices.Sorted(maps.Keys(s.Layers[0].Pictures))
+	if len(s.Table.Rows) != 10000 || len(rows) != 3000 || rows[500] != 500 || rows[2500] != 9500 || !strings.Contains(s.Limits, "pictures for 3000") {
+		t.Errorf("%d pictures; %s", len(rows), s.Limits)
 	}
 }
 
 func TestRankingStartsAtWhatTheRunFlagged(t *testing.T) {
 	for options, want := range map[string]string{
-		`threshold = 1.5`:                             "1.5: 2 3 1",
-		`threshold = 1.5, flagged = {true, true}`:     "2: 1! 2 3",
-		`flagged = {false, true, true}`:               "1: 2 3 1",
-		`threshold = 1/0, flagged = {true}`:           "3: 1! 2 3",
-		`threshold = 0.5, flagged = {true,true,true}`: "0.5: 2 3 1",
+		`threshold = 1.5`:                             "1.5 []",
+		`threshold = 1.5, flagged = {true, true}`:     "2 [0]",
+		`flagged = {false, true, true}`:               "1 []",
+		`threshold = 1/0, flagged = {true}`:           "3 [0]",
+		`threshold = 0.5, flagged = {true,true,true}`: "0.5 []",
 	} {
-		ranking := returnedBy[*result.Section](t, `return lab.report.ranking("R", {1, 3, 2}, {`+options+`})`, nil).Ranking
-		got := fmt.Sprint(ranking.Threshold, ":")
-		for _, sample := range ranking.Samples {
-			got += " " + sample.Name + map[bool]string{true: "!"}[sample.Pinned]
-		}
-		if got != want {
+		threshold := built(t, `return lab.report.ranking("R", {1, 3, 2}, {`+options+`})`, nil).Samples.Threshold
+		if got := fmt.Sprint(threshold.At, threshold.Always); got != want {
 			t.Errorf("%s gives %s, want %s", options, got, want)
 		}
 	}
@@ -81,16 +76,16 @@ func TestRankingStartsAtWhatTheRunFlagged(t *testing.T) {
 
 func TestRankingExplainsErrors(t *testing.T) {
 	matrices := map[string]*mat.Dense{"X": mat.NewDense(4, 1, []float64{2, 4, 6, 12}), "E": mat.NewDense(4, 1, []float64{0, -1, 0, 4})}
-	sample := returnedBy[*result.Section](t, `return lab.report.ranking("R", {1}, { X = X, E = E, shape = {2, 2} })`, matrices).Ranking.Samples[0]
+	layers := built(t, `return lab.report.ranking("R", {1}, { X = X, E = E, shape = {2, 2} })`, matrices).Samples.Layers
 	// X and X − E from 2 to 12, and |E| from 0 to 5.
 	for i, want := range [][]uint8{{0, 51, 102, 255}, {0, 77, 102, 153}, {0, 51, 0, 204}} {
-		if got := sample.Pictures[i].(*image.Gray).Pix; !slices.Equal(got, want) {
-			t.Errorf("picture %d is %v, want %v", i+1, got, want)
+		if got := layers[i].Pictures[0].(*image.Gray).Pix; !slices.Equal(got, want) {
+			t.Errorf("%s is %v, want %v", layers[i].Name, got, want)
 		}
 	}
-	sample = returnedBy[*result.Section](t, `return lab.report.ranking("R", {1}, { X = X, E = E })`, matrices).Ranking.Samples[0]
-	if !strings.HasSuffix(sample.Note, "features 4, 2") || matrices["E"].At(3, 0) != 4 {
-		t.Errorf("the note is %q", sample.Note)
+	detail := built(t, `return lab.report.ranking("R", {1}, { X = X, E = E })`, matrices).Samples.Details[0]
+	if !strings.HasSuffix(detail, "features 4, 2") || matrices["E"].At(3, 0) != 4 {
+		t.Errorf("the detail is %q", detail)
 	}
 }
 
@@ -100,10 +95,19 @@ func TestShapeReadsEitherOrder(t *testing.T) {
 		"{2, 3}":                   {0, 51, 102, 153, 204, 255},
 		"{2, 3, by_column = true}": {0, 102, 204, 51, 153, 255},
 	} {
-		section := returnedBy[*result.Section](t, `return lab.report.gallery("G", X, { shape = `+shape+` })`, x)
-		if got := section.Galleries[0].Tiles[0].Pictures[0].(*image.Gray); !slices.Equal(got.Pix, want) || got.Rect.Dx() != 3 {
+		layers := built(t, `return lab.report.gallery("G", X, { shape = `+shape+` })`, x).Samples.Layers
+		if got := layers[0].Pictures[0].(*image.Gray); !slices.Equal(got.Pix, want) || got.Rect.Dx() != 3 {
 			t.Errorf("%s gives %v", shape, got)
 		}
+	}
+}
+
+func TestTableIsSortedAndMarksTheBest(t *testing.T) {
+	s := built(t, `return lab.report.table("T", lab.table({"input", "method", "auc", "seconds"}, {
+		{"b", "failed"}, {"b", "pca", 0.5, 1}, {"a", "pca", 0.7, 2}, {"b", "lrr", 0.9, 3}, {"a", "lrr", 0.70001, 1}, {"b", "ssc", 0.9, 9} }),
+		{ sort = "auc", within = "input", highest = {"auc"}, lowest = {"seconds"} })`, nil)
+	if got := fmt.Sprint(s.Table.Column("method"), s.Best); got != "[lrr ssc pca failed lrr pca] map[[0 2]:true [1 2]:true [2 3]:true [4 3]:true]" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -113,5 +117,10 @@ func TestReportMistakes(t *testing.T) {
 	failLua(t, `lab.report.gallery("G", "photos")`, "must be a Set, a Matrix or a list of pictures")
 	failLua(t, `lab.report.gallery("G", lab.table({"a"}, { {1} }):matrix())`, "shape must be the { height, width }")
 	failLua(t, `lab.report.figure("F", 3)`, "figures must be a Figure")
+	failLua(t, `lab.report.table("T", lab.table({"auc"}, {}), { sort = "acc" })`, "auc")
+	failLua(t, `lab.report.samples("S", lab.table({"a"}, { {1} }))`, "a column sample")
+	failLua(t, `lab.report.samples("S", lab.table({"sample"}, { {1} }), { maps = { { name = "m", folder = "../m" } } })`, "a folder under --out")
+	built(t, `return lab.report.gallery("G", {})`, nil)
+	built(t, `return lab.report.ranking("R", {})`, nil)
 	runLua(t, `lab.report.gallery("G", {}); lab.report.ranking("R", {}); lab.plot.montage({}):write("none.svg")`)
 }

@@ -87,7 +87,7 @@ function model.extend(result, study, p)
   local whole = model.summarize(learned, learned:apply(p.input, options), p, study)
   for _, line in ipairs(whole.summary) do result.summary[#result.summary + 1] = "in all: " .. line end
   for name, value in pairs(whole.metrics) do result.metrics[name] = value end
-  result.table, result.sections = whole.table, whole.sections
+  for _, part in ipairs({ "table", "findings", "chosen", "sections" }) do result[part] = whole[part] end
   return result
 end
 

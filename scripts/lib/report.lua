@@ -1,5 +1,7 @@
 --- The report and the exported pictures of faces, outliers, cluster and apply.
 local lab = require("lrrlab")
+local overview = require("lib.overview")
+local studies = require("lib.studies")
 
 local report = {}
 
@@ -13,12 +15,7 @@ report.params = {
   { name = "shape", help = "show a matrix's samples as pictures: 48x42 (height x width), or 48x42F in MATLAB's order" },
 }
 
----@param count integer
----@param noun string
----@return string
-local function plural(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
-end
+local plural = studies.plural
 report.plural = plural
 
 --- Refuses report.export_params unless the input is pictures.
@@ -60,7 +57,7 @@ end
 
 ---@param data Samples
 ---@param fitted Samples? those that were fitted, which may be fewer
-local function input_sections(data, fitted, add)
+local function input_section(data, fitted)
   local lines = { ("Read %s."):format(plural(#data, data.set and "picture" or "sample")) }
   if fitted then
     local steps = fitted.chain.text
@@ -74,100 +71,41 @@ local function input_sections(data, fitted, add)
     if #names > #shown then shown[#shown + 1] = ("and %d more"):format(#names - #shown) end
     lines[#lines + 1] = ("%s, used only for scoring: %s."):format(plural(#names, "label"), table.concat(shown, ", "))
   end
-  add(lab.report.text("Input", table.concat(lines, "\n")))
-  if #data.skipped > 0 then
-    local rows = {}
-    for i, skipped in ipairs(data.skipped) do rows[i] = { skipped.name, skipped.cause } end
-    add(lab.report.table("Input", lab.table({ "skipped", "cause" }, rows)))
-  end
+  return lab.report.text("Input", table.concat(lines, "\n"))
 end
 
---- Lists the samples of each group.
----@return integer[][]
-local function members_of(groups)
-  local members = {}
-  for i, group in ipairs(groups) do
-    if group > 0 then
-      local own = members[group] or {}
-      members[group], own[#own + 1] = own, i
-    end
-  end
-  return members
-end
+-- These parameters do not carry over to a run that learns from corrections.
+local RELEARNED = { "threshold", "sample" }
 
---- Names each group by its most common label, and marks the members with another.
-local function compare_with_labels(labels, members)
-  local remarks, marked = {}, {}
-  for group, own in pairs(members) do
-    local own_labels = {}
-    for j, i in ipairs(own) do own_labels[j] = labels[i] end
-    local names, counts = tally(own_labels)
-    local best, others = names[1], 0
-    for _, name in ipairs(names) do
-      if counts[name] > counts[best] then best = name end
-    end
-    for _, i in ipairs(own) do
-      if labels[i] ~= "" and labels[i] ~= best then marked[i], others = true, others + 1 end
-    end
-    remarks[group] = best and "label " .. best .. (others > 0 and (", and %d with another"):format(others) or "")
-  end
-  return remarks, marked
-end
-
---- A typical sample is surely in its group, and like the rest of it: its
---- confidence times its mean squared cosine to up to 64 members. A low score
---- would not do, since at a large λ an odd sample explains itself.
----@param study Study
-local function typicality(study, members)
-  if not study.X then return study.confidence end
-  local typical = {}
-  for i in ipairs(study.groups) do typical[i] = 0 end
-  for _, own in pairs(members) do
-    local X, some = study.X:columns(own), {}
-    for j = 1, #own, math.ceil(#own / 64) do some[#some + 1] = j end
-    local lengths, others = X:norm("columns") + 1e-300, X:columns(some)
-    local cosines = (others / (others:norm("columns") + 1e-300)):t() * X / lengths
-    for j, likeness in ipairs(cosines:times(cosines):mean("columns"):list()) do
-      typical[own[j]] = likeness * study.confidence[own[j]]
-    end
-  end
-  return typical
-end
-
----@param study Study
-local function galleries(study)
-  local data, members = study.data, members_of(study.groups)
-  local pictures, rank = data.set and data or study.shape and data.X, typicality(study, members)
-  for i in ipairs(study.groups) do rank[i] = rank[i] or 0 end
-  local options = {
-    groups = study.groups, rank = rank,
-    names = data.names, notes = study.confidence, shape = study.shape,
+--- The option `commands` of lab.report.samples, for a page with a threshold and corrections.
+---@param good string? the recipe that takes --good; by default the running one
+---@return table
+function report.commands(good)
+  return {
+    threshold = { without = { "false-alarms" } },
+    good = { recipe = good, without = RELEARNED },
+    known = { recipe = "recognize", without = RELEARNED },
   }
-  options.text = "Each group starts with its most typical members and ends with its most doubtful. "
-    .. (pictures and "Point at a picture for its name and" or "After each name is") .. " its confidence, from 0 to 1."
-  if data.labels then
-    options.remarks, options.marked = compare_with_labels(data.labels, members)
-    options.text = options.text .. " An outline marks a label that is not the group's most common."
-  end
-  return lab.report.gallery("Groups", pictures, options)
 end
 
 ---@param study Study
-local function ranking(study, known)
-  local data, pass, shape = study.data, study.screening or study.grouping, study.shape
-  local options = {
-    threshold = study.cut, flagged = study.flagged, notes = data:column("note"), known = known,
-    names = data.names, labels = data.labels, pictures = data.set and data or shape and data.X, shape = shape,
-    text = ("A score is how much of a sample the %s cannot explain. "):format(pass and "others" or "model")
-      .. (study.flagged
-      and "Drag the threshold to see what changes."
-      or "This recipe flags none: the faces recipe sets odd samples aside."),
+---@param fitted Study
+local function samples_section(study, p, fitted)
+  local pass = study.screening or study.grouping
+  local judge = pass and "others" or "model"
+  local text = {
+    study.groups and "The least sure groups come first, and in each its least sure samples." or "",
+    study.groups and study.data.labels and " An outline marks a label that is not the group's most common." or "",
+    study.scores and (" A score is how much of a sample the %s cannot explain."):format(judge) or "",
+    " Click a sample to see it with its results and its nearest neighbours.",
   }
-  if pass and pass.fit.has_error and (shape or not data.set) then
-    options.X, options.E, options.columns = pass.data.X, pass.fit:E(), pass.data.places
-    if shape then options.text = options.text .. " Beside each picture are its reconstruction and its error." end
-  end
-  return lab.report.ranking(study.flagged and "Outliers" or "Scores", study.scores, options)
+  return lab.report.samples("Samples", study.data, {
+    text = table.concat(text):gsub("^ ", ""),
+    -- The rule support tests each error against its own sample's length, which no --threshold repeats.
+    threshold = study.flagged and p.threshold ~= "support" and study.cut or nil,
+    shape = rawget(p, "shape") and fitted.shape,
+    outlier_label = p.outlier_label, errors = pass, commands = report.commands("outliers"),
+  })
 end
 
 ---@param study Study
@@ -184,7 +122,7 @@ local function structure_section(study)
   })
   local affinity = lab.plot.affinity(study.affinity, groups, { title = "Affinity, sorted by group", rank = rank })
   return lab.report.figure("Structure", { affinity, spectrum }, { captions = {
-    "The weights between samples. Clear groups are dark blocks on the diagonal, with little between them.",
+    "The weights between samples. Clear groups are blocks on the diagonal, with little between them.",
     "Each clear group adds an eigenvalue near zero, so a jump follows the right number. The best are k = "
       .. table.concat(evidence, ", ") .. ", with evidence from 0 to 1."
       .. (spectral.chance > 0 and (" Chance gives up to %.2f."):format(spectral.chance) or ""),
@@ -275,7 +213,7 @@ local function export(study, k, link)
   return plural(#files, "picture") .. (link and " linked" or " copied") .. " into export/"
 end
 
---- Adds a study's sections to a recipe's result, and exports the pictures if p asks for that.
+--- Adds a study's report to a recipe's result, and exports the pictures if p asks for that.
 ---@param result table
 ---@param study Study
 ---@param evaluation table as from lab.metrics.evaluate
@@ -285,14 +223,14 @@ function report.add(result, study, evaluation, p, fitted)
   local sections = {}
   local function add(section) sections[#sections + 1] = section or nil end
   fitted = fitted or study
-  input_sections(study.data, fitted.X and fitted.data, add)
-  if study.groups then add(galleries(study)) end
-  if study.scores then add(ranking(study, evaluation.roc and evaluation.known)) end
+  add(samples_section(study, p, fitted))
   if fitted.spectral then add(structure_section(fitted)) end
   local figures = label_figures(study, evaluation)
   if #figures > 0 then add(lab.report.figure("Labels", figures)) end
   add(convergence_section(fitted))
+  add(input_section(study.data, fitted.X and fitted.data))
   result.sections = sections
+  result.findings, result.chosen = overview.findings(study, evaluation, p, fitted), overview.chosen(fitted, p)
   if p.export or p.link then table.insert(result.summary, export(study, result.metrics.k, p.link)) end
 end
 

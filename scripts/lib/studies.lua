@@ -15,6 +15,11 @@ function studies.count(list, test)
   return total
 end
 
+---@param count integer
+---@param noun string
+---@return string
+function studies.plural(count, noun) return ("%d %s%s"):format(count, noun, count == 1 and "" or "s") end
+
 --- Gives a study a newer table of samples.
 ---@param study table
 ---@param data Samples

@@ -1,0 +1,200 @@
+package gallery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/samples"
+)
+
+// A View is a table of samples, and where to get what is shown with it.
+type View struct {
+	result.Samples
+	// Album has an item for each row, or no pictures.
+	Album Album
+	// Maps are read for at most MostMaps rows.
+	Maps     []Maps
+	MostMaps int
+	// Features, if set, give the neighbours. Otherwise those of Errors do.
+	Features Columns
+	// Errors, if set, returns the errors of some rows, or of more or fewer.
+	Errors func(ctx context.Context, rows []int) (Errors, error)
+}
+
+// These bound the time that a page takes, and its size.
+const (
+	// mostThumbnails is the most samples with pictures; fewer if they are listed larger.
+	mostThumbnails = 3000
+	// Enlarged pictures share about enlargedPixels, and pictures with maps mapPixels.
+	enlargedPixels, mapPixels = 6e6, 24e6
+	// enlargedBytes is how much of their files is decoded again to enlarge pictures.
+	enlargedBytes = 16 << 20
+	largestSide   = 384
+	// listedMapSide is the size at which pictures with maps are listed.
+	listedMapSide = 160
+)
+
+// Build reads the pictures and maps, and finds the errors and neighbours.
+func (v View) Build(ctx context.Context) (*result.Samples, error) {
+	built, rows := v.Samples, v.byInterest()
+	built.Details, built.Layers = map[int]string{}, []result.Layer{newLayer("picture", result.PictureLayer)}
+	if labels := v.Table.Column(samples.Label); labels != nil && v.Groups != "" {
+		built.Remarks, built.Marked = compareWithLabels(v.groups(nil), labels)
+	}
+	most := mostThumbnails * features.ThumbnailSize * features.ThumbnailSize / max(features.ThumbnailSize*features.ThumbnailSize, v.Size*v.Size)
+	if v.Maps != nil {
+		most, built.Size = v.MostMaps, listedMapSide
+	}
+	rows = rows[:min(most, len(rows))]
+
+	// The errors come first, since reading samples for those also makes their thumbnails.
+	var errors Errors
+	var err error
+	if v.Errors != nil {
+		if errors, err = v.Errors(ctx, slices.Sorted(slices.Values(rows))); err != nil {
+			return nil, err
+		}
+	}
+	if err := v.addPictures(ctx, &built, rows); err != nil {
+		return nil, err
+	}
+	errors.addTo(&built, rows)
+	if v.Features.X == nil {
+		v.Features = errors.Columns
+	}
+	if built.Neighbours, err = v.Features.nearest(ctx, rows); err != nil {
+		return nil, err
+	}
+	built.Layers = slices.DeleteFunc(built.Layers, func(l result.Layer) bool { return len(l.Pictures) == 0 })
+	built.Limits = v.limits(&built, len(rows))
+	built.Files, err = v.Album.paths()
+	return &built, err
+}
+
+func newLayer(name string, kind result.LayerKind) result.Layer {
+	return result.Layer{Name: name, Kind: kind, Pictures: map[int]image.Image{}}
+}
+
+// groups lists the rows of each group, highest rank first, without those in none.
+func (v View) groups(rank []float64) []Group {
+	return slices.DeleteFunc(GroupBy(v.Table.Column(v.Groups), rank), func(g Group) bool {
+		return g.isAside() || g.Name.Kind() == result.EmptyKind
+	})
+}
+
+func (v View) numbers(column string) (numbers []float64) {
+	for _, cell := range v.Table.Column(column) {
+		numbers = append(numbers, cell.Float())
+	}
+	return numbers
+}
+
+// byInterest orders the rows by how soon a reader comes to them. It takes in turn
+// from the highest scores, the scores near the threshold, and both ends of each group.
+func (v View) byInterest() []int {
+	n := len(v.Table.Rows)
+	turns := slices.Repeat([]int{math.MaxInt}, n)
+	if scores := v.numbers(samples.Score); scores != nil {
+		ranked, flagged := linalg.Span(0, n), 0
+		slices.SortFunc(ranked, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+		for v.Threshold != nil && flagged < n && scores[ranked[flagged]] > v.Threshold.At {
+			flagged++
+		}
+		for rank, i := range ranked {
+			turns[i] = min(2*rank, 4*max(rank-flagged, flagged-rank))
+		}
+	}
+	if v.Groups != "" {
+		groups := v.groups(v.numbers(samples.Confidence))
+		for _, group := range groups {
+			for rank, i := range group.Members {
+				turns[i] = min(turns[i], len(groups)*min(len(group.Members)-1-rank, 2*rank))
+			}
+		}
+	}
+	rows := linalg.Span(0, n)
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(turns[a], turns[b]), a-b) })
+	return rows
+}
+
+// addPictures adds the album's pictures and the maps of some rows.
+func (v View) addPictures(ctx context.Context, built *result.Samples, rows []int) error {
+	enlarged, side := v.enlargement(rows)
+	pictures, err := v.Album.load(ctx, rows, func(k int) int {
+		if k < enlarged {
+			return max(side, v.Size)
+		}
+		return max(features.ThumbnailSize, v.Size)
+	})
+	if err != nil {
+		return err
+	}
+	for k, own := range pictures {
+		for j, picture := range own {
+			if j == len(built.Layers) {
+				built.Layers = append(built.Layers, newLayer(fmt.Sprint("picture ", j+1), result.PictureLayer))
+			}
+			built.Layers[j].Pictures[rows[k]] = picture
+		}
+	}
+	for _, maps := range v.Maps {
+		layer, err := maps.load(ctx, v.Table.Column(samples.Name), rows, side)
+		if err != nil {
+			return err
+		}
+		built.Layers = append(built.Layers, layer)
+	}
+	return nil
+}
+
+// enlargement tells how many of the first rows get more than a thumbnail, and at what size.
+func (v View) enlargement(rows []int) (count, side int) {
+	const leastSide, fewSide, few, fewest = 96, 192, 64, 12
+	sideOf := func(pixels float64) int { return min(largestSide, int(math.Sqrt(pixels/float64(max(1, len(rows)))))) }
+	if v.Maps != nil {
+		return len(rows), max(leastSide, sideOf(mapPixels/float64(1+len(v.Maps))))
+	}
+	if count, side = len(rows), sideOf(enlargedPixels); side < leastSide {
+		count, side = few, fewSide
+	}
+	read, seen := int64(0), map[string]bool{}
+	for k := 0; k < count && v.Album.set != nil; k++ {
+		path := v.Album.set.Entries[v.Album.entries[rows[k]]].Path
+		if info, err := os.Stat(path); err == nil && !seen[path] {
+			read, seen[path] = read+info.Size(), true
+		}
+		if read > enlargedBytes && k >= fewest {
+			return k, side
+		}
+	}
+	return count, side
+}
+
+// limits says what the caps have left out.
+func (v View) limits(built *result.Samples, detailed int) string {
+	var parts []string
+	n := len(v.Table.Rows)
+	if detailed < n && len(built.Layers)+len(built.Details) > 0 {
+		what := "errors"
+		if len(built.Layers) > 0 {
+			what = "pictures"
+		}
+		parts = append(parts, fmt.Sprintf("%s for %d", what, detailed))
+	}
+	if found := len(built.Neighbours); found > 0 && detailed < n {
+		parts = append(parts, fmt.Sprintf("neighbours for %d", found))
+	}
+	if parts == nil {
+		return ""
+	}
+	return fmt.Sprintf("Of the %d samples, the page holds %s: those that it lists first.", n, strings.Join(parts, " and "))
+}

@@ -1,0 +1,118 @@
+import { isTaken, make } from "./dom.js";
+import { frame } from "./pictures.js";
+import { UNSURE } from "./study.js";
+/** @import { Display } from "./pictures.js" */
+/** @import { Study } from "./study.js" */
+
+/** The keys that mark a sample. */
+export const VERDICT_KEYS = new Map([["g", "good"], ["b", "bad"]]);
+
+/**
+ * Finds the tile that an arrow key, Home or End leads to.
+ * @param {HTMLElement[]} tiles
+ * @param {HTMLElement} from
+ * @param {string} key
+ */
+function tileAfterKey(tiles, from, key) {
+  const at = tiles.indexOf(from);
+  const box = (/** @type {HTMLElement} */ tile) => tile.getBoundingClientRect();
+  /** @param {HTMLElement[]} others */
+  function inNextLine(others) {
+    const first = others.find((tile) => box(tile).top !== box(from).top);
+    const distance = (/** @type {HTMLElement} */ tile) => Math.abs(box(tile).left - box(from).left);
+    return others.filter((tile) => first && box(tile).top === box(first).top).sort((a, b) => distance(a) - distance(b))[0];
+  }
+  if (key === "ArrowDown") return inNextLine(tiles.slice(at + 1));
+  if (key === "ArrowUp") return inNextLine(tiles.slice(0, at).reverse());
+  return tiles[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: tiles.length - 1 }[key] ?? -1];
+}
+
+/**
+ * Lets a path break after each slash.
+ * @param {string} name
+ */
+const breakable = (name) => name.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]);
+
+/** Makes the buttons that show samples and open them. */
+export class Tiles {
+  /**
+   * @param {Study} study
+   * @param {Display} display
+   * @param {(row: number, among: number[]) => void} open
+   */
+  constructor(study, display, open) {
+    this.study = study;
+    this.display = display;
+    this.open = open;
+  }
+
+  /** @param {number} row */
+  facts(row) {
+    const { study } = this;
+    const numbers = ["confidence", "score", "auc"].filter((column) => study.text(column, row)).map((column) => `${column}\u00a0${study.shown(column, row)}`);
+    return [study.groupName(study.group(row)), ...numbers, study.text("note", row)].filter(Boolean).join(" · ");
+  }
+
+  /**
+   * @param {number} row
+   * @param {boolean} captioned
+   * @param {string} mode
+   */
+  tile(row, captioned, mode) {
+    const { study } = this;
+    const frames = this.display.stacks(mode).flatMap((layers) => frame(study, layers, row) ?? []);
+    const { marks, moves } = study.corrections.edits;
+    const badge = marks.get(row) ?? (moves.has(row) ? "moved" : study.confidences[row] < UNSURE && study.group(row) ? "unsure" : "");
+    const title = [study.name(row), this.facts(row), badge].filter(Boolean).join("\n");
+    const className = `tile${study.marked.has(row) ? " marked" : ""}${frames.length ? "" : " plain"}`;
+    return make("button", { className, name: `row ${row}`, value: String(row), title, ariaLabel: title, tabIndex: -1 },
+      frames.length > 0 && make("span", "frames", ...frames),
+      (captioned || !frames.length) && make("span", "caption", make("b", "", ...breakable(study.name(row))), captioned && make("span", "", this.facts(row))),
+      badge && make("span", `badge ${badge}`));
+  }
+
+  /**
+   * Makes the tiles in an element one stop of the Tab key, within which the arrow keys move.
+   * @param {HTMLElement} box
+   * @param {number[]} among the rows to step through once one is open
+   */
+  navigable(box, among) {
+    const tiles = [...box.querySelectorAll("button")].filter((tile) => tile.matches(".tile"));
+    const hit = (/** @type {Event} */ { target }) => tiles.find((tile) => target instanceof Node && tile.contains(target));
+    if (tiles.length) tiles[0].tabIndex = 0;
+    box.onclick = (event) => {
+      const tile = hit(event);
+      if (tile) this.open(Number(tile.value), among);
+    };
+    box.onkeydown = (event) => {
+      const [tile, verdict] = [hit(event), VERDICT_KEYS.get(event.key)];
+      if (!tile || isTaken(event)) return;
+      const next = tileAfterKey(tiles, tile, event.key);
+      if (verdict && this.study.canMark && !box.closest("dialog")) this.study.mark([Number(tile.value)], verdict);
+      if (event.key.startsWith("Arrow")) event.stopPropagation();
+      if (!next) return;
+      event.preventDefault();
+      next.focus();
+    };
+    box.addEventListener("focusin", (event) => hit(event) && tiles.forEach((tile) => (tile.tabIndex = tile === event.target ? 0 : -1)));
+    return box;
+  }
+
+  /**
+   * @param {number[]} rows
+   * @param {number[]} among
+   * @param {boolean} captioned
+   */
+  grid(rows, among, captioned, mode = this.display.mode) {
+    return this.navigable(make("div", `tiles${captioned ? " captioned" : ""}`, ...rows.map((row) => this.tile(row, captioned, mode))), among);
+  }
+
+  /**
+   * Shows a few rows with their names and, if that suits them, all their layers.
+   * @param {number[]} rows
+   * @param {number[]} among
+   */
+  cards(rows, among) {
+    return this.grid(rows, among, true, this.display.layers[1]?.kind === "picture" ? "beside" : this.display.mode);
+  }
+}

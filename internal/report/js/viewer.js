@@ -1,0 +1,132 @@
+import { bulkControls } from "./correcting.js";
+import { button, fill, input, isTaken, make, menu } from "./dom.js";
+import { frame } from "./pictures.js";
+import { Tiles, VERDICT_KEYS } from "./tiles.js";
+/** @import { Display } from "./pictures.js" */
+/** @import { Study } from "./study.js" */
+
+/** The dialog that shows one sample large, with its results and neighbours. */
+export class Viewer {
+  row = 0;
+  /** @type {number[]} the rows that the arrow keys step through */
+  among = [];
+  showsFile = false;
+  opacity = 0.55;
+  dialog = make("dialog", { className: "viewer", ariaLabel: "One sample" });
+
+  /**
+   * @param {Study} study
+   * @param {Display} display
+   */
+  constructor(study, display) {
+    this.study = study;
+    this.display = display;
+    this.tiles = new Tiles(study, display, (row, among) => this.open(row, among));
+    this.dialog.onkeydown = (event) => this.press(event);
+    this.dialog.onpointerdown = (event) => event.target === this.dialog ? this.dialog.close() : undefined;
+    this.dialog.onclose = () => {
+      const root = this.dialog.parentElement;
+      const tile = root?.querySelector(`.list [name="row ${this.row}"]`) ?? root?.querySelector(`.edge [name="row ${this.row}"]`);
+      const focused = document.activeElement;
+      // The focus has gone back to what opened the dialog, unless that has been redrawn.
+      if (tile instanceof HTMLElement && (focused === document.body || focused?.closest(".list, dialog"))) tile.focus();
+    };
+    study.watch(() => this.dialog.open && this.draw());
+  }
+
+  /**
+   * @param {number} row
+   * @param {number[]} among
+   */
+  open(row, among) {
+    this.row = row;
+    this.among = among;
+    this.draw();
+    if (!this.dialog.open) this.dialog.showModal();
+  }
+
+  /** @param {number} by */
+  step(by) {
+    this.open(this.among[this.among.indexOf(this.row) + by] ?? this.row, this.among);
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const verdict = VERDICT_KEYS.get(event.key);
+    if (isTaken(event)) return;
+    if (event.key === "ArrowLeft" || event.key === "ArrowRight") this.step(event.key === "ArrowLeft" ? -1 : 1);
+    else if (verdict && this.study.canMark) this.study.mark([this.row], verdict);
+    else if (event.key === "m") /** @type {HTMLElement | null} */ (this.dialog.querySelector("[name=move]"))?.focus();
+    else return;
+    event.preventDefault();
+  }
+
+  /** Returns the address of the picture's own file, if the browser can show it. */
+  fileAddress() {
+    const path = this.study.file(this.row);
+    if (location.protocol !== "file:" || !/\.(png|jpe?g|gif|webp|bmp)$/i.test(path)) return "";
+    return `file://${path.startsWith("/") ? "" : "/"}${encodeURI(path).replace(/[#?]/g, encodeURIComponent)}`;
+  }
+
+  figures() {
+    const { study, display, row } = this;
+    const [first] = display.stacks(display.mode === "beside" ? "0" : display.mode);
+    const stacks = [first, ...display.stacks("beside").slice(1)].filter((layers) => layers[0]?.sprites[row]);
+    const figures = stacks.map((layers) => make("figure", "", frame(study, layers, row), make("figcaption", "", layers.map(({ name }) => name).join(" and "))));
+    const src = this.showsFile && this.fileAddress();
+    if (src) {
+      const missing = () => file.replaceWith(make("span", "missing", "The file is no longer there."));
+      const file = make("img", { src, alt: "", onerror: missing });
+      const under = figures[0]?.querySelector("i");
+      if (under) under.after(file);
+      else figures.push(make("figure", "file", file));
+    }
+    const stage = make("div", "stage", ...figures);
+    stage.style.setProperty("--count", String(Math.min(3, figures.length)));
+    return figures.length > 0 && stage;
+  }
+
+  layerControls() {
+    const { study, display } = this;
+    const opacity = input({
+      name: "opacity", type: "range", max: "1", step: "0.05", value: String(this.opacity),
+      oninput: () => this.dialog.parentElement?.style.setProperty("--opacity", String((this.opacity = opacity.valueAsNumber))),
+    });
+    const over = display.layers[Number(display.mode) || -1];
+    const toggle = () => {
+      this.showsFile = !this.showsFile;
+      this.draw();
+    };
+    return make("div", "controls",
+      display.layers.length > 1 && menu("layers", "Layers", display.modes(), display.mode, (mode) => {
+        display.mode = mode;
+        study.changed();
+      }),
+      over && over.kind !== "picture" && make("label", "", "Opacity", opacity),
+      this.fileAddress() && button("file", "Full resolution", toggle, { ariaPressed: String(this.showsFile), title: "Load the picture's own file" }));
+  }
+
+  draw() {
+    const { study, row, among } = this;
+    const results = study.data.columns.filter(({ name }) => name !== "sample" && study.shown(name, row))
+      .map(({ name }) => make("div", "", make("dt", "", name === "cluster" ? "group" : name), make("dd", "", study.shown(name, row))));
+    const [neighbours, detail] = [study.data.neighbours?.[row], study.data.details?.[row]];
+    const lacksDetails = !neighbours && !study.data.layers[0]?.sprites[row] && study.data.limits;
+    const close = button("close", "Close", () => this.dialog.close());
+    const title = make("h2", { tabIndex: -1, autofocus: true }, study.name(row));
+    title.setAttribute("name", "title");
+    fill(this.dialog, make("div", "sheet",
+      make("div", "controls top", title,
+        make("span", "part",
+          among.includes(row) && make("span", "aside", `${among.indexOf(row) + 1} of ${among.length}`),
+          button("previous", "←", () => this.step(-1), { ariaLabel: "Previous" }), button("next", "→", () => this.step(1), { ariaLabel: "Next" }), close)),
+      this.figures(), this.layerControls(),
+      make("dl", "metrics", ...results),
+      detail && make("p", "text", detail), lacksDetails && make("p", "aside", lacksDetails),
+      study.canMark && make("div", "controls", bulkControls(study, [row])),
+      neighbours && make("h3", "", "Nearest neighbours"), neighbours && this.tiles.grid(neighbours, [row, ...neighbours], true, "0"),
+      make("p", "aside keys", `Keys: ← → step${study.canMark ? " · G good · B bad" : ""}${study.canMove ? " · M move" : ""} · Esc close`)));
+    // After a move the keys step again, and a neighbour that was opened is gone.
+    if (this.dialog.open && (!this.dialog.contains(document.activeElement) || document.activeElement?.matches("[name=move]"))) title.focus();
+  }
+}

@@ -1,0 +1,198 @@
+package bind
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/dataset"
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/gallery"
+	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/param"
+	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/samples"
+)
+
+func samplesBinding() binding {
+	return binding{
+		name: "lab.report.samples",
+		help: "Makes a section in which the reader can search, sort, filter, enlarge and correct every sample. " +
+			"The column cluster or predicted groups them, and confidence puts the least sure first.",
+		args: []slot{titleSlot, {"rows", "Samples|Table", "samples with their results, or the rows of a results.csv"}},
+		options: param.Specs{
+			textOption,
+			{Name: "threshold", Type: param.Number, Help: "the score above which the run flagged a sample; with it, there is a slider"},
+			{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers, to score each threshold by"},
+			{Name: "most-maps", Type: param.Integer, Default: "1000", Positive: true, Help: "the most pictures that are shown with maps"},
+		},
+		objectOptions: []slot{
+			{"pictures?", "Set", "an entry for each row; by default those of the Samples"},
+			{"maps?", "{ name: string, folder: string, kind: string? }[]", "folders under --out with a PNG for each picture, named by lab.maps.stems. " +
+				`kind is "heat" (the default), "mask", "regions" or "picture"`},
+			{"errors?", "{ data: Samples, fit: Fit }", "a fit, and the samples that it is of, to show each one's reconstruction and error"},
+			shapeOption,
+			{"commands?", "table<string, { recipe: string?, without: string[]? }>", "for the flags threshold, good and known: the recipe, if not this one, " +
+				"that the page suggests with that flag, and the parameters of this run to leave out. With good or known, the page takes corrections"},
+		},
+		returns: sectionSlots,
+		run:     samplesSection,
+	}
+}
+
+func samplesSection(c *call) (lua.LValue, error) {
+	view := c.resultsView()
+	if c.options.Has("threshold") {
+		var known []int
+		for row, label := range view.Table.Column(samples.Label) {
+			if c.options.Has("outlier-label") && label.String() == c.options["outlier-label"] {
+				known = append(known, row)
+			}
+		}
+		view.SetThreshold(c.options.Float("threshold"), known)
+	}
+	if folders := c.option("maps"); folders.given() {
+		view.Maps, view.MostMaps = each(folders, value.maps), c.options.Int("most-maps")
+	}
+	if errors := c.option("errors"); errors.given() {
+		view.Errors = errors.errors()
+	}
+	if input := c.running.given[Input]; view.Album.Names == nil && dataset.IsMatrixFile(input) {
+		matrix, err := filepath.Abs(input)
+		c.check(err)
+		view.Matrix = filepath.ToSlash(matrix)
+	}
+	wanted, host, running := c.option("commands").suggestions(), c.host, c.running
+	return c.section(func(ctx context.Context, s *result.Section) (err error) {
+		if s.Samples, err = view.Build(ctx); err != nil {
+			return err
+		}
+		s.Samples.Commands = map[string][]string{}
+		for flag, suggestion := range wanted {
+			if words := host.command(ctx, running, flag, suggestion); words != nil {
+				s.Samples.Commands[flag] = words
+			}
+		}
+		return ctx.Err()
+	}), nil
+}
+
+// resultsView reads the rows, and their pictures and features.
+func (c *call) resultsView() (view gallery.View) {
+	var set *features.Set
+	t, isSamples := holding[*samples.Table](c.arg(2))
+	if isSamples {
+		t = t.All()
+		if view, set = gallery.OfResults(t.Results()), t.Pictures(); t.X() != nil {
+			view.Features = gallery.Columns{X: t.X(), Rows: t.Entries()}
+		}
+	} else {
+		view = gallery.OfResults(object[*result.Table](c.arg(2)))
+	}
+	if view.Table.Column(samples.Name) == nil {
+		c.arg(2).reject("rows with a column " + samples.Name)
+	}
+	if pictures := c.option("pictures"); pictures.given() {
+		set = object[*features.Set](pictures)
+		pictures.checkLength(len(set.Entries), len(view.Table.Rows))
+	}
+	if shape := c.option("shape"); set != nil {
+		view.Album = gallery.OfSet(set, linalg.Span(0, len(set.Entries)))
+	} else if shape.given() && view.Features.X != nil {
+		view.Album = gallery.OfColumns(t.X(), shape.shape(t.X()))
+	}
+	return view
+}
+
+func (v value) maps() gallery.Maps {
+	v.keys("name", "folder", "kind")
+	folder, kind := v.field("folder"), result.LayerKind(cmp.Or(v.field("kind").cell().String(), string(result.HeatLayer)))
+	if !filepath.IsLocal(folder.text()) {
+		folder.reject("a folder under --out")
+	}
+	if !slices.Contains([]result.LayerKind{result.HeatLayer, result.MaskLayer, result.RegionLayer, result.PictureLayer}, kind) {
+		v.field("kind").reject("heat, mask, regions or picture")
+	}
+	return gallery.Maps{Name: v.field("name").text(), Kind: kind, Folder: filepath.Join(v.call.host.Access.Out, folder.text())}
+}
+
+func (v value) errors() func(context.Context, []int) (gallery.Errors, error) {
+	t, fit := object[*samples.Table](v.field("data")), object[*core.Fit](v.field("fit"))
+	if t.X() == nil {
+		v.field("data").reject("samples with features")
+	}
+	var shape gallery.Shape
+	if given := v.call.option("shape"); given.given() {
+		shape = given.shape(t.X())
+	}
+	errors := gallery.ErrorsOf(t, fit.Residual, shape)
+	if errors.E != nil {
+		v.call.check(errors.Check())
+	}
+	return func(context.Context, []int) (gallery.Errors, error) { return errors, nil }
+}
+
+// A suggestion is how a command differs from the one that is running.
+type suggestion struct {
+	recipe  string
+	without []string
+}
+
+func (v value) suggestions() map[string]suggestion {
+	suggestions := map[string]suggestion{}
+	if !v.given() {
+		return nil
+	}
+	for _, flag := range v.keys("threshold", "good", "known") {
+		entry := v.field(flag)
+		entry.keys("recipe", "without")
+		s := suggestion{recipe: entry.field("recipe").cell().String()}
+		if without := entry.field("without"); without.given() {
+			s.without = without.texts()
+		}
+		suggestions[flag] = s
+	}
+	return suggestions
+}
+
+// command returns a command line, ready for a flag, with the given parameters that
+// its recipe also has. It is nil if there is no such recipe, or if that lacks the flag.
+func (h *Host) command(ctx context.Context, running invocation, flag string, s suggestion) []string {
+	specs := running.specs
+	if s.recipe != "" {
+		recipe, err := h.Registry.Recipe(s.recipe)
+		if err != nil {
+			return nil
+		}
+		described, _ := h.Describe(ctx, recipe) // a broken recipe has no parameters
+		specs = described.Params
+	}
+	if _, err := specs.Find(flag); err != nil {
+		return nil
+	}
+	words := []string{"lrrlab", "run", cmp.Or(s.recipe, running.name)}
+	if input := running.given[Input]; input != "" {
+		if input[0] == '-' {
+			input = "./" + input
+		}
+		words = append(words, input)
+	}
+	for _, name := range slices.Sorted(maps.Keys(running.given)) {
+		spec, err := specs.Find(name)
+		switch text := running.given[name]; {
+		case err != nil || spec.Name == Input || spec.Name == flag || slices.Contains(s.without, spec.Name):
+		case spec.Type == param.Boolean && text == "true":
+			words = append(words, "--"+spec.Name)
+		case spec.Type == param.Boolean || text == "" || text[0] == '-':
+			words = append(words, "--"+spec.Name+"="+text)
+		default:
+			words = append(words, "--"+spec.Name, text)
+		}
+	}
+	return words
+}

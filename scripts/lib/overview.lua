@@ -1,0 +1,144 @@
+--- The first screen of a study's report: what was found, how far to trust it, and what was chosen.
+local grouping = require("lib.grouping")
+local screening = require("lib.screening")
+local studies = require("lib.studies")
+
+local count, plural = studies.count, studies.plural
+
+local overview = {}
+
+---@class Finding
+---@field text string
+---@field detail string?
+---@field trust "clear"|"doubtful"|"guess"|nil
+
+local function sentence(text) return text:sub(1, 1):upper() .. text:sub(2) .. "." end
+
+---@param fitted Study
+---@return Finding?
+local function lack_of_structure(fitted)
+  local unclear = fitted.spectral and grouping.is_unclear(fitted)
+    or not fitted.spectral and fitted.screening and screening.explains_little(fitted)
+  return unclear and {
+    text = "No clear groups", trust = "guess",
+    detail = "The samples do not lie near a few subspaces, so take what follows as a guess. "
+      .. sentence(grouping.advice(fitted)),
+  } or nil
+end
+
+---@param study Study
+---@param spectral table? the details of the grouping, unless a model gave the groups
+---@return Finding
+local function groups(study, spectral, p)
+  local sizes, unsure, grouped = {}, 0, 0
+  for i, group in ipairs(study.groups) do
+    if group > 0 then
+      sizes[group], grouped = (sizes[group] or 0) + 1, grouped + 1
+      if study.confidence[i] < 0.5 then unsure = unsure + 1 end
+    end
+  end
+  local k, least, most = 0, math.huge, 0
+  for _, size in pairs(sizes) do k, least, most = k + 1, math.min(least, size), math.max(most, size) end
+  if k == 0 then return { text = "No sample is in a group", trust = "doubtful" } end
+  local detail = unsure == 0 and "Every sample is placed with a confidence of 0.5 or more."
+    or ("%d of %d samples are placed with a confidence below 0.5; they come first below."):format(unsure, grouped)
+  local second = spectral and not p.k and spectral.doubtful and spectral.candidates[2]
+  if second then
+    detail = ("The number is doubtful: %d is nearly as likely. Give --k if you know it. %s"):format(second.k, detail)
+  end
+  return {
+    text = ("%s of %s"):format(plural(k, "group"), (least < most and least .. " to " or "") .. plural(most, "sample")),
+    detail = detail, trust = (second or unsure > grouped / 10) and "doubtful" or "clear",
+  }
+end
+
+---@param study Study
+---@return Finding
+local function outliers(study)
+  local flagged, n = count(study.flagged, function(is) return is end), #study.flagged
+  local text = ("%d of %s flagged as outliers (%.1f%%)"):format(flagged, plural(n, "sample"), 100 * flagged / n)
+  if not study.cut then return { text = text, detail = "The method gives no scores, so there is no threshold." } end
+  local near = count(study.scores, function(score) return math.abs(score - study.cut) <= study.cut / 10 end)
+  return {
+    text = text, trust = near <= flagged / 10 and "clear" or "doubtful",
+    detail = ("A sample is flagged if it scores above %.3g. %s within a tenth of that."):format(
+      study.cut, near == 0 and "None is" or near == 1 and "One is" or near .. " are"),
+  }
+end
+
+--- Counts the samples by their notes, without the names in those.
+---@param data Samples
+---@return Finding?
+local function notes(data)
+  local kinds, counts, total = {}, {}, #data.skipped
+  local column = data:column("note") or {}
+  for i = 1, #data do
+    local kind = column[i] and column[i]:gsub(" of .*", ""):gsub(" as .*", "")
+    if kind then
+      if not counts[kind] then kinds[#kinds + 1] = kind end
+      counts[kind], total = (counts[kind] or 0) + 1, total + 1
+    end
+  end
+  for i, kind in ipairs(kinds) do kinds[i] = ("%s (%d)"):format(kind, counts[kind]) end
+  if #data.skipped > 0 then kinds[#kinds + 1] = ("unreadable (%d)"):format(#data.skipped) end
+  if total == 0 then return nil end
+  return { text = plural(total, "sample") .. " with a note", detail = sentence(table.concat(kinds, ", ")) }
+end
+
+---@param e table as from lab.metrics.evaluate
+---@return Finding?
+local function against_labels(e)
+  local parts = {}
+  if e.accuracy then parts[1] = ("%.1f%% in the right group"):format(100 * e.accuracy) end
+  if e.f1 then parts[#parts + 1] = ("%.1f%% of the known outliers flagged"):format(100 * e.recall) end
+  if e.roc and not e.f1 then parts[#parts + 1] = ("outliers ranked with AUC %.3f"):format(e.roc.auc) end
+  return #parts > 0 and {
+    text = "Against your labels: " .. table.concat(parts, "; "),
+    detail = "The labels only score the result: no step has learned from them.",
+  } or nil
+end
+
+---@param study Study
+---@param evaluation table as from lab.metrics.evaluate
+---@param p table
+---@param fitted Study the study that holds the fits, if there are any
+---@return Finding[]
+function overview.findings(study, evaluation, p, fitted)
+  local found, warning = {}, lack_of_structure(fitted)
+  found[#found + 1] = warning
+  found[#found + 1] = study.groups and groups(study, fitted.spectral, p)
+  found[#found + 1] = study.flagged and outliers(study)
+  for i = 2, warning and #found or 0 do found[i].trust = "doubtful" end
+  found[#found + 1] = notes(study.data)
+  found[#found + 1] = against_labels(evaluation)
+  return found
+end
+
+--- Lists the values that the steps chose from the data.
+---@param fitted Study
+---@return { name: string, value: string|number, reason: string? }[]
+function overview.chosen(fitted, p)
+  local chosen = {}
+  local function add(name, value, reason) chosen[#chosen + 1] = { name = name, value = value, reason = reason } end
+  if fitted.spectral and not p.k then
+    add("k", fitted.spectral.k, fitted.spectral.k > 1
+      and ("evidence %.2f"):format(fitted.spectral.candidates[1].evidence) or "no split stands out")
+  end
+  for _, rating in ipairs(fitted.ratings or {}) do
+    if rating.chosen then add("features", rating.chain, ("evidence %.2f"):format(rating.evidence)) end
+  end
+  if fitted.screening and fitted.cut and not tonumber(p.threshold) then
+    add("threshold", fitted.cut, "by the rule " .. p.threshold)
+  end
+  for _, use in ipairs({ { fitted.screening, "for outliers" }, { fitted.grouping, "for groups" } }) do
+    local fit = use[1] and use[1].fit
+    if fit and fit.tuned and fit.lambda then add("λ", fit.lambda, use[2]) end
+  end
+  if fitted.affinity and fitted.affinity.neighbours and not p.affinity:find("=") then
+    add("neighbours", fitted.affinity.neighbours)
+  end
+  if fitted.normalize and p.normalize == "auto" then add("normalize", fitted.normalize) end
+  return chosen
+end
+
+return overview
