@@ -20,9 +20,9 @@ import (
 
 // labelList holds labels in order and, if they came with IDs, those too.
 type labelList struct {
-	// verdicts are those of a list of pictures, if it has any.
-	verdicts    []string
-	labels, ids []string
+	// A list of corrections has verdicts and, if they are of a matrix, its file.
+	verdicts, matrices []string
+	labels, ids        []string
 	// origin names the variable or file; file is set for a file.
 	origin, file string
 }

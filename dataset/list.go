@@ -23,28 +23,17 @@ type Entry struct {
 	// Path is as the list gives it, with forward slashes.
 	Path  string
 	Label string
-	// Verdict is the cell in a column of that name, in lower case, or nil without one.
-	Verdict *string
 }
 
-// ReadList reads a table of paths and, if it has any, labels. The label column
-// is a name, a number, NoLabels, or empty to find it.
-func ReadList(file, labelColumn string) ([]Entry, error) {
-	list, err := readList(file, labelColumn)
-	if err != nil {
-		return nil, err
-	}
+func (list *labelList) entries() []Entry {
 	entries := make([]Entry, len(list.ids))
 	for i, id := range list.ids {
 		entries[i].Path = strings.ReplaceAll(id, `\`, "/")
 		if list.labels != nil {
 			entries[i].Label = list.labels[i]
 		}
-		if list.verdicts != nil {
-			entries[i].Verdict = &list.verdicts[i]
-		}
 	}
-	return entries, nil
+	return entries
 }
 
 // JoinLabels returns the label that a list of paths and labels gives each of
@@ -124,11 +113,21 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 	if id < 0 {
 		id = max(0, slices.IndexFunc(columns, func(c *column) bool { return !isStrictLabelName(c.name) }))
 	}
+	named := func(name string) int {
+		return slices.IndexFunc(columns, func(c *column) bool { return strings.EqualFold(c.name, name) })
+	}
+	verdict, matrix := named("verdict"), -1
+	if verdict >= 0 && named("sample") >= 0 && named("matrix") >= 0 {
+		id, matrix = named("sample"), named("matrix")
+	}
+	if verdict >= 0 && named("label") >= 0 && labelColumn == "" {
+		labelColumn = columns[named("label")].name // even if it is empty
+	}
 	label, err := listLabelColumn(columns, id, labelColumn)
 	if err != nil {
 		return nil, err
 	}
-	list, verdict := &labelList{}, slices.IndexFunc(columns, func(c *column) bool { return strings.EqualFold(c.name, "verdict") })
+	list := &labelList{}
 	for _, row := range rows {
 		if isHeader && slices.Equal(row.Cells, first.Cells) || isTotal(row) {
 			continue
@@ -142,6 +141,9 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 		list.ids = append(list.ids, cell(row, id))
 		if verdict >= 0 {
 			list.verdicts = append(list.verdicts, strings.ToLower(cell(row, verdict)))
+		}
+		if matrix >= 0 {
+			list.matrices = append(list.matrices, cell(row, matrix))
 		}
 		if label != nil {
 			if err := checkText(row, label.index); err != nil {
@@ -205,6 +207,10 @@ func isPictureList(name string) (isList bool) {
 		reader, err := sheet.NewReader(file)
 		if err != nil || len(reader.Head) == 0 {
 			return err
+		}
+		if found, ofMatrix := correctionsKind(reader.Head); found {
+			isList = !ofMatrix
+			return nil
 		}
 		columns := columnsOf(reader.Head)
 		paths := filter(columns, (*column).holdsPaths)

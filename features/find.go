@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/maruel/natural"
 
+	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/internal/sheet"
 	"github.com/lrrlab/lrrlab/param"
 )
@@ -30,8 +31,8 @@ type FindOptions struct {
 	Labels string
 	// Channel picks one channel of every picture, counted from 1.
 	Channel int
-	// OnlyGood keeps, of a list with a column "verdict", the rows that say "good".
-	OnlyGood bool
+	// Only keeps some rows of a list: see [dataset.ReadExamples].
+	Only dataset.Purpose
 	// Strict makes an unreadable picture an error instead of a skipped entry.
 	Strict bool
 	// Warn, if set, is called once for each skipped picture and damaged video,

@@ -19,13 +19,11 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 	if !sheet.HasExtension(options.Labels) {
 		column, options.Labels = options.Labels, ""
 	}
-	rows, err := dataset.ReadList(list, column)
-	if err == nil && options.OnlyGood {
-		rows, err = goodRows(list, rows)
-	}
+	examples, err := dataset.ReadExamples(list, column, options.Only)
 	if err != nil {
 		return nil, err
 	}
+	rows := examples.Entries
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
 		entries[i] = listedEntry(filepath.Dir(list), row.Path)
@@ -50,22 +48,13 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 	return entries, nil
 }
 
-func goodRows(list string, rows []dataset.Entry) (good []dataset.Entry, err error) {
-	for _, row := range rows {
-		switch {
-		case row.Verdict == nil || *row.Verdict == "good":
-			good = append(good, row)
-		case *row.Verdict != "bad" && *row.Verdict != "":
-			return nil, param.Usagef("%s gives %s the verdict %q: write good or bad, or leave it empty", list, row.Path, *row.Verdict)
+func listedEntry(folder, listed string) Entry {
+	if raw := disk.Unescape(listed); raw != listed {
+		// A list is UTF-8, so it must escape a name that is not.
+		if entry := listedEntry(folder, raw); disk.Exists(entry.Path) {
+			return entry
 		}
 	}
-	if good == nil {
-		return nil, param.Usagef("no picture in %s has the verdict good", list)
-	}
-	return good, nil
-}
-
-func listedEntry(folder, listed string) Entry {
 	file := filepath.FromSlash(listed)
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(folder, file)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -35,6 +36,15 @@ type Entry struct {
 	pixels    Pixels
 	thumbnail image.Image
 	sketch    *checks.Sketch
+}
+
+// FullPath names the picture as a list in any folder would.
+func (e *Entry) FullPath() string {
+	path, _ := filepath.Abs(e.Path) // fails only with no working folder, and then reading has
+	if e.Page > 0 {
+		path += fmt.Sprint("#", e.Page)
+	}
+	return filepath.ToSlash(path)
 }
 
 // Pixels is a picture's stored type, such as "16-bit", and its range of values.

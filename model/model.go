@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/samples"
 )
 
@@ -93,6 +96,37 @@ func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samp
 		}
 	}
 	return t.WithVerdicts(v), nil
+}
+
+// Errors returns the features of samples that [Model.Judge] has accepted, and what
+// the inliers leave unexplained of each or, without those, its nearest group.
+func (m *Model) Errors(ctx context.Context, catalog features.Catalog, input *samples.Table) (*samples.Table, *mat.Dense, error) {
+	extraction, err := input.Extract(ctx, catalog, m.Features)
+	if err != nil {
+		return nil, nil, err
+	}
+	normalized, err := catalog.Transform(ctx, m.Normalize, extraction.X)
+	if err != nil {
+		return nil, nil, err
+	}
+	x := normalized.X
+	t := input.WithFeatures(&features.Extraction{X: x, Chain: extraction.Chain, Shape: extraction.Shape})
+	if m.Inliers != nil {
+		return t, m.Inliers.Residuals(x), nil
+	}
+	e, members := mat.DenseCopyOf(x), map[int][]int{}
+	for j, group := range bases.Classify(m.Groups, x).Groups {
+		members[group] = append(members[group], j)
+	}
+	for group, basis := range m.Groups {
+		if own := members[group+1]; own != nil {
+			residuals := basis.Residuals(linalg.SelectColumns(x, own))
+			for k, j := range own {
+				e.SetCol(j, mat.Col(nil, k, residuals))
+			}
+		}
+	}
+	return t, e, nil
 }
 
 func (f Features) apply(ctx context.Context, catalog features.Catalog, t *samples.Table) (*samples.Table, error) {

@@ -15,7 +15,7 @@ return lab.recipe{
     { name = "threshold", type = "number", help = "the score above which to flag; unset, the model's own" },
     model.false_alarms_param,
     { name = "outlier-label", help = "the label of the known outliers, to score the result" },
-    report.export_params,
+    report.params,
     input.reading_params,
   },
 

@@ -1,6 +1,7 @@
 package bases
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -102,5 +103,19 @@ func TestHeldOutSamplesGetTheirVerdicts(t *testing.T) {
 		if wrong > 4 {
 			t.Errorf("seed %d: %d of %d held-out samples are wrong", seed, wrong, len(got.Groups))
 		}
+	}
+}
+
+func TestResidualsAreThoseOfRidgeRegression(t *testing.T) {
+	members, x := mat.NewDense(2, 3, []float64{1, 2, 0, 0, 1, 3}), mat.NewDense(3, 1, []float64{1, -1, 2})
+	basis, err := learnBasis(members)
+	basis.Ridge = 0.25
+	gram, c, want := linalg.Product(members, members.T()), &mat.Dense{}, mat.DenseCopyOf(x)
+	gram.Add(gram, mat.NewDiagDense(2, []float64{0.5, 0.5}))
+	if err := cmp.Or(err, c.Solve(gram, linalg.Product(members, x))); err != nil {
+		t.Fatal(err)
+	}
+	if want.Sub(x, linalg.Product(members.T(), c)); !mat.EqualApprox(basis.Residuals(x), want, 1e-12) {
+		t.Errorf("got %v, want %v", basis.Residuals(x), want)
 	}
 }

@@ -39,6 +39,25 @@ func (b Basis) Distances(x *mat.Dense) []float64 {
 	return b.project(samples, energiesOf(samples)).distances(b.Ridge)
 }
 
+// Residuals returns what the basis leaves of each column of x: x − Xc for the best c.
+func (b Basis) Residuals(x *mat.Dense) *mat.Dense {
+	residuals := mat.DenseCopyOf(x)
+	if len(b.Variances) > 0 {
+		shrunk := linalg.ScaledColumns(b.Vectors, weights(b.Variances, b.Ridge))
+		linalg.AddProduct(residuals, -1, shrunk, linalg.Product(b.Vectors.T(), x))
+	}
+	return residuals
+}
+
+// weights tells how much of a sample is explained along each direction.
+func weights(variances []float64, ridge float64) []float64 {
+	shares := make([]float64, len(variances))
+	for j, variance := range variances {
+		shares[j] = variance / (variance + ridge)
+	}
+	return shares
+}
+
 // pruned drops the directions that the ridge leaves almost without effect.
 func (b Basis) pruned() Basis {
 	rank := linalg.CountAbove(b.Variances, b.Ridge/10)
@@ -67,11 +86,7 @@ func (b Basis) project(samples *mat.Dense, energies []float64) projection {
 }
 
 func (p projection) distances(ridge float64) []float64 {
-	weights := make([]float64, len(p.variances))
-	for j, variance := range p.variances {
-		weights[j] = variance / (variance + ridge)
-	}
-	distances := make([]float64, len(p.energies))
+	weights, distances := weights(p.variances, ridge), make([]float64, len(p.energies))
 	for i, left := range p.energies {
 		if p.squares != nil {
 			left -= floats.Dot(weights, p.squares.RawRowView(i))

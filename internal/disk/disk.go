@@ -2,11 +2,13 @@
 package disk
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -72,4 +74,18 @@ func Escape(text string) string {
 		text = text[size:]
 	}
 	return escaped.String()
+}
+
+var escapedByte = regexp.MustCompile(`%[89A-F][0-9A-F]`)
+
+// Unescape undoes [Escape]. Text that would give valid UTF-8 was not escaped, and stays.
+func Unescape(text string) string {
+	raw := escapedByte.ReplaceAllStringFunc(text, func(code string) string {
+		b, _ := hex.DecodeString(code[1:])
+		return string(b)
+	})
+	if utf8.ValidString(raw) {
+		return text
+	}
+	return raw
 }

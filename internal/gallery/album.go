@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/disintegration/imaging"
@@ -84,22 +82,12 @@ func (a Album) pick(items []int) Album {
 	return picked
 }
 
-// paths returns the full path of each item's file, as a list of pictures would give it.
-func (a Album) paths() ([]string, error) {
-	here, err := os.Getwd()
-	var paths []string
+// paths returns the full path of each item's file.
+func (a Album) paths() (paths []string) {
 	for _, i := range a.entries {
-		entry := &a.set.Entries[i]
-		path := entry.Path
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(here, path)
-		}
-		if entry.Page > 0 {
-			path += fmt.Sprint("#", entry.Page)
-		}
-		paths = append(paths, filepath.ToSlash(path))
+		paths = append(paths, a.set.Entries[i].FullPath())
 	}
-	return paths, err
+	return paths
 }
 
 // load makes the pictures of some items, in parallel. The longer side of the

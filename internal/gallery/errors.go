@@ -2,9 +2,11 @@ package gallery
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"image"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,8 +14,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/model"
 	"github.com/lrrlab/lrrlab/result"
 	"github.com/lrrlab/lrrlab/samples"
 )
@@ -47,7 +52,13 @@ type Errors struct {
 	// Shape is set if a column is a picture. Names are those of the features, if any.
 	Shape Shape
 	Names []string
+	// decoded, if set, has thumbnails of the rows at these entries.
+	decoded *features.Set
+	entries []int
 }
+
+// An Explainer returns the errors of some rows, the first of which matter most.
+type Explainer func(ctx context.Context, rows []int) (Errors, error)
 
 // ErrorsOf pairs samples with their errors e, which may be nil. The shape is the
 // table's own if it is zero. Without one, the errors of pictures are dropped.
@@ -60,6 +71,47 @@ func ErrorsOf(t *samples.Table, e *mat.Dense, shape Shape) Errors {
 		errors.Names = t.Columns
 	}
 	return errors
+}
+
+// ErrorsBy explains rows by a model, which has kept no features: read gives the
+// inputs at some ascending rows again.
+func ErrorsBy(m *model.Model, catalog features.Catalog, shape Shape, read func(ctx context.Context, rows []int) (*samples.Table, error)) Explainer {
+	const mostValues = 1 << 23
+	return func(ctx context.Context, rows []int) (Errors, error) {
+		rows = slices.Sorted(slices.Values(rows[:min(len(rows), max(1, mostValues/m.Length))]))
+		input, err := read(ctx, rows)
+		if err != nil {
+			return Errors{}, err
+		}
+		t, e, err := m.Errors(ctx, catalog, input)
+		if err != nil {
+			return Errors{}, err
+		}
+		errors := ErrorsOf(t, e, shape)
+		errors.Rows, errors.decoded, errors.entries = linalg.Pick(rows, errors.Rows), t.Pictures(), rows
+		return errors, nil
+	}
+}
+
+// ReadRows reads some ascending rows of a matrix file, a batch at a time.
+func ReadRows(ctx context.Context, path string, options dataset.Options, rows []int) (*samples.Table, error) {
+	var kept dataset.Set
+	seen, next := 0, 0
+	err := dataset.Each(ctx, path, options, func(batch *dataset.Set) error {
+		d, n := batch.X.Dims()
+		if kept.X == nil {
+			kept.X, kept.Features = mat.NewDense(d, len(rows), nil), batch.Features
+		}
+		for ; next < len(rows) && rows[next] < seen+n; next++ {
+			kept.X.SetCol(next, mat.Col(nil, rows[next]-seen, batch.X))
+		}
+		seen += n
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return samples.OfMatrix(&kept), nil
 }
 
 // Check refuses errors that do not match their samples.

@@ -26,8 +26,7 @@ type View struct {
 	MostMaps int
 	// Features, if set, give the neighbours. Otherwise those of Errors do.
 	Features Columns
-	// Errors, if set, returns the errors of some rows, or of more or fewer.
-	Errors func(ctx context.Context, rows []int) (Errors, error)
+	Errors   Explainer
 }
 
 // These bound the time that a page takes, and its size.
@@ -56,12 +55,17 @@ func (v View) Build(ctx context.Context) (*result.Samples, error) {
 	}
 	rows = rows[:min(most, len(rows))]
 
-	// The errors come first, since reading samples for those also makes their thumbnails.
 	var errors Errors
 	var err error
-	if v.Errors != nil {
-		if errors, err = v.Errors(ctx, slices.Sorted(slices.Values(rows))); err != nil {
+	if built.Files = v.Album.paths(); v.Errors != nil {
+		if errors, err = v.Errors(ctx, rows); err != nil {
 			return nil, err
+		}
+	}
+	if errors.decoded != nil && len(errors.entries) == len(rows) {
+		v.Album = OfSet(errors.decoded, make([]int, len(v.Table.Rows)))
+		for k, row := range errors.entries {
+			v.Album.entries[row] = k
 		}
 	}
 	if err := v.addPictures(ctx, &built, rows); err != nil {
@@ -76,8 +80,7 @@ func (v View) Build(ctx context.Context) (*result.Samples, error) {
 	}
 	built.Layers = slices.DeleteFunc(built.Layers, func(l result.Layer) bool { return len(l.Pictures) == 0 })
 	built.Limits = v.limits(&built, len(rows))
-	built.Files, err = v.Album.paths()
-	return &built, err
+	return &built, nil
 }
 
 func newLayer(name string, kind result.LayerKind) result.Layer {

@@ -65,7 +65,7 @@ func (v value) album() gallery.Album {
 		return gallery.OfSet(v.pictures())
 	}
 	if m, isMatrix := holding[*mat.Dense](v); isMatrix {
-		return gallery.OfColumns(m, v.call.option("shape").shape(m))
+		return gallery.OfColumns(m, v.call.option("shape").shape(m.RawMatrix().Rows))
 	}
 	if v.Type() != lua.LTTable {
 		v.reject("a Set, a Matrix or a list of pictures")
@@ -86,13 +86,13 @@ func (v value) shownImage() *features.Image {
 	return object[*features.Image](v)
 }
 
-// shape reads { height, width } for the columns of x.
-func (v value) shape(x *mat.Dense) (shape gallery.Shape) {
+// shape reads { height, width } for columns of a length.
+func (v value) shape(length int) (shape gallery.Shape) {
 	if v.Type() == lua.LTTable && v.table().Len() == 2 {
 		sides := v.integers()
 		shape = gallery.Shape{Height: sides[0], Width: sides[1], ByColumn: lua.LVAsBool(v.field("by_column").LValue)}
 	}
-	if length, _ := x.Dims(); !shape.Fits(length) {
+	if !shape.Fits(length) {
 		v.reject(fmt.Sprintf("the { height, width } of a picture of %d numbers", length))
 	}
 	return shape
@@ -161,7 +161,7 @@ func rankingSection(c *call) (lua.LValue, error) {
 	if c.option("X").given() || c.option("E").given() {
 		errors := gallery.Errors{Columns: gallery.Columns{X: c.option("X").matrix(), Rows: c.option("columns").selection(n)}, E: c.option("E").matrix()}
 		if shape := c.option("shape"); shape.given() {
-			errors.Shape = shape.shape(errors.X)
+			errors.Shape = shape.shape(errors.X.RawMatrix().Rows)
 		}
 		c.check(errors.Check())
 		view.Errors = func(context.Context, []int) (gallery.Errors, error) { return errors, nil }

@@ -110,10 +110,10 @@ func (c *call) datasetOptions() dataset.Options {
 	}
 }
 
-// loadSet reads the samples in the file that the first argument names.
-func (c *call) loadSet(read func(context.Context, string, dataset.Options) (*dataset.Set, error)) *dataset.Set {
+// loadSet reads the samples in a file.
+func (c *call) loadSet(name value, read func(context.Context, string, dataset.Options) (*dataset.Set, error)) *dataset.Set {
 	options := c.datasetOptions()
-	set, err := readInput(c.arg(1), func(path string) (*dataset.Set, error) {
+	set, err := readInput(name, func(path string) (*dataset.Set, error) {
 		return cached(c, fmt.Sprintf("%#v %s", options, path), func() (*dataset.Set, error) {
 			return read(c.L.Context(), path, options)
 		})
@@ -125,7 +125,7 @@ func (c *call) loadSet(read func(context.Context, string, dataset.Options) (*dat
 
 // readSet binds a reader of samples.
 func readSet(c *call, read func(context.Context, string, dataset.Options) (*dataset.Set, error)) (lua.LValue, error) {
-	set := c.loadSet(read)
+	set := c.loadSet(c.arg(1), read)
 	return c.record(fields{
 		"X":      wrap(c.interpreter, set.X),
 		"names":  c.textList(set.Names),

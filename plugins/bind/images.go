@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/param"
 )
@@ -132,7 +133,7 @@ func (c *call) findPictures(channel int) *features.Set {
 	input := c.picturePath(c.arg(1).text())
 	set, err := cached(c, fmt.Sprint(input, channel, c.options), func() (*features.Set, error) {
 		set, err := features.Find(c.L.Context(), input, features.FindOptions{
-			Labels: c.options["labels"], Channel: channel, Strict: c.options.Bool("strict"), OnlyGood: c.options.Bool("only-good"),
+			Labels: c.options["labels"], Channel: channel, Strict: c.options.Bool("strict"), Only: dataset.Purpose(c.options["only"]),
 			Warn: c.host.Warn, OnRead: c.host.Access.OnRead,
 		})
 		if err == nil {

@@ -23,6 +23,10 @@ import (
 	"github.com/lrrlab/lrrlab/samples"
 )
 
+var applyOptions = slices.Concat(datasetOptions, param.Specs{
+	{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"}, embeddingsOption,
+})
+
 func modelSubject() subject {
 	return subject{
 		title: "Models",
@@ -105,12 +109,10 @@ func modelSubject() subject {
 					return lua.LNumber(m.Good.PValue(math.Nextafter(m.Threshold, math.Inf(1)))), nil
 				},
 			}, {
-				name: "Model:apply",
-				help: "Judges pictures or the samples of a matrix file, a batch at a time. Under --shard it does its part.",
-				args: []slot{{"input", "string|Set", "as for lab.images.load or lab.dataset.read"}},
-				options: slices.Concat(datasetOptions, param.Specs{
-					{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"}, embeddingsOption,
-				}),
+				name:          "Model:apply",
+				help:          "Judges pictures or the samples of a matrix file, a batch at a time. Under --shard it does its part.",
+				args:          []slot{{"input", "string|Set", "as for lab.images.load or lab.dataset.read"}},
+				options:       applyOptions,
 				objectOptions: []slot{{"fitted?", "integer[]", "the rows, ascending, of the samples that the model has just been learned from"}},
 				returns:       []slot{{"rows", "Table", "as in results.csv"}},
 				run:           applyModel,
@@ -183,23 +185,31 @@ func applyModel(c *call) (lua.LValue, error) {
 	stream := &samples.Stream{To: math.MaxInt, Features: m.Length, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
 		return m.Judge(ctx, c.host.Registry.Features(), batch, fitted)
 	}}
-	set, isSet := holding[*features.Set](c.arg(1))
-	if !isSet && dataset.IsMatrixFile(c.arg(1).text()) {
+	if pictures := c.picturesFor(m); pictures == nil {
 		options := c.datasetOptions()
 		options.Columns = m.Columns
 		c.streamMatrix(stream, c.arg(1).inputPath(), options)
 	} else {
-		if !isSet {
-			set = c.findPictures(m.Channel)
-		}
-		stream.From, stream.To = c.host.shardOf(len(set.Entries))
-		c.check(stream.AddPictures(c.L.Context(), c.embedded(samples.OfPictures(set, m.Channel), m.Columns)))
+		stream.From, stream.To = c.host.shardOf(pictures.Total())
+		c.check(stream.AddPictures(c.L.Context(), pictures))
 	}
 	columns := []string{samples.Confidence}
 	if len(m.Good) > 0 {
 		columns = append(columns, samples.PValue)
 	}
 	return wrap(c.interpreter, stream.Results(columns...)), nil
+}
+
+// picturesFor reads the first argument as a model does, unless it is a matrix file.
+func (c *call) picturesFor(m *model.Model) *samples.Table {
+	set, isSet := holding[*features.Set](c.arg(1))
+	if !isSet && dataset.IsMatrixFile(c.arg(1).text()) {
+		return nil
+	}
+	if !isSet {
+		set = c.findPictures(m.Channel)
+	}
+	return c.embedded(samples.OfPictures(set, m.Channel), m.Columns)
 }
 
 func (c *call) streamMatrix(stream *samples.Stream, path string, options dataset.Options) {

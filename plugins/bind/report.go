@@ -34,6 +34,8 @@ func reportSubject() subject {
 			name:  "Section",
 			help:  "A part of report.html. A script returns a list of them as `sections`. One that reaches no report is never drawn.",
 			holds: reflect.TypeFor[*section](),
+		}, {
+			name: "Errors", help: "What a model leaves unexplained of some samples.", holds: reflect.TypeFor[*explainer](),
 		}},
 		bindings: slices.Concat([]binding{{
 			name: "lab.report.text",
@@ -66,7 +68,7 @@ func reportSubject() subject {
 			args: []slot{titleSlot, {"figures", "Figure|Figure[]", ""}}, options: param.Specs{textOption}, returns: sectionSlots,
 			objectOptions: []slot{{"captions?", "string[]", "one under each figure"}},
 			run:           figureSection,
-		}, samplesBinding()}, albumBindings(), []binding{exportBinding()}),
+		}, samplesBinding(), modelErrorsBinding()}, albumBindings(), []binding{exportBinding()}),
 	}
 }
 

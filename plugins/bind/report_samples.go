@@ -14,6 +14,7 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/gallery"
 	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/model"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/result"
 	"github.com/lrrlab/lrrlab/samples"
@@ -35,7 +36,7 @@ func samplesBinding() binding {
 			{"pictures?", "Set", "an entry for each row; by default those of the Samples"},
 			{"maps?", "{ name: string, folder: string, kind: string? }[]", "folders under --out with a PNG for each picture, named by lab.maps.stems. " +
 				`kind is "heat" (the default), "mask", "regions" or "picture"`},
-			{"errors?", "{ data: Samples, fit: Fit }", "a fit, and the samples that it is of, to show each one's reconstruction and error"},
+			{"errors?", "{ data: Samples, fit: Fit }|Errors", "to show each one's reconstruction and error: a fit with its samples, or what Model:errors gives"},
 			shapeOption,
 			{"commands?", "table<string, { recipe: string?, without: string[]? }>", "for the flags threshold, good and known: the recipe, if not this one, " +
 				"that the page suggests with that flag, and the parameters of this run to leave out. With good or known, the page takes corrections"},
@@ -104,7 +105,7 @@ func (c *call) resultsView() (view gallery.View) {
 	if shape := c.option("shape"); set != nil {
 		view.Album = gallery.OfSet(set, linalg.Span(0, len(set.Entries)))
 	} else if shape.given() && view.Features.X != nil {
-		view.Album = gallery.OfColumns(t.X(), shape.shape(t.X()))
+		view.Album = gallery.OfColumns(t.X(), shape.shape(t.X().RawMatrix().Rows))
 	}
 	return view
 }
@@ -121,14 +122,47 @@ func (v value) maps() gallery.Maps {
 	return gallery.Maps{Name: v.field("name").text(), Kind: kind, Folder: filepath.Join(v.call.host.Access.Out, folder.text())}
 }
 
-func (v value) errors() func(context.Context, []int) (gallery.Errors, error) {
+// An explainer is the class Errors.
+type explainer struct{ explain gallery.Explainer }
+
+func modelErrorsBinding() binding {
+	return binding{
+		name: "Model:errors",
+		help: "Prepares for lab.report.samples the errors of the samples that Model:apply has judged. Those that a report shows are read again.",
+		args: []slot{{"input", "string|Set", "as for Model:apply"}}, options: applyOptions, objectOptions: []slot{shapeOption},
+		returns: []slot{{"errors", "Errors", ""}},
+		run: func(c *call) (lua.LValue, error) {
+			m := self[*model.Model](c)
+			var shape gallery.Shape
+			if given := c.option("shape"); given.given() {
+				shape = given.shape(m.Length)
+			}
+			var read func(context.Context, []int) (*samples.Table, error)
+			if pictures := c.picturesFor(m); pictures != nil {
+				read = func(_ context.Context, rows []int) (*samples.Table, error) { return pictures.Take(rows), nil }
+			} else {
+				path, options := c.arg(1).inputPath(), c.datasetOptions()
+				options.Columns = m.Columns
+				read = func(ctx context.Context, rows []int) (*samples.Table, error) {
+					return gallery.ReadRows(ctx, path, options, rows)
+				}
+			}
+			return wrap(c.interpreter, &explainer{gallery.ErrorsBy(m, c.host.Registry.Features(), shape, read)}), nil
+		},
+	}
+}
+
+func (v value) errors() gallery.Explainer {
+	if held, isErrors := holding[*explainer](v); isErrors {
+		return held.explain
+	}
 	t, fit := object[*samples.Table](v.field("data")), object[*core.Fit](v.field("fit"))
 	if t.X() == nil {
 		v.field("data").reject("samples with features")
 	}
 	var shape gallery.Shape
 	if given := v.call.option("shape"); given.given() {
-		shape = given.shape(t.X())
+		shape = given.shape(t.X().RawMatrix().Rows)
 	}
 	errors := gallery.ErrorsOf(t, fit.Residual, shape)
 	if errors.E != nil {

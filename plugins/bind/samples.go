@@ -6,7 +6,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/memory"
 	"github.com/lrrlab/lrrlab/param"
@@ -36,15 +35,9 @@ func samplesSubject() subject {
 			name:    "lab.samples.read",
 			help:    "Lists pictures as lab.images.load does, or reads a matrix as lab.dataset.read does.",
 			args:    []slot{{"input", "string", ""}},
-			options: slices.Concat(datasetOptions, pictureOptions[1:], param.Specs{embeddingsOption}, screeningOptions),
+			options: slices.Concat(datasetOptions, pictureOptions[1:], param.Specs{embeddingsOption}, screeningOptions, exampleOptions),
 			returns: returns,
-			run: func(c *call) (lua.LValue, error) {
-				if dataset.IsMatrixFile(c.arg(1).text()) {
-					return wrap(c.interpreter, samples.OfMatrix(c.loadSet(dataset.Read))), nil
-				}
-				channel := c.options.Int("channel")
-				return wrap(c.interpreter, c.embedded(samples.OfPictures(c.findPictures(channel), channel), nil)), nil
-			},
+			run:     func(c *call) (lua.LValue, error) { return wrap(c.interpreter, c.readSamples()), nil },
 		}, {
 			name:    "lab.samples.of_results",
 			help:    "Makes samples, without features, of the rows of a results.csv.",

@@ -12,7 +12,6 @@ import (
 
 var screeningOptions = param.Specs{
 	{Name: "sketch", Type: param.Boolean, Default: "false", Help: "prepare for Samples:check while extracting, which saves decoding the pictures twice"},
-	{Name: "only-good", Type: param.Boolean, Default: "false", Help: "of a list of pictures with a column verdict, read only the rows that say good"},
 }
 
 func screeningBindings() []binding {

@@ -14,21 +14,7 @@ good.params = {
 --- Reads p.good with the settings that p has for its input.
 ---@param p table
 ---@return Samples
-function good.read(p)
-  local own, options, chain = { input = p.good }, input.options(p)
-  for name, value in pairs(p) do own[name] = own[name] or value end
-  local is_matrix = lab.dataset.is_matrix(p.good)
-  if is_matrix ~= (options.embeddings ~= nil or lab.dataset.is_matrix(p.input)) then
-    lab.refuse(("--good must be %s"):format(options.embeddings and "a file of the good pictures' embeddings"
-      or is_matrix and "pictures, as the input is" or "a matrix, as the input is"))
-  end
-  own.features = chain
-  if not is_matrix then return input.read(own, { labels = "none", only_good = true, sketch = true }) end
-  -- --labels may name a column that the good samples have too, and that is then no feature.
-  local found, data = pcall(input.read, own)
-  own.labels = nil
-  return found and data or input.read(own)
-end
+function good.read(p) return input.read_examples(p, "good", { sketch = true }) end
 
 --- Warns of the good samples that would be flagged among themselves, if they raise the threshold.
 ---@param study Study

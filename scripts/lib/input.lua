@@ -72,6 +72,38 @@ function input.read(p, more)
   return data:extract(chain, { size = p.size })
 end
 
+--- Reads the samples that --good or --known names, with the settings of the input.
+--- Of a corrections.csv, those are the samples that it calls good, or those that it names.
+---@param p table
+---@param flag "good"|"known"
+---@param more table? as for input.read
+---@return Samples
+function input.read_examples(p, flag, more)
+  local own, options, chain = { input = p[flag] }, input.options(p)
+  local is_matrix, reading = lab.dataset.is_matrix(p[flag]), { only = flag }
+  for name, value in pairs(p) do own[name] = own[name] or value end
+  for name, value in pairs(more or {}) do reading[name] = value end
+  if options.embeddings and not is_matrix and p[flag]:lower():find("%.[ct]sv$") then
+    -- Only the input's pictures have embeddings, so a list must choose among those.
+    own.input, reading.among = p.input, p[flag]
+    return input.read(own, reading)
+  end
+  if is_matrix ~= (options.embeddings ~= nil or lab.dataset.is_matrix(p.input)) then
+    lab.refuse(("--%s must be %s"):format(flag,
+      options.embeddings and ("a file of the %s pictures' embeddings"):format(flag)
+      or is_matrix and "pictures, as the input is" or "a matrix, as the input is"))
+  end
+  own.features = chain
+  if not is_matrix then
+    own.labels = flag == "good" and "none" or nil
+    return input.read(own, reading)
+  end
+  -- --labels may name a column that these samples have too, and that is then no feature.
+  local found, data = pcall(input.read, own, reading)
+  own.labels = nil
+  return found and data or input.read(own, reading)
+end
+
 --- Makes results.csv: a row per input, unreadable ones included.
 ---@param data Samples
 ---@param found table<string, table> lists with an item per sample, by column name

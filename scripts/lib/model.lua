@@ -49,7 +49,10 @@ end
 function model.summarize(learned, rows, p, fitted, rate)
   local set = not lab.dataset.is_matrix(p.input)
     and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
-  local study = steps.update({ cut = learned.threshold }, lab.samples.of_results(rows, set or nil))
+  local options = input.options(p)
+  options.shape = report.shape(p, learned.features)
+  local study = { cut = learned.threshold, model = learned, rate = rate, errors = learned:errors(p.input, options) }
+  steps.update(study, lab.samples.of_results(rows, set or nil))
   local judged, metrics = #study.data, { k = learned.k > 0 and learned.k or nil }
   if judged == 0 then error("none of the pictures can be read: see the warnings above", 0) end
 

@@ -1,4 +1,5 @@
 --- The first screen of a study's report: what was found, how far to trust it, and what was chosen.
+local lab = require("lrrlab")
 local grouping = require("lib.grouping")
 local screening = require("lib.screening")
 local studies = require("lib.studies")
@@ -58,12 +59,19 @@ local function outliers(study)
   local flagged, n = count(study.flagged, function(is) return is end), #study.flagged
   local text = ("%d of %s flagged as outliers (%.1f%%)"):format(flagged, plural(n, "sample"), 100 * flagged / n)
   if not study.cut then return { text = text, detail = "The method gives no scores, so there is no threshold." } end
-  local near = count(study.scores, function(score) return math.abs(score - study.cut) <= study.cut / 10 end)
-  return {
-    text = text, trust = near <= flagged / 10 and "clear" or "doubtful",
-    detail = ("A sample is flagged if it scores above %.3g. %s within a tenth of that."):format(
-      study.cut, near == 0 and "None is" or near == 1 and "One is" or near .. " are"),
-  }
+  local near, is_break = lab.auto.borderline(study.scores, study.cut)
+  local detail = ("A sample is flagged if it scores above %.3g. %s within a tenth of that."):format(
+    study.cut, near == 0 and "None is" or near == 1 and "One is" or near .. " are")
+  local held = study.model and study.model.false_alarms
+  if held then
+    local enough = not study.rate or held <= study.rate * (1 + 1e-9)
+    detail = ("%s By %s, at most %.2g%% of good samples are flagged on average%s."):format(
+      detail, plural(study.model.good, "known good sample"), 100 * held,
+      enough and "" or (": they are too few for %g%%"):format(100 * study.rate))
+    return { text = text, detail = detail, trust = enough and held <= 0.05 and "clear" or "doubtful" }
+  end
+  if flagged > 0 and not is_break then detail = detail .. " The scores show no break there, so check both sides." end
+  return { text = text, detail = detail, trust = (is_break or flagged + near == 0) and "clear" or "doubtful" }
 end
 
 --- Counts the samples by their notes, without the names in those.
@@ -115,9 +123,10 @@ function overview.findings(study, evaluation, p, fitted)
 end
 
 --- Lists the values that the steps chose from the data.
+---@param study Study
 ---@param fitted Study
 ---@return { name: string, value: string|number, reason: string? }[]
-function overview.chosen(fitted, p)
+function overview.chosen(study, p, fitted)
   local chosen = {}
   local function add(name, value, reason) chosen[#chosen + 1] = { name = name, value = value, reason = reason } end
   if fitted.spectral and not p.k then
@@ -127,8 +136,9 @@ function overview.chosen(fitted, p)
   for _, rating in ipairs(fitted.ratings or {}) do
     if rating.chosen then add("features", rating.chain, ("evidence %.2f"):format(rating.evidence)) end
   end
-  if fitted.screening and fitted.cut and not tonumber(p.threshold) then
-    add("threshold", fitted.cut, "by the rule " .. p.threshold)
+  if study.flagged and study.cut and not tonumber(p.threshold) then
+    add("threshold", study.cut, study.rate and ("for %g%% false alarms"):format(100 * study.rate)
+      or fitted.screening and "by the rule " .. p.threshold or "with the model")
   end
   for _, use in ipairs({ { fitted.screening, "for outliers" }, { fitted.grouping, "for groups" } }) do
     local fit = use[1] and use[1].fit

@@ -5,26 +5,36 @@ local studies = require("lib.studies")
 
 local report = {}
 
-report.export_params = {
+report.params = {
   { name = "export", default = false, help = "copy the pictures into a folder per group, under export/" },
   { name = "link", default = false, help = "export links to the pictures instead of copies" },
-}
-
-report.params = {
-  report.export_params,
   { name = "shape", help = "show a matrix's samples as pictures: 48x42 (height x width), or 48x42F in MATLAB's order" },
 }
 
 local plural = studies.plural
 report.plural = plural
 
---- Refuses report.export_params unless the input is pictures.
+--- Refuses --export and --link unless the input is pictures.
 ---@param has_pictures boolean
 ---@param p table
 function report.check_export(has_pictures, p)
   if (p.export or p.link) and not has_pictures then
     lab.refuse(("a matrix has no files to %s: leave it out"):format(p.link and "--link" or "--export"))
   end
+end
+
+--- Returns the shape that --shape gives a column of some length, if any.
+---@param p table
+---@param length integer
+---@return table?
+function report.shape(p, length)
+  if not rawget(p, "shape") then return nil end
+  local height, width, order = p.shape:lower():gsub("×", "x"):match("^(%d+)%s*x%s*(%d+)(f?)$")
+  local area = height and tonumber(height) * tonumber(width) or 0
+  if length ~= area and length ~= 3 * area then
+    lab.refuse(("--shape %s is no height x width of %d features"):format(p.shape, length))
+  end
+  return { tonumber(height), tonumber(width), by_column = order == "f" }
 end
 
 --- Checks report.params before any work is done, and returns the shape of a
@@ -34,13 +44,7 @@ end
 ---@return table? shape
 function report.prepare(data, p)
   report.check_export(data.set ~= nil, p)
-  if not p.shape then return data.shape end
-  local height, width, order = p.shape:lower():gsub("×", "x"):match("^(%d+)%s*x%s*(%d+)(f?)$")
-  local area = height and tonumber(height) * tonumber(width) or 0
-  if data.X.rows ~= area and data.X.rows ~= 3 * area then
-    lab.refuse(("--shape %s is no height x width of %d features"):format(p.shape, data.X.rows))
-  end
-  return { tonumber(height), tonumber(width), by_column = order == "f" }
+  return report.shape(p, data.X.rows) or data.shape
 end
 
 --- Returns the distinct labels in order of appearance, and how often each occurs.
@@ -74,37 +78,38 @@ local function input_section(data, fitted)
   return lab.report.text("Input", table.concat(lines, "\n"))
 end
 
--- These parameters do not carry over to a run that learns from corrections.
-local RELEARNED = { "threshold", "sample" }
-
 --- The option `commands` of lab.report.samples, for a page with a threshold and corrections.
----@param good string? the recipe that takes --good; by default the running one
+---@param good string? the recipe that takes --good, unless it is the running one
 ---@return table
 function report.commands(good)
+  -- A method that suits groups may not suit outliers or names.
+  local own, other = { "threshold", "sample" }, { "threshold", "sample", "method", "lambda", "normalize" }
   return {
     threshold = { without = { "false-alarms" } },
-    good = { recipe = good, without = RELEARNED },
-    known = { recipe = "recognize", without = RELEARNED },
+    good = { recipe = good, without = good and other or own },
+    known = { recipe = "recognize", without = other },
   }
 end
 
 ---@param study Study
 ---@param fitted Study
 local function samples_section(study, p, fitted)
-  local pass = study.screening or study.grouping
-  local judge = pass and "others" or "model"
-  local text = {
-    study.groups and "The least sure groups come first, and in each its least sure samples." or "",
-    study.groups and study.data.labels and " An outline marks a label that is not the group's most common." or "",
-    study.scores and (" A score is how much of a sample the %s cannot explain."):format(judge) or "",
-    " Click a sample to see it with its results and its nearest neighbours.",
-  }
+  local text, commands = {}, report.commands((study.groups or rawget(p, "model")) and "outliers" or nil)
+  local function say(sentence) text[#text + 1] = sentence end
+  say(study.groups and "The least sure groups come first, and in each its least sure samples.")
+  say(study.groups and study.data.labels and "An outline marks a label that is not the group's most common.")
+  say(study.scores and ("A score is how much of a sample the %s cannot explain."):format(
+    study.model and "model" or "others"))
+  say("Click a sample to see it with its results and its nearest neighbours.")
+  if study.flagged and study.cut ~= fitted.cut then
+    commands.threshold = nil
+    say("These scores are on the model's scale: to keep a threshold, add --save-model and give it to lrrlab apply.")
+  end
   return lab.report.samples("Samples", study.data, {
-    text = table.concat(text):gsub("^ ", ""),
-    -- The rule support tests each error against its own sample's length, which no --threshold repeats.
+    text = table.concat(text, " "), commands = commands, outlier_label = p.outlier_label,
+    -- The rule support tests each error against its own sample's length, which no score repeats.
     threshold = study.flagged and p.threshold ~= "support" and study.cut or nil,
-    shape = rawget(p, "shape") and fitted.shape,
-    outlier_label = p.outlier_label, errors = pass, commands = report.commands("outliers"),
+    errors = study.errors or study.screening or study.grouping, shape = rawget(p, "shape") and study.shape,
   })
 end
 
@@ -230,7 +235,7 @@ function report.add(result, study, evaluation, p, fitted)
   add(convergence_section(fitted))
   add(input_section(study.data, fitted.X and fitted.data))
   result.sections = sections
-  result.findings, result.chosen = overview.findings(study, evaluation, p, fitted), overview.chosen(fitted, p)
+  result.findings, result.chosen = overview.findings(study, evaluation, p, fitted), overview.chosen(study, p, fitted)
   if p.export or p.link then table.insert(result.summary, export(study, result.metrics.k, p.link)) end
 end
 

@@ -37,6 +37,9 @@ steps.screen_params, steps.group_params = screening.params, grouping.params
 ---@field affinity Affinity? between the samples of that fit
 ---@field spectral table? the details that lab.spectral gave
 ---@field ratings { chain: string, evidence: number, chosen: boolean }[]? the features that were tried for groups
+---@field model Model? what gave the results, if no fit did
+---@field rate number? the rate of false alarms that was asked of it
+---@field errors Errors? what it leaves unexplained
 
 ---@class Pass
 ---@field fit Fit
