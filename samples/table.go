@@ -201,6 +201,17 @@ func (t *Table) Repeated() []bool {
 	return each(t, func(i int) bool { return t.rows[i].original != i })
 }
 
+// Originals maps each row that repeats an earlier one, in or out of the subset, to that row.
+func (t *Table) Originals() map[int]int {
+	originals := map[int]int{}
+	for i, r := range t.rows {
+		if r.original != i {
+			originals[i] = r.original
+		}
+	}
+	return originals
+}
+
 // Skipped is an input that cannot be read.
 type Skipped struct{ Name, Cause string }
 

@@ -31,13 +31,18 @@ type Columns struct {
 }
 
 // of returns the column of each of the given rows that has one, and those rows.
-func (c Columns) of(rows []int) (columns, found []int) {
+// A row in originals takes that of the row which it repeats.
+func (c Columns) of(rows []int, originals map[int]int) (columns, found []int) {
 	places := make(map[int]int, len(c.Rows))
 	for j, row := range c.Rows {
 		places[row] = j
 	}
 	for _, row := range rows {
-		if j, has := places[row]; has {
+		j, has := places[row]
+		if original, repeats := originals[row]; repeats && !has {
+			j, has = places[original]
+		}
+		if has {
 			columns, found = append(columns, j), append(found, row)
 		}
 	}
@@ -50,8 +55,9 @@ type Errors struct {
 	// E has the size of X, or is nil if the errors would tell a reader nothing.
 	E *mat.Dense
 	// Shape is set if a column is a picture. Names are those of the features, if any.
-	Shape Shape
-	Names []string
+	Shape     Shape
+	Names     []string
+	originals map[int]int
 	// decoded, if set, has thumbnails of the rows at these entries.
 	decoded *features.Set
 	entries []int
@@ -66,7 +72,7 @@ func ErrorsOf(t *samples.Table, e *mat.Dense, shape Shape) Errors {
 	if shape = cmp.Or(shape, Shape{Height: t.Shape.Y, Width: t.Shape.X}); t.Pictures() != nil && shape == (Shape{}) {
 		e = nil
 	}
-	errors := Errors{Columns: Columns{t.X(), t.Entries()}, E: e, Shape: shape}
+	errors := Errors{Columns: Columns{t.X(), t.Entries()}, E: e, Shape: shape, originals: t.Originals()}
 	if t.Features.Text == "" {
 		errors.Names = t.Columns
 	}
@@ -129,7 +135,7 @@ func (e Errors) addTo(built *result.Samples, rows []int) {
 	if e.E == nil {
 		return
 	}
-	columns, rows := e.of(rows)
+	columns, rows := e.of(rows, e.originals)
 	if e.Shape == (Shape{}) {
 		for k, j := range columns {
 			built.Details[rows[k]] = e.worstFeatures(mat.Col(nil, j, e.E))

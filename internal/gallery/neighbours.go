@@ -30,7 +30,7 @@ func (c Columns) nearest(ctx context.Context, rows []int) (map[int][]int, error)
 	}
 	const block, fewest = 64, 256
 	points := c.points()
-	columns, rows := c.of(rows)
+	columns, rows := c.of(rows, nil)
 	count := min(len(rows), max(fewest, neighbourWork/(points.Rows*(points.Cols+neighbourOverhead))))
 	halfSquares, found := make([]float32, points.Rows), make([][]int, count)
 	for j := range halfSquares {

@@ -43,7 +43,7 @@ local function groups(study, spectral, p)
   if k == 0 then return { text = "No sample is in a group", trust = "doubtful" } end
   local detail = unsure == 0 and "Every sample is placed with a confidence of 0.5 or more."
     or ("%d of %d samples are placed with a confidence below 0.5; they come first below."):format(unsure, grouped)
-  local second = spectral and not p.k and spectral.doubtful and spectral.candidates[2]
+  local second = spectral and not p.k and spectral.k > 1 and spectral.doubtful and spectral.candidates[2]
   if second then
     detail = ("The number is doubtful: %d is nearly as likely. Give --k if you know it. %s"):format(second.k, detail)
   end
@@ -74,14 +74,14 @@ local function outliers(study)
   return { text = text, detail = detail, trust = (is_break or flagged + near == 0) and "clear" or "doubtful" }
 end
 
---- Counts the samples by their notes, without the names in those.
+--- Counts the samples by their notes, without the names and places in those.
 ---@param data Samples
 ---@return Finding?
 local function notes(data)
   local kinds, counts, total = {}, {}, #data.skipped
   local column = data:column("note") or {}
   for i = 1, #data do
-    local kind = column[i] and column[i]:gsub(" of .*", ""):gsub(" as .*", "")
+    local kind = column[i] and column[i]:gsub(" of .*", ""):gsub(" a[st] .*", "")
     if kind then
       if not counts[kind] then kinds[#kinds + 1] = kind end
       counts[kind], total = (counts[kind] or 0) + 1, total + 1
@@ -93,16 +93,19 @@ local function notes(data)
   return { text = plural(total, "sample") .. " with a note", detail = sentence(table.concat(kinds, ", ")) }
 end
 
+---@param study Study
 ---@param e table as from lab.metrics.evaluate
 ---@return Finding?
-local function against_labels(e)
+local function against_labels(study, e)
   local parts = {}
   if e.accuracy then parts[1] = ("%.1f%% in the right group"):format(100 * e.accuracy) end
   if e.f1 then parts[#parts + 1] = ("%.1f%% of the known outliers flagged"):format(100 * e.recall) end
   if e.roc and not e.f1 then parts[#parts + 1] = ("outliers ranked with AUC %.3f"):format(e.roc.auc) end
   return #parts > 0 and {
     text = "Against your labels: " .. table.concat(parts, "; "),
-    detail = "The labels only score the result: no step has learned from them.",
+    detail = "The labels only score the result: no step has learned from them."
+      .. (e.accuracy and study.flagged and not e.known
+        and " A flagged sample counts as wrong, unless --outlier-label names its label." or ""),
   } or nil
 end
 
@@ -118,7 +121,7 @@ function overview.findings(study, evaluation, p, fitted)
   found[#found + 1] = study.flagged and outliers(study)
   for i = 2, warning and #found or 0 do found[i].trust = "doubtful" end
   found[#found + 1] = notes(study.data)
-  found[#found + 1] = against_labels(evaluation)
+  found[#found + 1] = against_labels(study, evaluation)
   return found
 end
 

@@ -93,6 +93,30 @@ local function describe_gaps(found)
   return table.concat(parts, "; ")
 end
 
+--- Returns the first screen of one sequence's report.
+---@param found Segmented
+---@param sizes integer[]
+---@return Finding[] findings, table chosen
+local function overview(found, sizes, p)
+  local findings, chosen, wrong = { {
+    text = ("%d motion%s, of %s tracks"):format(found.k, found.k == 1 and "" or "s", table.concat(sizes, ", ")),
+    detail = found.second_k and ("%d motions are nearly as likely. Give --k if you know it."):format(found.second_k)
+      or not p.k and "The number is an estimate, which can miss one. Give --k if you know it." or nil,
+    trust = (found.unclear or found.second_k) and "doubtful" or "clear",
+  } }, {}, error_of(found)
+  findings[2] = found.unclear and {
+    text = "No clear groups", trust = "guess",
+    detail = "One motion explains the tracks as well. Try another k, or a longer clip.",
+  } or nil
+  local gaps = describe_gaps(found)
+  findings[#findings + 1] = gaps and { text = "Some tracks or frames are left out of the fit", detail = gaps }
+  findings[#findings + 1] = wrong and { text = ("Against your labels: %.1f%% in the right group"):format(100 - wrong) }
+  chosen[1] = not p.k and { name = "k", value = found.k } or nil
+  chosen[#chosen + 1] = found.tried > 1 and { name = "λ", value = found.lambda, reason = "of " .. found.tried } or nil
+  chosen[#chosen + 1] = not p.affinity and { name = "affinity", value = found.affinity } or nil
+  return findings, chosen
+end
+
 --- Returns the recipe's result for one sequence.
 ---@param found Segmented
 function tracks.result(found, p)
@@ -117,11 +141,12 @@ function tracks.result(found, p)
   summary[#summary + 1] = wrong and ("groups against labels: accuracy %.1f%%"):format(100 - wrong)
   local figure = picture(found, "Tracks by motion")
   figure:write("tracks.png")
+  local rows, findings, chosen = results({ found }), overview(found, sizes, p)
   return {
-    summary = summary,
+    summary = summary, findings = findings, chosen = chosen,
     metrics = { k = found.k, lambda = found.lambda, error = wrong, accuracy = wrong and 1 - wrong / 100 },
-    table = results({ found }),
-    sections = { lab.report.figure("Motions", figure) },
+    table = rows,
+    sections = { lab.report.figure("Motions", figure), lab.report.samples("Tracks", rows) },
   }
 end
 

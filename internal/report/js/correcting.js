@@ -39,10 +39,11 @@ function correctionRows(study, withRest) {
   const { matrix } = study.data;
   const { names } = study.corrections.edits;
   const rows = study.rows.flatMap((row) => {
-    const [verdict, group] = [study.verdict(row), study.group(row)];
+    const verdict = study.verdict(row);
+    const group = verdict === "good" ? study.assigned(row) : "";
     const isChecked = study.isCorrected(row) || names.has(group);
     if (!verdict || !(withRest || isChecked)) return [];
-    const cells = [study.file(row) || study.name(row), verdict === "good" ? study.groupName(group) : "", verdict, isChecked ? "yes" : "no"];
+    const cells = [study.file(row) || study.name(row), study.groupName(group), verdict, isChecked ? "yes" : "no"];
     return [matrix ? [...cells, matrix] : cells];
   });
   return [matrix ? ["sample", "label", "verdict", "checked", "matrix"] : ["path", "label", "verdict", "checked"], ...rows];

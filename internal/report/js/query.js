@@ -12,10 +12,10 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 const ascending = (a, b) => Number(Number.isNaN(a)) - Number(Number.isNaN(b)) || a - b || 0;
 
 /**
- * Returns a note without the name or cause in it, as "duplicate".
+ * Returns a note without the name, place or cause in it, as "duplicate".
  * @param {string} note
  */
-export const noteKind = (note) => note.split(/ of | as |:| \(/)[0];
+export const noteKind = (note) => note.split(/ (?:of|as|at|in) |:| \(/)[0];
 
 /** Which samples are listed, and in what order. */
 export class Query {

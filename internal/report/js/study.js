@@ -88,7 +88,7 @@ export class Study {
    */
   shown(column, row) {
     const cell = this.columns.get(column)?.[row];
-    if (column === this.data.groups) return this.groupName(this.group(row));
+    if (column === this.data.groups) return this.groupName(this.assigned(row));
     if (column === "outlier" && cell !== null) return this.isFlagged(row) ? "flagged" : "kept";
     return typeof cell === "number" && !Number.isInteger(cell) ? brief(cell) : this.text(column, row);
   }
@@ -117,6 +117,14 @@ export class Study {
    */
   group(row) {
     return this.corrections.edits.moves.get(row) ?? (this.isFlagged(row) ? "" : this.foundGroups[row]);
+  }
+
+  /**
+   * Returns the key of a row's group, even if the row is flagged.
+   * @param {number} row
+   */
+  assigned(row) {
+    return this.corrections.edits.moves.get(row) ?? this.foundGroups[row];
   }
 
   /** @param {string} key */

@@ -60,7 +60,7 @@ export function toolbar(list) {
       groups.length > 1 && menu("group", "Group", [["", "any"], ...groups], query.group, setter("group")),
       notes.length > 0 && menu("note", "Note", [["", "any"], ...pairs(notes)], query.note, setter("note")));
     fill(order,
-      make("span", "switch", ...list.layouts.map((layout) =>
+      list.layouts.length > 1 && make("span", "switch", ...list.layouts.map((layout) =>
         button(`layout-${layout}`, layout, () => list.change(() => (list.layout = layout)), { ariaPressed: String(list.layout === layout) }))),
       menu("sort", "Sort", sorts, query.sort, setter("sort")),
       button("reverse", query.descending ? "↓" : "↑", () => list.change(() => (query.descending = !query.descending)), { ariaLabel: "Reverse the order", title: "Reverse the order" }));

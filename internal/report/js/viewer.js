@@ -3,7 +3,14 @@ import { button, fill, input, isTaken, make, menu } from "./dom.js";
 import { frame } from "./pictures.js";
 import { Tiles, VERDICT_KEYS } from "./tiles.js";
 /** @import { Display } from "./pictures.js" */
-/** @import { Study } from "./study.js" */
+/** @import { Layer, Study } from "./study.js" */
+
+/** @param {string} src */
+function fileImage(src) {
+  const image = make("img", { src, alt: "" });
+  image.onerror = () => image.replaceWith(make("span", "missing", "The file is no longer there."));
+  return image;
+}
 
 /** The dialog that shows one sample large, with its results and neighbours. */
 export class Viewer {
@@ -70,17 +77,15 @@ export class Viewer {
 
   figures() {
     const { study, display, row } = this;
-    const [first] = display.stacks(display.mode === "beside" ? "0" : display.mode);
-    const stacks = [first, ...display.stacks("beside").slice(1)].filter((layers) => layers[0]?.sprites[row]);
-    const figures = stacks.map((layers) => make("figure", "", frame(study, layers, row), make("figcaption", "", layers.map(({ name }) => name).join(" and "))));
+    const [picture] = display.layers;
+    const isOver = (/** @type {Layer} */ layer) => layer === display.layers[Number(display.mode)] && layer.kind !== "picture";
     const src = this.showsFile && this.fileAddress();
-    if (src) {
-      const missing = () => file.replaceWith(make("span", "missing", "The file is no longer there."));
-      const file = make("img", { src, alt: "", onerror: missing });
-      const under = figures[0]?.querySelector("i");
-      if (under) under.after(file);
-      else figures.push(make("figure", "file", file));
-    }
+    const figures = display.layers.filter((layer) => layer.sprites[row]).map((layer) => {
+      const shown = frame(study, isOver(layer) && picture.sprites[row] ? [picture, layer] : [layer], row);
+      if (src && (layer === picture || isOver(layer))) shown?.firstElementChild?.after(fileImage(src));
+      return make("figure", "", shown, make("figcaption", "", layer.name));
+    });
+    if (src && !figures.length) figures.push(make("figure", "file", fileImage(src)));
     const stage = make("div", "stage", ...figures);
     stage.style.setProperty("--count", String(Math.min(3, figures.length)));
     return figures.length > 0 && stage;
