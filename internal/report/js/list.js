@@ -78,7 +78,7 @@ export class List {
     }
     const blocks = this.blocks().filter((block) => block.rows.length);
     const [shown, more] = this.page("blocks", blocks, PAGE.blocks, "group");
-    const among = blocks.flatMap((block) => block.rows);
+    const among = /** @type {number[]} */ ([]).concat(...blocks.map((block) => block.rows));
     fill(this.body, ...shown.map((block) => this.block(block, blocks.length, among)), more);
   }
 
@@ -131,7 +131,7 @@ export class List {
     const wide = display.mode === "beside" && display.layers.length > 1;
     const captioned = display.size >= CAPTIONED_SIZE || wide || printsAll || Boolean(this.query.search);
     const unsure = block.isGroup ? rows.filter((row) => study.confidences[row] < UNSURE).length : 0;
-    const usual = blocks === 1 ? PAGE.samples : captioned ? 30 : blocks < 4 ? 100 : 48;
+    const usual = blocks === 1 ? PAGE.samples : captioned || study.data.count > 10000 ? 24 : blocks < 4 ? 100 : 48;
     const first = printsAll ? MOST_PRINTED : rows.length < 1.25 * usual ? rows.length : Math.max(usual, Math.min(unsure, PAGE.samples));
     const [shown, more] = this.page(key, rows, first, "sample");
     return make("div", `block ${key.split(" ")[0]}`,

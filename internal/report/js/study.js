@@ -48,6 +48,7 @@ export class Study {
     this.remarks = new Map(Object.entries(data.remarks));
     this.threshold = data.threshold?.at ?? NaN;
     this.foundGroups = this.rows.map((row) => this.text(data.groups, row).replace(/^0$/, ""));
+    this.areNumbered = data.columns.some(({ name, numeric }) => name === data.groups && numeric);
     this.foundKeys = this.leastSureFirst();
     this.canMark = Boolean(data.commands.good || data.commands.known);
     this.canMove = this.canMark && Boolean(data.groups);
@@ -129,7 +130,7 @@ export class Study {
 
   /** @param {string} key */
   groupName(key) {
-    return this.corrections.edits.names.get(key) ?? (key && this.data.columns.some((c) => c.name === this.data.groups && c.numeric) ? `Group ${key}` : key);
+    return this.corrections.edits.names.get(key) ?? (key && this.areNumbered ? `Group ${key}` : key);
   }
 
   /** Lists the groups that the reader has made, and then those that the run found. */

@@ -1,4 +1,4 @@
-import { button, commandBox, fill, input, make } from "./dom.js";
+import { button, commandBox, fill, input, make, plural } from "./dom.js";
 import { saveCSV, Stored } from "./files.js";
 import { roundWithin, Scale } from "./scale.js";
 /** @import { Study } from "./study.js" */
@@ -53,7 +53,7 @@ function describeFlagged(study, count, total) {
     make("b", "", `${count} of ${total} flagged`),
     ` (${((100 * count) / total).toFixed(1)}%)`,
     study.always.size > 0 && ` · ${study.always.size} at any threshold`,
-    known && ` · ${found} of ${known.length} known outliers found, and ${count - found} others`,
+    known && ` · ${found} of ${known.length} known outliers found, and ${plural(count - found, "other")}`,
   ];
 }
 

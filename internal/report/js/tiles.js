@@ -31,7 +31,7 @@ function tileAfterKey(tiles, from, key) {
  * Lets a path break after each slash.
  * @param {string} name
  */
-const breakable = (name) => name.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]);
+const breakable = (name) => name.split(/(?<=\/)/).flatMap((part, k) => (k ? [make("wbr"), part] : part));
 
 /** Makes the buttons that show samples and open them. */
 export class Tiles {
@@ -64,7 +64,7 @@ export class Tiles {
     const { marks, moves } = study.corrections.edits;
     const badge = marks.get(row) ?? (moves.has(row) ? "moved" : study.confidences[row] < UNSURE && study.group(row) ? "unsure" : "");
     const title = [study.name(row), this.facts(row), badge].filter(Boolean).join("\n");
-    const className = `tile${study.marked.has(row) ? " marked" : ""}${frames.length ? "" : " plain"}`;
+    const className = ["tile", study.marked.has(row) && "marked", !frames.length && "plain", badge && "badged"].filter(Boolean).join(" ");
     return make("button", { className, name: `row ${row}`, value: String(row), title, ariaLabel: title, tabIndex: -1 },
       frames.length > 0 && make("span", "frames", ...frames),
       (captioned || !frames.length) && make("span", "caption", make("b", "", ...breakable(study.name(row))), captioned && make("span", "", this.facts(row))),
