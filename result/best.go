@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/lrrlab/lrrlab/param"
 )
@@ -13,14 +14,14 @@ type Goals struct {
 	Highest, Lowest []string
 	// Sort, if set, names the column to sort by: best first, or else ascending.
 	Sort string
-	// Within, if set, names a column. Only rows that agree in it are compared.
-	Within string
+	// Only rows that agree in the columns Within are compared.
+	Within []string
 }
 
 // Ranked returns the table sorted, and the row and column of each best cell.
 // Values that [Cell.Brief] shows alike are tied, and a tie of all marks none.
 func (t *Table) Ranked(g Goals) (sorted *Table, best map[[2]int]bool, err error) {
-	for _, name := range slices.Concat(g.Highest, g.Lowest, []string{g.Sort, g.Within}) {
+	for _, name := range slices.Concat(g.Highest, g.Lowest, g.Within, []string{g.Sort}) {
 		if name != "" && !slices.Contains(t.Columns, name) {
 			return nil, nil, param.Unknown("column", name, t.Columns)
 		}
@@ -57,13 +58,13 @@ func (g Goals) order(t *Table, name string) func(a, b []Cell) int {
 	}
 }
 
-// partition splits the rows by their cell in a column, in the order first seen.
-func (t *Table) partition(column string) (parts [][][]Cell) {
-	cells, places := t.Column(column), map[Cell]int{}
-	for i, row := range t.Rows {
-		var key Cell
-		if cells != nil {
-			key = cells[i]
+// partition splits the rows by their cells in some columns, in the order first seen.
+func (t *Table) partition(columns []string) (parts [][][]Cell) {
+	places := map[string]int{}
+	for _, row := range t.Rows {
+		key := ""
+		for _, name := range columns {
+			key += strconv.Quote(row[slices.Index(t.Columns, name)].String())
 		}
 		if _, seen := places[key]; !seen {
 			places[key], parts = len(parts), append(parts, nil)

@@ -61,6 +61,21 @@ func TestReportShowsWhatEachRunHas(t *testing.T) {
 	}
 }
 
+func TestCompareShowsOneSortedTable(t *testing.T) {
+	for label, want := range map[string]string{"outlier": `<mark title="the best">`, "": "There are no ROC curves"} {
+		params := param.Values{"methods": "linear lrr", "seeds": "1"}
+		if label != "" {
+			params["outlier-label"] = label
+		}
+		r, out := reported(t, "compare", "faces/{person[123]/*,outlier/0*}.png", params)
+		page, _ := os.ReadFile(filepath.Join(out, "report.html"))
+		// The other table is that of the parameters.
+		if first := r.Sections[0].Table.Rows[0][0]; first.String() != "lrr" || bytes.Count(page, []byte("<table>")) != 2 || !bytes.Contains(page, []byte(want)) {
+			t.Errorf("%s comes first, or the page lacks %s", first, want)
+		}
+	}
+}
+
 func TestExportAgreesWithTheTable(t *testing.T) {
 	r, out := reported(t, "faces", "faces", param.Values{"k": "8", "export": "true"})
 	groups, flags := r.Table.Column("cluster"), r.Table.Column("outlier")

@@ -110,7 +110,14 @@ local function summarize(results, p)
     summary[3] = ("AUC %.3f, F-measure %.3f, MAE %.3f (means over %d pictures)"):format(
       metrics.auc, metrics.f_measure, metrics.mae, #judged)
   end
-  return { summary = summary, metrics = metrics, table = results, sections = { maps_section(results, p) } }
+  local findings = { {
+    text = ("Mapped %d of %d pictures"):format(#mapped, #rows),
+    detail = "A map shows what stands out within its own picture, so maps are not on one scale."
+      .. (p.truth and "" or " To score them, give masks or fixations as --truth."),
+  }, summary[3] and { text = "Against your truth: " .. summary[3] } }
+  return {
+    summary = summary, findings = findings, metrics = metrics, table = results, sections = { maps_section(results, p) },
+  }
 end
 
 return lab.recipe{

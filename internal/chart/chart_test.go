@@ -204,3 +204,23 @@ func BenchmarkDraw(b *testing.B) {
 		}
 	}
 }
+
+func TestMarkedLinesThatCoincideAllShow(t *testing.T) {
+	plot := Plot{Series: slices.Repeat([]Series{{Style: Marked, X: []float64{0, 0, 1}, Y: []float64{0, 1, 1}}}, 9)}
+	figure, err := PNG(plot)
+	if err != nil {
+		t.Fatal(err)
+	}
+	img, _ := png.Decode(bytes.NewReader(figure.Data))
+	pixels := map[color.Color]int{}
+	for y := range img.Bounds().Dy() {
+		for x := range img.Bounds().Dx() {
+			pixels[color.NRGBAModel.Convert(img.At(x, y))]++
+		}
+	}
+	for n := range plot.Series {
+		if shown := pixels[Palette(n+1)]; shown < 300 {
+			t.Errorf("line %d shows in %d pixels", n+1, shown)
+		}
+	}
+}

@@ -116,6 +116,11 @@ func (p Plot) draw(c draw.Canvas) {
 	for _, s := range series {
 		s.draw(area)
 	}
+	for i, s := range series {
+		if s.Style == Marked {
+			s.drawSymbols(area, (float64(i)+0.5)/float64(len(series)))
+		}
+	}
 	for _, mark := range p.Marks {
 		mark.draw(area)
 	}

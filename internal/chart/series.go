@@ -23,6 +23,9 @@ const (
 	Bars
 	// ErrorBars are dots, each on a line from Low[i] to High[i].
 	ErrorBars
+	// Marked is a line with a few symbols along it, of its own shape and in its own
+	// places. So lines can be told apart where they coincide, and without colour.
+	Marked
 )
 
 // Grey is the Color of a background series, such as the outliers.
@@ -85,8 +88,11 @@ func (s Series) drawKey(c draw.Canvas, at vg.Point) {
 	case Bars:
 		c.SetColor(fade(Palette(s.Color), 0.85))
 		c.Fill(vg.Rectangle{Min: at.Add(vg.Point{X: 3, Y: -4}), Max: at.Add(vg.Point{X: 13, Y: 4})}.Path())
-	case Line, Dashed, LinePoints:
+	case Line, Dashed, LinePoints, Marked:
 		c.StrokeLine2(s.stroke(), at.X, at.Y, at.X+16, at.Y)
+	}
+	if s.Style == Marked {
+		c.DrawGlyphNoClip(s.symbol(), at.Add(vg.Point{X: 8}))
 	}
 	if s.Style == Points || s.Style == LinePoints || s.Style == ErrorBars {
 		c.DrawGlyphNoClip(draw.GlyphStyle{Color: Palette(s.Color), Radius: 2.6, Shape: draw.CircleGlyph{}}, at.Add(vg.Point{X: 8}))

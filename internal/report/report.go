@@ -116,14 +116,15 @@ type pageView struct {
 	Script   template.JS
 }
 
-// withResults returns the sections, and one more for the result's table unless they show it.
+// withResults returns the sections, and one more for the result's table unless they show
+// it. A plain table may leave out some of its columns.
 func withResults(r *result.Result) []result.Section {
 	shows := func(s result.Section) bool {
-		table := s.Table
 		if s.Samples != nil {
-			table = s.Samples.Table
+			return len(s.Samples.Table.Rows) == len(r.Table.Rows) && slices.Equal(s.Samples.Table.Columns, r.Table.Columns)
 		}
-		return table != nil && len(table.Rows) == len(r.Table.Rows) && slices.Equal(table.Columns, r.Table.Columns)
+		isOther := func(name string) bool { return !slices.Contains(r.Table.Columns, name) }
+		return s.Table != nil && len(s.Table.Rows) == len(r.Table.Rows) && !slices.ContainsFunc(s.Table.Columns, isOther)
 	}
 	if r.Table == nil || slices.ContainsFunc(r.Sections, shows) {
 		return r.Sections

@@ -57,7 +57,7 @@ func plotSubject() subject {
 			name: "lab.plot.line",
 			help: "Draws lines. x defaults to 1, 2, 3; low and high bound an error band; NaN leaves a gap. " +
 				"If y is a matrix, each column is a line and groups colours them. " +
-				`style is "line", "dashed", "points", "both" or "errorbars"; color counts from 1, and 0 is grey.`,
+				`style is "line", "dashed", "points", "both", "marked" (a few symbols that tell lines apart) or "errorbars"; color counts from 1, and 0 is grey.`,
 			args: series, options: axes, objectOptions: extras, returns: returns,
 			run: func(c *call) (lua.LValue, error) { return c.plot(c.arg(1).series(chart.Line)), nil },
 		}, {

@@ -30,7 +30,9 @@ func (v value) namedSeries(style chart.Style) []chart.Series {
 	v.keys("x", "y", "name", "low", "high", "groups", "style", "color")
 	s := chart.Series{Name: v.field("name").cell().Brief(), Style: style}
 	if name := v.field("style"); name.given() {
-		styles := map[string]chart.Style{"line": chart.Line, "dashed": chart.Dashed, "points": chart.Points, "both": chart.LinePoints, "errorbars": chart.ErrorBars}
+		styles := map[string]chart.Style{
+			"line": chart.Line, "dashed": chart.Dashed, "points": chart.Points, "both": chart.LinePoints, "errorbars": chart.ErrorBars, "marked": chart.Marked,
+		}
 		var known bool
 		if s.Style, known = styles[name.text()]; !known {
 			v.call.check(param.Unknown("style", name.text(), slices.Sorted(maps.Keys(styles))))

@@ -55,11 +55,11 @@ func reportSubject() subject {
 			options: param.Specs{
 				textOption,
 				{Name: "sort", Type: param.String, Help: "the column to sort by: ascending, unless it is among highest"},
-				{Name: "within", Type: param.String, Help: "a column, such as the input: only rows that agree in it are compared"},
 			},
 			objectOptions: []slot{
 				{"highest?", "string[]", "the columns whose highest value is marked as the best"},
 				{"lowest?", "string[]", "the columns whose lowest value is"},
+				{"within?", "string[]", "columns, such as the input: only rows that agree in them are compared"},
 			},
 			run: tableSection,
 		}, {
@@ -78,13 +78,13 @@ func (c *call) section(fill func(context.Context, *result.Section) error) lua.LV
 }
 
 func tableSection(c *call) (lua.LValue, error) {
-	goals := result.Goals{Sort: c.options["sort"], Within: c.options["within"]}
-	if highest := c.option("highest"); highest.given() {
-		goals.Highest = highest.texts()
+	columns := func(name string) []string {
+		if !c.option(name).given() {
+			return nil
+		}
+		return c.option(name).texts()
 	}
-	if lowest := c.option("lowest"); lowest.given() {
-		goals.Lowest = lowest.texts()
-	}
+	goals := result.Goals{Sort: c.options["sort"], Highest: columns("highest"), Lowest: columns("lowest"), Within: columns("within")}
 	table, best, err := object[*result.Table](c.arg(2)).Ranked(goals)
 	return c.section(func(_ context.Context, s *result.Section) error {
 		s.Table, s.Best = table, best

@@ -105,7 +105,7 @@ func TestShapeReadsEitherOrder(t *testing.T) {
 func TestTableIsSortedAndMarksTheBest(t *testing.T) {
 	s := built(t, `return lab.report.table("T", lab.table({"input", "method", "auc", "seconds"}, {
 		{"b", "failed"}, {"b", "pca", 0.5, 1}, {"a", "pca", 0.7, 2}, {"b", "lrr", 0.9, 3}, {"a", "lrr", 0.70001, 1}, {"b", "ssc", 0.9, 9} }),
-		{ sort = "auc", within = "input", highest = {"auc"}, lowest = {"seconds"} })`, nil)
+		{ sort = "auc", within = {"input"}, highest = {"auc"}, lowest = {"seconds"} })`, nil)
 	if got := fmt.Sprint(s.Table.Column("method"), s.Best); got != "[lrr ssc pca failed lrr pca] map[[0 2]:true [1 2]:true [2 3]:true [4 3]:true]" {
 		t.Errorf("got %s", got)
 	}

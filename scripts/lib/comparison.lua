@@ -82,15 +82,24 @@ function comparison.save(name, figure)
   return figure
 end
 
---- Draws ROC curves.
+--- Draws ROC curves, with the best first in the legend.
 ---@param curves { name: string, roc: table }[]
 ---@param title string?
+---@param xlog boolean? whether to spread out the low rates, where good methods differ
 ---@return Figure
-function comparison.plot_roc(curves, title)
+function comparison.plot_roc(curves, title, xlog)
   local series = {}
-  for i, curve in ipairs(curves) do series[i] = { name = curve.name, x = curve.roc.fpr, y = curve.roc.tpr } end
+  for i, curve in ipairs(curves) do
+    local name = ("%s (%.3f)"):format(curve.name, curve.roc.auc)
+    series[i] = { name = name, x = curve.roc.fpr, y = curve.roc.tpr, color = i, style = "marked" }
+  end
+  table.sort(series, function(a, b)
+    local first, second = curves[a.color].roc.auc, curves[b.color].roc.auc
+    return first > second or first == second and a.color < b.color
+  end)
   return lab.plot.line(series, {
-    title = title, xlabel = "other samples flagged", ylabel = "outliers flagged", height = 360,
+    title = title, xlabel = "other samples flagged", ylabel = "outliers flagged", width = 320, height = 320,
+    xlog = xlog, xmax = xlog and 1 or nil,
   })
 end
 

@@ -149,7 +149,10 @@ local function draw(rows, suffix, p)
   end
   local curves = {}
   for _, row in ipairs(rows) do curves[#curves + 1] = row.roc and { name = row.method, roc = row.roc } end
-  if #curves > 0 and not p.classes then add("roc", comparison.plot_roc(curves, title)) end
+  if #curves > 0 and not p.classes then
+    add("roc", comparison.plot_roc(curves, title))
+    figures[#figures + 1] = comparison.plot_roc(curves, title .. ", on a logarithmic scale", true)
+  end
   return figures
 end
 
@@ -171,6 +174,61 @@ local function describe(rows, sets, p)
   lines[#lines + 1] = ("in %%, as means of %s%s:"):format(report.plural(p.seeds, "seed"),
     p.classes and " and of random subsets of the classes, ± the deviation over subsets" or "")
   return lines
+end
+
+--- Makes the report's table: the best method first, and the best of each measure marked.
+---@param keys string[] the columns that tell the rows apart, the method last
+---@return Section
+local function table_section(rows, keys, p)
+  local columns, measures = { unpack(keys) }, values_of(MEASURES, "name")
+  for _, name in ipairs(measures) do
+    columns[#columns + 1] = name
+    columns[#columns + 1] = p.classes and name .. "_sd" or nil
+  end
+  for _, name in ipairs({ "seconds", "parameters", "note" }) do columns[#columns + 1] = name end
+  local sort = #values_of(rows, "accuracy") > 0 and "accuracy" or "auc"
+  return lab.report.table("Methods", table_of(columns, rows), {
+    text = ("Sorted by %s, with the best of each column marked. A column with own_ is under the method's published "
+      .. "affinity, and the others are under %s. results.csv has more."):format(sort, p.affinity),
+    sort = sort, highest = measures, lowest = { "seconds" }, within = { unpack(keys, 1, #keys - 1) },
+  })
+end
+
+--- Finds the rows with the highest value of a measure, to four decimals.
+---@return table[] best, string names, number value
+local function best_of(rows, measure)
+  local top, best = -math.huge, {}
+  for _, row in ipairs(rows) do
+    local value = is_number(row[measure]) and math.floor(1e4 * row[measure] + 0.5) / 1e4
+    if value and value > top then top, best = value, {} end
+    if value == top then best[#best + 1] = row end
+  end
+  return best, table.concat(values_of(best, "method"), ", "), top
+end
+
+--- Says which methods did best on each input and number of classes.
+---@return Finding[]
+local function findings_of(rows, several)
+  local findings = {}
+  for _, of_set in ipairs(split(rows, "set")) do
+    for _, part in ipairs(split(of_set, "classes")) do
+      local where = (several and " on " .. part[1].input or "") .. (part[1].size ~= "" and ", " .. part[1].size or "")
+      local best, shared, accuracy = best_of(part, "accuracy")
+      local _, own, own_accuracy = best_of(part, "own_accuracy")
+      local _, _, also_own = best_of(best, "own_accuracy")
+      local _, ranks, auc = best_of(part, "auc")
+      findings[#findings + 1] = shared ~= "" and {
+        text = ("Best at grouping%s: %s, with %.1f%% right"):format(where, shared, 100 * accuracy),
+        detail = own ~= "" and ("That is under the shared affinity. Under each method's own it is %s, with %.1f%%.")
+          :format(own, 100 * own_accuracy) or nil,
+        trust = also_own < own_accuracy and "doubtful" or nil,
+      } or nil
+      findings[#findings + 1] = ranks ~= "" and {
+        text = ("Best at ranking outliers%s: %s, with AUC %.4f"):format(where, ranks, auc),
+      } or nil
+    end
+  end
+  return findings
 end
 
 --- Returns the result of compare, and writes its other files.
@@ -213,12 +271,21 @@ function tabulation.result(scored, sets, p)
     for i, key in ipairs(keys) do names[i] = key == "classes" and row.size or row[key] end
     summary[#summary + 1] = row.note and table.concat(names, ", ") .. ": " .. row.note
   end
-  local sections = {}
+  local sections = { table_section(rows, keys, p) }
   for i, of_set in ipairs(split(rows, "set")) do
     local figures = draw(of_set, #sets > 1 and "-" .. i or "", p)
     sections[#sections + 1] = #figures > 0 and lab.report.figure("Figures", figures) or nil
   end
-  return { summary = summary, metrics = metrics_of(rows), table = results, sections = sections }
+  if p.classes or #values_of(rows, "roc") == 0 then
+    sections[#sections + 1] = lab.report.text("Figures", "There are no ROC curves. "
+      .. (not p.outlier_label and "To get them, name the label of the known outliers with --outlier-label."
+        or p.classes and "They are drawn for whole inputs: leave out --classes."
+        or "None of these methods gave outlier scores: add one that does, such as lrr."))
+  end
+  return {
+    summary = summary, findings = findings_of(rows, #sets > 1), metrics = metrics_of(rows), table = results,
+    sections = sections,
+  }
 end
 
 return tabulation
