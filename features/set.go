@@ -35,6 +35,7 @@ type Entry struct {
 	decoded   bool
 	pixels    Pixels
 	thumbnail image.Image
+	preview   image.Image
 	sketch    *checks.Sketch
 }
 
@@ -242,6 +243,14 @@ func (n Need) image(decoded *picture.Picture) *Image {
 
 // Image decodes entry i alone. An entry that is skipped gives its cause.
 func (s *Set) Image(ctx context.Context, i int, need Need) (*Image, error) {
+	decoded, err := s.decodeAlone(ctx, i, need)
+	if err != nil {
+		return nil, err
+	}
+	return need.image(decoded), nil
+}
+
+func (s *Set) decodeAlone(ctx context.Context, i int, need Need) (*picture.Picture, error) {
 	if entry := s.entry(i); entry.Skipped != "" {
 		return nil, fmt.Errorf("%s: %s", entry.Name, entry.Skipped)
 	}
@@ -249,7 +258,7 @@ func (s *Set) Image(ctx context.Context, i int, need Need) (*Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Entries[i].Name, err)
 	}
-	return need.image(decoded), nil
+	return decoded, nil
 }
 
 // Pixels returns the stored type and range of entry i. It is the zero value

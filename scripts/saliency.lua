@@ -3,6 +3,15 @@ local lab = require("lrrlab")
 
 local columns = lab.samples.columns({ "map", "x", "y", "auc", "f_measure", "mae" })
 
+local loaded
+
+--- Lists the pictures once, since the set keeps a preview of each that is mapped, for the report.
+---@return Set
+local function pictures_of(p)
+  loaded = loaded or lab.images.load(p.input, { channel = p.channel, strict = p.strict })
+  return loaded
+end
+
 --- Scores each patch by how badly the other patches explain it.
 ---@param X Matrix
 ---@return number[]
@@ -45,7 +54,7 @@ local function grid_salience(image, p)
 end
 
 local function run(p)
-  local set = lab.images.load(p.input, { channel = p.channel, strict = p.strict })
+  local set = pictures_of(p)
   local entries, names, pictures = set.entries, {}, {}
   for i, entry in ipairs(entries) do names[i] = entry.name end
   local stems = lab.maps.stems(names)
@@ -81,7 +90,7 @@ end
 local function maps_section(results, p)
   return lab.report.samples("Saliency", results, {
     text = "Yellow stands out most, and dark blue least. Click a picture to see it large.",
-    pictures = lab.images.load(p.input, { channel = p.channel }),
+    pictures = pictures_of(p),
     maps = { { name = "map", folder = "maps" }, { name = "mask", folder = "masks", kind = "mask" } },
   })
 end

@@ -37,7 +37,7 @@ func OfSet(set *features.Set, entries []int) Album {
 		if set.Entries[entries[item]].Skipped != "" {
 			return nil, nil
 		}
-		thumbnail, err := set.Thumbnail(ctx, entries[item], side)
+		thumbnail, err := set.Preview(ctx, entries[item], side)
 		if err != nil && !picture.IsFatal(err) {
 			return nil, nil
 		}

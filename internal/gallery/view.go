@@ -33,8 +33,8 @@ type View struct {
 const (
 	// mostThumbnails is the most samples with pictures; fewer if they are listed larger.
 	mostThumbnails = 3000
-	// Enlarged pictures share about enlargedPixels, and pictures with maps mapPixels.
-	enlargedPixels, mapPixels = 6e6, 24e6
+	// Enlarged pictures share about enlargedPixels.
+	enlargedPixels = 6e6
 	// enlargedBytes is how much of their files is decoded again to enlarge pictures.
 	enlargedBytes = 16 << 20
 	largestSide   = 384
@@ -162,11 +162,10 @@ func (v View) addPictures(ctx context.Context, built *result.Samples, rows []int
 // enlargement tells how many of the first rows get more than a thumbnail, and at what size.
 func (v View) enlargement(rows []int) (count, side int) {
 	const leastSide, fewSide, few, fewest = 96, 192, 64, 12
-	sideOf := func(pixels float64) int { return min(largestSide, int(math.Sqrt(pixels/float64(max(1, len(rows)))))) }
 	if v.Maps != nil {
-		return len(rows), max(leastSide, sideOf(mapPixels/float64(1+len(v.Maps))))
+		return len(rows), features.PreviewSide(len(rows))
 	}
-	if count, side = len(rows), sideOf(enlargedPixels); side < leastSide {
+	if count, side = len(rows), min(largestSide, int(math.Sqrt(enlargedPixels/float64(max(1, len(rows)))))); side < leastSide {
 		count, side = few, fewSide
 	}
 	read, seen := int64(0), map[string]bool{}

@@ -65,7 +65,7 @@ func mapMakers() []binding {
 func (c *call) readEntry(need features.Need) (*features.Image, error) {
 	set := object[*features.Set](c.arg(1))
 	i := c.arg(2).place(len(set.Entries))
-	img, err := set.Image(c.L.Context(), i, need)
+	img, err := set.ImageToMap(c.L.Context(), i, need)
 	if err == nil || picture.IsFatal(err) {
 		return img, err
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -30,7 +31,7 @@ func samplesBinding() binding {
 			textOption,
 			{Name: "threshold", Type: param.Number, Help: "the score above which the run flagged a sample; with it, there is a slider"},
 			{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers, to score each threshold by"},
-			{Name: "most-maps", Type: param.Integer, Default: "1000", Positive: true, Help: "the most pictures that are shown with maps"},
+			{Name: "most-maps", Type: param.Integer, Default: strconv.Itoa(features.MostPreviews), Positive: true, Help: "the most pictures that are shown with maps"},
 		},
 		objectOptions: []slot{
 			{"pictures?", "Set", "an entry for each row; by default those of the Samples"},
