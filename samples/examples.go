@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lrrlab/lrrlab/dataset"
@@ -15,7 +16,13 @@ import (
 // It finds pictures by their files, and other samples by their names.
 func (t *Table) Listed(list string, entries []dataset.Entry) (*Table, error) {
 	const repeated = -1
-	key := func(name string) string { return strings.ReplaceAll(disk.Escape(name), `\`, "/") }
+	key := func(name string) string {
+		// A spreadsheet saves 007 as 7. It keeps 15 digits.
+		if number, err := strconv.ParseFloat(name, 64); err == nil && len(name) <= 15 {
+			return strconv.FormatFloat(number, 'g', -1, 64)
+		}
+		return strings.ReplaceAll(disk.Escape(name), `\`, "/")
+	}
 	rows := map[string]int{}
 	for i, r := range t.rows {
 		name := r.name

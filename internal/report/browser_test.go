@@ -161,7 +161,6 @@ func useKeys(_ *testing.T, tab *browser.Tab) {
 
 func correct(t *testing.T, tab *browser.Tab) {
 	tab.Type("[name='name 2']", "=Zoë, 2")
-	tab.Press("Enter")
 	tab.Click(".list [name='row 1']")
 	tab.Press("m n e w Enter ArrowRight b Escape")
 	tab.Click(".list [name='row 3']")

@@ -33,7 +33,11 @@ func (c *call) readSamples() *samples.Table {
 }
 
 func (c *call) readExamples(list value) dataset.Examples {
-	examples, err := dataset.ReadExamples(list.inputPath(), "", dataset.Purpose(c.options["only"]))
+	purpose, labels := dataset.Purpose(c.options["only"]), ""
+	if purpose == dataset.Good {
+		labels = dataset.NoLabels
+	}
+	examples, err := dataset.ReadExamples(list.inputPath(), labels, purpose)
 	c.check(err)
 	return examples
 }

@@ -24,6 +24,7 @@ export class List {
   /** @type {(() => void)[]} */
   controls = [];
   isPrinting = false;
+  keepsTiles = false;
   status = make("div", "status");
   body = make("div", "list");
 
@@ -69,6 +70,7 @@ export class List {
       make("output", "found", query.isFiltered ? `${rows.length} of ${plural(study.data.count, "sample")}` : plural(rows.length, "sample")),
       query.isFiltered && button("clear-filters", "Show all", () => this.change(() => query.clear())),
       query.isFiltered && rows.length > 0 && study.canMark && bulkControls(study, rows));
+    if (this.keepsTiles) return;
     this.body.style.setProperty("--size", `${this.display.size}px`);
     if (this.layout === "Table") {
       const flagged = this.isPrinting ? rows.findLastIndex((row) => study.isFlagged(row)) + 1 : 0;
@@ -151,8 +153,13 @@ export class List {
     const mean = confidences.length > 0 && `mean confidence ${brief(Number((confidences.reduce((a, b) => a + b) / confidences.length).toFixed(2)))}`;
     const name = input({
       name: `name ${key}`, value: study.groupName(key), ariaLabel: `The name of ${study.groupName(key)}`, title: "Type a name for this group",
-      // The list is redrawn after the focus has moved on.
-      onchange: () => setTimeout(() => study.rename(key, name.value.trim())),
+      // New tiles would lose the click that has ended the typing.
+      onchange: () => {
+        this.keepsTiles = true;
+        study.rename(key, name.value.trim());
+        this.keepsTiles = false;
+        name.value = study.groupName(key);
+      },
     });
     const typical = mean && !this.query.sort && !this.query.isFiltered && !this.query.descending && this.display.layers.length > 0 && rows.length > 4 * TYPICAL;
     return make("div", "heading",
