@@ -44,9 +44,10 @@ func TestReportShowsWhatEachRunHas(t *testing.T) {
 		{"cluster", few, param.Values{"method": "gaussian"}, "Samples Structure Labels Input", 1, false},
 		{"cluster", "digits.csv", param.Values{"k": "10"}, "Samples Structure Labels Convergence Input", 0, false},
 		{"outliers", "digits.csv", param.Values{"shape": "8x8"}, "Samples Convergence Input", 3, true},
+		{"outliers", few, param.Values{"good": "../testdata/faces/person1"}, "Samples Input", 3, true},
 		{"saliency", "faces/outlier/0[1-3].png", param.Values{"mask": "true"}, "Saliency", 3, false},
 	} {
-		r, _ := reported(t, c.recipe, c.input, c.params)
+		r, out := reported(t, c.recipe, c.input, c.params)
 		var titles []string
 		for _, section := range r.Sections {
 			titles = append(titles, section.Title)
@@ -55,7 +56,8 @@ func TestReportShowsWhatEachRunHas(t *testing.T) {
 		if got := strings.Join(titles, " "); got != c.titles || len(shown.Layers) != c.layers || (shown.Threshold != nil) != c.slider {
 			t.Errorf("%s %v shows %s, with %d layers and the threshold %v", c.recipe, c.params, got, len(shown.Layers), shown.Threshold)
 		}
-		if shown.Table.String() != r.Table.String() || c.recipe != "saliency" && len(shown.Neighbours) != len(r.Table.Rows) {
+		page, _ := os.ReadFile(filepath.Join(out, "report.html"))
+		if bytes.Contains(page, []byte("<h2>results.csv")) || c.recipe != "saliency" && len(shown.Neighbours) != len(r.Table.Rows) {
 			t.Errorf("%s %v shows %d rows, %d with neighbours", c.recipe, c.params, len(shown.Table.Rows), len(shown.Neighbours))
 		}
 	}

@@ -121,7 +121,9 @@ type pageView struct {
 func withResults(r *result.Result) []result.Section {
 	shows := func(s result.Section) bool {
 		if s.Samples != nil {
-			return len(s.Samples.Table.Rows) == len(r.Table.Rows) && slices.Equal(s.Samples.Table.Columns, r.Table.Columns)
+			return !slices.ContainsFunc(filledColumns(r.Table), func(j int) bool {
+				return !slices.Equal(r.Table.Column(r.Table.Columns[j]), s.Samples.Table.Column(r.Table.Columns[j]))
+			})
 		}
 		isOther := func(name string) bool { return !slices.Contains(r.Table.Columns, name) }
 		return s.Table != nil && len(s.Table.Rows) == len(r.Table.Rows) && !slices.ContainsFunc(s.Table.Columns, isOther)

@@ -68,6 +68,7 @@ export class List {
     for (const draw of this.controls) draw();
     fill(this.status,
       make("output", "found", query.isFiltered ? `${rows.length} of ${plural(study.data.count, "sample")}` : plural(rows.length, "sample")),
+      this.display.mode === "beside" && this.layout !== "Table" && make("span", "", `Side by side: ${this.display.layers.map(({ name }) => name).join(", ")}`),
       query.isFiltered && button("clear-filters", "Show all", () => this.change(() => query.clear())),
       query.isFiltered && rows.length > 0 && study.canMark && bulkControls(study, rows));
     if (this.keepsTiles) return;

@@ -128,8 +128,8 @@ export function thresholdPanel(study, tiles) {
     fill(command, keep && commandBox("keep", "To keep it", `${keep} --threshold${threshold < 0 ? "=" : " "}${threshold}`));
     const near = ranked.slice(Math.max(0, at - 50), at + 50);
     fill(edge,
-      make("div", "last", make("h3", "", "The last flagged"), tiles.cards(ranked.slice(Math.max(0, at - AT_EDGE), at), near)),
-      make("div", "next", make("h3", "", "The first kept"), tiles.cards(ranked.slice(at, at + AT_EDGE), near)));
+      make("div", "last", ...tiles.cards("The last flagged", ranked.slice(Math.max(0, at - AT_EDGE), at), near)),
+      make("div", "next", ...tiles.cards("The first kept", ranked.slice(at, at + AT_EDGE), near)));
   });
   return make("div", "threshold",
     make("div", "panel",

@@ -49,8 +49,9 @@ export class Tiles {
   /** @param {number} row */
   facts(row) {
     const { study } = this;
-    const numbers = ["confidence", "score", "auc"].filter((column) => study.text(column, row)).map((column) => `${column}\u00a0${study.shown(column, row)}`);
-    return [study.groupName(study.group(row)), ...numbers, study.text("note", row)].filter(Boolean).join(" · ");
+    const numbers = ["confidence", "score", "auc"].filter((column) => study.text(column, row))
+      .map((column) => `${column}\u00a0${column === "confidence" ? study.confidences[row].toFixed(2) : study.shown(column, row)}`);
+    return [study.groupName(study.group(row)), ...numbers, study.text("note", row)].filter(Boolean).join("\u00a0· ");
   }
 
   /**
@@ -108,11 +109,15 @@ export class Tiles {
   }
 
   /**
-   * Shows a few rows with their names and, if that suits them, all their layers.
+   * Shows a few rows under a heading, with their names and, if that suits them, all their layers.
+   * @param {string} title
    * @param {number[]} rows
    * @param {number[]} among
    */
-  cards(rows, among) {
-    return this.grid(rows, among, true, this.display.layers[1]?.kind === "picture" ? "beside" : this.display.mode);
+  cards(title, rows, among) {
+    const { layers, mode } = this.display;
+    const isBeside = layers[1]?.kind === "picture" || mode === "beside";
+    const heading = make("h3", "", title, isBeside && make("span", "", layers.map(({ name }) => name).join(", ")));
+    return [heading, this.grid(rows, among, true, isBeside ? "beside" : mode)];
   }
 }
