@@ -1,16 +1,8 @@
 --- Saliency as LRR's error over a picture's patches (Lang et al. 2012).
 local lab = require("lrrlab")
+local input = require("lib.input")
 
 local columns = lab.samples.columns({ "map", "x", "y", "auc", "f_measure", "mae" })
-
-local loaded
-
---- Lists the pictures once, since the set keeps a preview of each that is mapped, for the report.
----@return Set
-local function pictures_of(p)
-  loaded = loaded or lab.images.load(p.input, { channel = p.channel, strict = p.strict })
-  return loaded
-end
 
 --- Scores each patch by how badly the other patches explain it.
 ---@param X Matrix
@@ -54,7 +46,7 @@ local function grid_salience(image, p)
 end
 
 local function run(p)
-  local set = pictures_of(p)
+  local set = input.pictures(p)
   local entries, names, pictures = set.entries, {}, {}
   for i, entry in ipairs(entries) do names[i] = entry.name end
   local stems = lab.maps.stems(names)
@@ -90,7 +82,7 @@ end
 local function maps_section(results, p)
   return lab.report.samples("Saliency", results, {
     text = "Yellow stands out most, and dark blue least. Click a picture to see it large.",
-    pictures = pictures_of(p),
+    pictures = input.pictures(p),
     maps = { { name = "map", folder = "maps" }, { name = "mask", folder = "masks", kind = "mask" } },
   })
 end

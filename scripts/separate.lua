@@ -1,13 +1,15 @@
 --- Splits pictures of one scene into a low-rank part and an error.
 local lab = require("lrrlab")
+local input = require("lib.input")
 
 local COUNTS = { "true_positives", "false_positives", "false_negatives" }
-local COLUMNS = lab.samples.columns({ "mask", "preview", "rank", COUNTS[1], COUNTS[2], COUNTS[3] })
-local PREVIEWS = 12
+local COLUMNS = lab.samples.columns({ "mask", "rank", COUNTS[1], COUNTS[2], COUNTS[3] })
+-- Reading the parts again for the report costs over half as much as making them.
+local MOST_SHOWN = 100
 
 local function run(p)
   if lab.dataset.is_matrix(p.input) then lab.refuse("separate takes pictures or a video, not a matrix") end
-  local set = lab.images.load(p.input, { channel = p.channel, strict = p.strict })
+  local set = input.pictures(p)
   local entries, names, jobs = set.entries, {}, {}
   for i, entry in ipairs(entries) do names[i] = entry.name end
   local truth = p.truth and lab.maps.truth(p.truth, names)
@@ -17,9 +19,9 @@ local function run(p)
   local subspace = reduced:subspace(p.method and lab.fit(p.method, reduced.X):E(), { rank = p.rank })
 
   -- Every shard learns the same subspace, and then each picture is split alone.
-  local stems, step = lab.maps.stems(names), math.ceil(#names / PREVIEWS)
+  local stems = lab.maps.stems(names)
   for k, i in ipairs(lab.shard(#entries)) do
-    jobs[k] = { row = i, name = names[i], label = entries[i].label, stem = stems[i], shown = (i - 1) % step == 0 }
+    jobs[k] = { row = i, name = names[i], label = entries[i].label, stem = stems[i] }
   end
   local rows = lab.parallel(jobs, function(job)
     local row = { sample = job.name, label = job.label }
@@ -33,10 +35,6 @@ local function run(p)
     lab.images.write("clean/" .. job.stem .. ".png", parts.clean, { deep = subspace.deep })
     lab.images.write("error/" .. job.stem .. ".png", parts.error, { deep = subspace.deep })
     lab.images.write(row.mask, parts.mask)
-    if job.shown then
-      row.preview = "previews/" .. job.stem .. ".jpg"
-      lab.images.write(row.preview, parts:preview())
-    end
     if truth then
       local counts
       counts, row.note = truth:count(job.name, parts.mask)
@@ -61,32 +59,41 @@ local function judge(result, rows)
   local function share(part, rest) return rest == 0 and 1 or part / (part + rest) end
   metrics.f_measure = share(2 * hits, extra + missed)
   metrics.precision, metrics.recall = share(hits, extra), share(hits, missed)
-  table.insert(result.summary, ("F-measure %.3f, precision %.3f, recall %.3f (over the pixels of %d pictures)"):format(
-    metrics.f_measure, metrics.precision, metrics.recall, judged))
+  local line = ("F-measure %.3f, precision %.3f, recall %.3f (over the pixels of %d pictures)"):format(
+    metrics.f_measure, metrics.precision, metrics.recall, judged)
+  table.insert(result.summary, line)
+  table.insert(result.findings, { text = "Against your truth: " .. line })
 end
 
 local function summarize(results, p)
-  local rows, shares, previews, names, done, total, rank = results:rows(), {}, {}, {}, 0, 0, nil
+  local rows, shares, done, total, rank = results:rows(), {}, 0, 0, nil
   for i, row in ipairs(rows) do
     shares[i] = 100 * (row.score or 0 / 0)
     if row.score then done, total, rank = done + 1, total + row.score, row.rank end
-    if row.preview then previews[#previews + 1], names[#names + 1] = lab.images.read(row.preview), row.sample end
   end
   local result = { table = results, metrics = { rank = rank, foreground = total / done }, summary = {
     ("split %d of %d pictures into clean/, error/ and masks/"):format(done, #rows),
     ("rank %d, by %s; %.1f%% of the pixels are foreground"):format(
       rank, p.method or "contiguous errors", 100 * total / done),
   } }
+  result.findings = { {
+    text = ("Split %d of %d pictures; %.1f%% of the pixels are foreground"):format(done, #rows, 100 * total / done),
+    detail = "The split is right only if all pictures show one scene, in line. Check that the clean parts look clean.",
+  } }
+  result.chosen = { not p.rank and { name = "rank", value = rank } or nil }
   if p.truth then judge(result, rows) end
   for _, row in ipairs(rows) do
     if row.note then lab.warn(("%s %s: %s"):format(row.mask and "cannot judge" or "skipped", row.sample, row.note)) end
   end
-  local plot = lab.plot.line(shares, { xlabel = "picture", ylabel = "% of the pixels", ymin = 0 })
-  result.sections = { lab.report.figure("Foreground", plot) }
-  if #previews > 0 then
-    local text = "Each strip shows a picture, its low-rank part, its error and its mask."
-    table.insert(result.sections, 1, lab.report.gallery("Parts", previews, { names = names, size = 460, text = text }))
-  end
+  local plot = lab.plot.line(shares, { xlabel = "picture", ylabel = "% of the pixels", ymin = 0, height = 180 })
+  result.sections = { lab.report.figure("Foreground", plot), lab.report.samples("Parts", results, {
+    text = "A score is the share of a picture that is foreground.",
+    pictures = input.pictures(p), most_maps = MOST_SHOWN, maps = {
+      { name = "clean", folder = "clean", kind = "picture" },
+      { name = "error", folder = "error" },
+      { name = "mask", folder = "masks", kind = "mask" },
+    },
+  }) }
   return result
 end
 

@@ -173,7 +173,7 @@ func TestPicturesWithoutForeground(t *testing.T) {
 		"grey and colour": func(i int) *features.Image { return []*features.Image{still.Gray(), still.Gray().RGB()}[i%2] },
 	} {
 		parts := must(must(must(reduce(t, 7, picture)).Subspace(t.Context(), nil, 0)).Split("", picture(0), DefaultThreshold))
-		if largest := slices.Max(parts.Error.Planes[0]); parts.Foreground != 0 || !(largest < 0.05) || parts.Preview().Width > 960 {
+		if largest := slices.Max(parts.Error.Planes[0]); parts.Foreground != 0 || !(largest < 0.05) {
 			t.Errorf("%s: %v of it is foreground, with errors up to %v", name, parts.Foreground, largest)
 		}
 	}

@@ -164,24 +164,3 @@ func (p *Parts) rescale(low, high float32) {
 	p.picture, p.Clean, p.Error = scaled(p.picture, low), scaled(p.Clean, low), scaled(p.Error, 0)
 	p.low, p.high = (p.low-low)/(high-low), (p.high-low)/(high-low)
 }
-
-// Preview shows the picture, its low-rank part, its error and its mask side by
-// side, each at most 240 pixels long and with the set's usual range as black to white.
-func (p Parts) Preview() *features.Image {
-	const side = 240
-	longer := max(p.Mask.Width, p.Mask.Height, side)
-	width, height := max(1, p.Mask.Width*side/longer), max(1, p.Mask.Height*side/longer)
-	if p.high > p.low {
-		p.rescale(p.low, p.high)
-	}
-	panels := []*features.Image{p.picture, p.Clean, p.Error, p.Mask}
-	strip := features.NewImage(len(panels)*width, height, 3)
-	for k, panel := range panels {
-		for c, pix := range panel.Resize(width, height).RGB().Planes {
-			for y := range height {
-				copy(strip.Planes[c][y*strip.Width+k*width:], pix[y*width:][:width])
-			}
-		}
-	}
-	return strip
-}

@@ -27,7 +27,7 @@ func TestDetailsGoToWhatIsListedFirst(t *testing.T) {
 	}
 	v := OfResults(table)
 	v.SetThreshold(n/2, nil)
-	first := v.byInterest()[:mostThumbnails]
+	first := v.mostWanted(mostThumbnails)
 	for what, row := range map[string]int{"a top score": 300, "just flagged": n/2 - 100, "just kept": n/2 + 100, "unsure": 3*n/4 + 500, "sure": 3*n/4 - 100} {
 		if !slices.Contains(first, row) {
 			t.Errorf("row %d, %s, is left out", row, what)

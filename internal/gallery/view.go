@@ -44,7 +44,7 @@ const (
 
 // Build reads the pictures and maps, and finds the errors and neighbours.
 func (v View) Build(ctx context.Context) (*result.Samples, error) {
-	built, rows := v.Samples, v.byInterest()
+	built := v.Samples
 	built.Details, built.Layers = map[int]string{}, []result.Layer{newLayer("picture", result.PictureLayer)}
 	if labels := v.Table.Column(samples.Label); labels != nil && v.Groups != "" {
 		built.Remarks, built.Marked = compareWithLabels(v.groups(nil), labels)
@@ -53,7 +53,7 @@ func (v View) Build(ctx context.Context) (*result.Samples, error) {
 	if v.Maps != nil {
 		most, built.Size = v.MostMaps, listedMapSide
 	}
-	rows = rows[:min(most, len(rows))]
+	rows := v.mostWanted(min(most, len(v.Table.Rows)))
 
 	var errors Errors
 	var err error
@@ -101,10 +101,18 @@ func (v View) numbers(column string) (numbers []float64) {
 	return numbers
 }
 
-// byInterest orders the rows by how soon a reader comes to them. It takes in turn
-// from the highest scores, the scores near the threshold, and both ends of each group.
-func (v View) byInterest() []int {
+// mostWanted returns the rows that a reader comes to first. It takes in turn from the
+// highest scores, the scores near the threshold, and both ends of each group.
+// Without a threshold or groups, it takes rows at even steps.
+func (v View) mostWanted(count int) []int {
 	n := len(v.Table.Rows)
+	if v.Threshold == nil && v.Groups == "" {
+		rows := make([]int, count)
+		for k := range rows {
+			rows[k] = k * n / count
+		}
+		return rows
+	}
 	turns := slices.Repeat([]int{math.MaxInt}, n)
 	if scores := v.numbers(samples.Score); scores != nil {
 		ranked, flagged := linalg.Span(0, n), 0
@@ -126,7 +134,7 @@ func (v View) byInterest() []int {
 	}
 	rows := linalg.Span(0, n)
 	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(turns[a], turns[b]), a-b) })
-	return rows
+	return rows[:count]
 }
 
 // addPictures adds the album's pictures and the maps of some rows.
@@ -163,6 +171,9 @@ func (v View) addPictures(ctx context.Context, built *result.Samples, rows []int
 func (v View) enlargement(rows []int) (count, side int) {
 	const leastSide, fewSide, few, fewest = 96, 192, 64, 12
 	if v.Maps != nil {
+		if n := len(v.Table.Rows); n <= features.MostPreviews {
+			return len(rows), features.PreviewSide(n) // as the set has kept them
+		}
 		return len(rows), features.PreviewSide(len(rows))
 	}
 	if count, side = len(rows), min(largestSide, int(math.Sqrt(enlargedPixels/float64(max(1, len(rows)))))); side < leastSide {

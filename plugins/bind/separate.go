@@ -67,7 +67,6 @@ func separateSubject() subject {
 			part(".clean", "The low-rank part.", func(p *separate.Parts) *features.Image { return p.Clean }),
 			part(".error", "The absolute difference of the picture from that.", func(p *separate.Parts) *features.Image { return p.Error }),
 			part(".mask", "1 in the foreground, and 0 elsewhere.", func(p *separate.Parts) *features.Image { return p.Mask }),
-			part(":preview", "Shows the picture and those three side by side, small and in full contrast.", (*separate.Parts).Preview),
 			field("Parts.foreground", "number", "The share of the pixels that are in the mask.", func(c *call) lua.LValue {
 				return lua.LNumber(self[*separate.Parts](c).Foreground)
 			}),

@@ -23,7 +23,7 @@ export class Query {
   show = "";
   group = "";
   note = "";
-  /** A column, or "" for the flagged and then the least sure. */
+  /** A column, or "" for the flagged and then the usual order. */
   sort = "";
   descending = false;
   /** @type {Record<string, number[]>} the least and the most of a column, or NaN */
@@ -38,7 +38,12 @@ export class Query {
     this.study = study;
     const { scores, confidences, rows } = study;
     this.byScore = rows.toSorted((a, b) => Number(study.always.has(b)) - Number(study.always.has(a)) || ascending(-scores[a], -scores[b]));
-    this.byDoubt = this.byScore.toSorted((a, b) => ascending(confidences[a], confidences[b]));
+    const { threshold, groups, limits, layers } = study.data;
+    const lacksPicture = (/** @type {number} */ row) => Number(Boolean(limits) && !layers[0]?.sprites[row]);
+    this.usual = study.columns.has("confidence") ? "least sure first" : study.columns.has("score") && (threshold || groups) ? "highest score first" : "as given";
+    this.byDoubt = this.usual === "as given"
+      ? rows.toSorted((a, b) => (groups ? 0 : lacksPicture(a) - lacksPicture(b)))
+      : this.byScore.toSorted((a, b) => ascending(confidences[a], confidences[b]));
     const hasFlags = Boolean(study.data.threshold) || study.columns.has("outlier");
     /** @type {[string, boolean, (row: number) => boolean][]} */
     const tests = [

@@ -42,8 +42,7 @@ export function toolbar(list) {
     oninput: () => list.change(() => (display.size = size.valueAsNumber)),
   });
   const notes = [...new Set(study.columns.get("note")?.map((note) => noteKind(String(note ?? ""))))].filter(Boolean).slice(0, MOST_NOTES);
-  const usual = study.columns.has("confidence") ? "least sure first" : study.columns.has("score") ? "highest score first" : "as given";
-  const sorts = [["", usual], ...study.data.columns.map(({ name }) => [name, name === "cluster" ? "group" : name])];
+  const sorts = [["", query.usual], ...study.data.columns.map(({ name }) => [name, name === "cluster" ? "group" : name])];
   const pairs = (/** @type {string[]} */ texts) => texts.map((text) => [text, text]);
   /** @param {"show" | "group" | "note" | "sort"} field */
   const setter = (field) => (/** @type {string} */ value) => list.change(() => {
