@@ -35,7 +35,7 @@ func dino() Extractor {
 		Name:    "dino",
 		Summary: "what a pretrained network (DINOv2) sees: objects in any photograph; needs lrrlab fetch dino",
 		Params:  specs,
-		Need:    func(p param.Values) Need { return frameNeed(dinoFrame(p)) },
+		Need:    dinoNeed,
 		Prepare: prepareDino,
 		Extract: dinoColumn,
 		Grid:    dinoGrid,
@@ -46,12 +46,18 @@ func dino() Extractor {
 // columnDefaults are the defaults of the options that only a column per picture takes.
 var columnDefaults = param.Values{"size": "224", "fit": "stretch", "pool": "class"}
 
-// dinoFrame returns p with those defaults, and in colour.
+// dinoFrame returns p with those defaults.
 func dinoFrame(p param.Values) param.Values {
 	full := maps.Clone(columnDefaults)
 	maps.Copy(full, p)
-	full["color"] = "true"
 	return full
+}
+
+// dinoNeed asks for half the size. A picture then arrives at 1.5 times the size
+// or more, which is enough, in a quarter of the memory.
+func dinoNeed(p param.Values) Need {
+	width, height := frameSize(dinoFrame(p))
+	return Need{Width: (width + 1) / 2, Height: (height + 1) / 2, Color: true}
 }
 
 func prepareDino(ctx context.Context, p param.Values, forGrid bool) error {

@@ -42,7 +42,7 @@ func (img *Image) Cells(count int) image.Point {
 // GridNeed asks for a picture that has 16 pixels or more a side for each of
 // count patches, if its file has.
 func GridNeed(count int) Need {
-	side := int(8 * math.Sqrt(float64(count)))
+	side := int(6 * math.Sqrt(float64(count)))
 	return Need{Width: side, Height: side, Color: true}
 }
 

@@ -3,6 +3,7 @@ local lab = require("lrrlab")
 local input = require("lib.input")
 
 local columns = lab.samples.columns({ "map", "x", "y", "auc", "f_measure", "mae" })
+local plain_detail = 180 -- A scene's small patches need only as many pixels as this many of a grid.
 
 --- Scores each patch by how badly the other patches explain it.
 ---@param X Matrix
@@ -57,7 +58,7 @@ local function run(p)
 
   local rows = lab.parallel(pictures, function(picture)
     local row = { sample = picture.name, label = picture.label }
-    local image, cause = lab.maps.read(set, picture.row, { patches = p.features and p.patches or 100 })
+    local image, cause = lab.maps.read(set, picture.row, { patches = p.features and p.patches or plain_detail })
     if not image then
       if p.strict then error(picture.name .. ": " .. cause, 0) end
       row.note = cause

@@ -37,7 +37,7 @@ const (
 	// scoreRows tokens have their attention scores in cache at a time.
 	scoreRows = 8 * kernel.TileRows
 	// memoryBudget bounds the bytes of all passes together, on any number of cores.
-	memoryBudget = 384 << 20
+	memoryBudget = 256 << 20
 )
 
 // pass is the state of one picture in the network.
@@ -54,10 +54,34 @@ type pass struct {
 type block struct{ input, queries, scores, hidden matrix }
 
 var (
-	passes = sync.Pool{New: func() any { return new(pass) }}
-	blocks = sync.Pool{New: func() any { return new(block) }}
+	passes pool[pass]
+	blocks pool[block]
 	budget = semaphore.NewWeighted(memoryBudget)
 )
+
+// pool holds no more items than have been in use at once. A sync.Pool would
+// keep one for each core, beyond the budget.
+type pool[T any] struct {
+	mu   sync.Mutex
+	idle []*T
+}
+
+func (p *pool[T]) get() *T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return new(T)
+	}
+	item := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return item
+}
+
+func (p *pool[T]) put(item *T) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, item)
+}
 
 // forward returns the tokens [from, to).
 func (n *Network) forward(ctx context.Context, picture Picture, layers, from, to int) ([]float32, error) {
@@ -68,8 +92,8 @@ func (n *Network) forward(ctx context.Context, picture Picture, layers, from, to
 		return nil, err
 	}
 	defer budget.Release(bytes)
-	p := passes.Get().(*pass)
-	defer passes.Put(p)
+	p := passes.get()
+	defer passes.put(p)
 	p.Network, p.tokens = n, tokens
 	p.keys, p.values = slices.Grow(p.keys[:0], n.Heads)[:n.Heads], slices.Grow(p.values[:0], n.Heads)[:n.Heads]
 	p.x.Resize(wholeTiles(p.tokens), n.Width)
@@ -104,8 +128,8 @@ func inBlocks(ctx context.Context, rows int, do func(b *block, top, bottom int))
 	count := (rows + blockRows - 1) / blockRows
 	size := wholeTiles((rows + count - 1) / count)
 	return work.Each(ctx, (rows+size-1)/size, func(i int) error {
-		b := blocks.Get().(*block)
-		defer blocks.Put(b)
+		b := blocks.get()
+		defer blocks.put(b)
 		do(b, i*size, min(rows, (i+1)*size))
 		return nil
 	})
