@@ -16,7 +16,6 @@ const mostPatches = 128 * 128
 // dino is DINOv2: Oquab et al., "Learning Robust Visual Features without
 // Supervision" (2024).
 func dino() Extractor {
-	// These options do not apply to a grid, so prepareDino supplies the defaults.
 	specs := framing("",
 		param.Spec{
 			Name: "pool", Type: param.String, Choices: []string{"class", "mean"},
@@ -28,9 +27,11 @@ func dino() Extractor {
 		param.Spec{Name: "min", Type: param.Number, Help: "pixel value of black; 0 if only max is set"},
 		param.Spec{Name: "max", Type: param.Number, Help: "pixel value of white; with min, chosen from the pictures if unset"},
 	)
+	// A grid takes none of the framing options, so prepareDino supplies their defaults.
 	for i := range specs {
 		specs[i].Default = ""
 	}
+	specs[0].Help += "; 224 if unset"
 	return Extractor{
 		Name:    "dino",
 		Summary: "what a pretrained network (DINOv2) sees: objects in any photograph; needs lrrlab fetch dino",

@@ -47,7 +47,11 @@ func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	if err != nil {
 		return nil, err
 	}
-	network, err := loadDino(ctx, folder)
+	store, err := cache.Open()
+	if err != nil {
+		return nil, err
+	}
+	network, err := loadDino(ctx, folder, store)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -73,7 +77,7 @@ var networks = struct {
 }{loaded: map[string]*dinoNetwork{}}
 
 // loadDino loads a checkpoint once, and again if its files change.
-func loadDino(ctx context.Context, folder string) (d *dinoNetwork, err error) {
+func loadDino(ctx context.Context, folder string, store *cache.Store) (d *dinoNetwork, err error) {
 	var version string
 	for _, name := range vit.Files {
 		if info, err := os.Stat(filepath.Join(folder, name)); err == nil {
@@ -85,10 +89,7 @@ func loadDino(ctx context.Context, folder string) (d *dinoNetwork, err error) {
 	if d = networks.loaded[folder]; d != nil && d.version == version {
 		return d, nil
 	}
-	d = &dinoNetwork{folder: folder, version: version}
-	if d.store, err = cache.Open(); err != nil {
-		return nil, err
-	}
+	d = &dinoNetwork{folder: folder, version: version, store: store}
 	if d.Network, err = vit.Load(ctx, folder); err != nil {
 		return nil, err
 	}

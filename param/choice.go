@@ -26,7 +26,7 @@ func ParseChoice(text string) (Choice, error) {
 	for _, option := range optionPattern().FindAllString(options, -1) {
 		key, value, found := strings.Cut(option, "=")
 		if !found {
-			return Choice{}, Usagef("in %q, write %q as name=value", text, option)
+			return Choice{}, Usagef("in %q, write %q as name=value, with double quotes around a value that holds a comma or colon", text, option)
 		}
 		choice.Options[strings.TrimSpace(key)] = strings.Trim(strings.TrimSpace(value), `"`)
 	}
