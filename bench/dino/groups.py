@@ -25,13 +25,18 @@ DRAWS = 5
 OUTLIERS = 20
 
 
-def run(lrrlab: str, recipe: str, folder: Path, work: Path) -> tuple[list[dict[str, str]], np.ndarray]:
-    """Returns a recipe's results, and the features that it used, at unit length."""
-    script = Path(__file__).with_name("extract.lua")
-    subprocess.run([lrrlab, "run", recipe, folder, "--features", "dino", "--out", work / "run"], check=True, capture_output=True)
-    subprocess.run([lrrlab, "run", script, folder, "--out", work / "features"], check=True, capture_output=True)
-    with open(work / "run/results.csv", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file)), normalize(np.load(work / "features/X.npy").T)
+def run(lrrlab: str, recipe: str | Path, folder: Path, out: Path, *flags: str) -> Path:
+    subprocess.run([lrrlab, "run", recipe, folder, "--features", "dino", "--out", out, *flags], check=True, capture_output=True)
+    return out
+
+
+def results(out: Path) -> list[dict[str, str]]:
+    with open(out / "results.csv", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def unit_features(lrrlab: str, folder: Path, out: Path) -> np.ndarray:
+    return normalize(np.load(run(lrrlab, Path(__file__).with_name("extract.lua"), folder, out) / "X.npy").T)
 
 
 def print_groups(name: str, labels: np.ndarray, groups: np.ndarray) -> None:
@@ -44,7 +49,8 @@ def print_groups(name: str, labels: np.ndarray, groups: np.ndarray) -> None:
 def main() -> None:
     lrrlab, photos, others = sys.argv[1], Path(sys.argv[2]), sorted(Path(sys.argv[3]).iterdir())
     with tempfile.TemporaryDirectory() as work:
-        rows, x = run(lrrlab, "cluster", photos, Path(work))
+        rows = results(run(lrrlab, "cluster", photos, Path(work, "groups")))
+        x = unit_features(lrrlab, photos, Path(work, "features"))
     labels = np.array([row["label"] for row in rows])
     k = len(set(labels))
     by_k = {count: KMeans(count, n_init=10, random_state=0).fit_predict(x) for count in range(2, 3 * k)}
@@ -61,9 +67,12 @@ def main() -> None:
             (mixed / "outlier").mkdir()
             for path in random.Random(draw).sample(others, OUTLIERS):
                 shutil.copy(path, mixed / "outlier")
-            rows, x = run(lrrlab, "outliers", mixed, Path(work))
+            rows = results(run(lrrlab, "outliers", mixed, Path(work, "default")))
+            lower = results(run(lrrlab, "outliers", mixed, Path(work, "lower"), "--lambda", "0.1"))
+            x = unit_features(lrrlab, mixed, Path(work, "features"))
         scores = {
             "lrrlab": [float(row["score"]) for row in rows],
+            "lrrlab --lambda 0.1": [float(row["score"]) for row in lower],
             "k-means, nearest centre": KMeans(k, n_init=10, random_state=0).fit_transform(x).min(axis=1),
             "HDBSCAN, membership": -HDBSCAN(copy=True).fit(x).probabilities_,
         }
