@@ -207,3 +207,18 @@ func TestLRRsLeadOnYaleBIsTheAffinitys(t *testing.T) {
 		t.Errorf("got %v", metrics)
 	}
 }
+
+func TestCompareNotesNoSourcePosition(t *testing.T) {
+	input := labelledFile(t)
+	request := compareRequest(t, input, param.Values{"methods": "linear alone", "seeds": "2"})
+	request.Registry = plugins.NewRegistry()
+	err := request.Registry.Methods.Add(plugins.Method{Name: "alone", Fit: func(_ context.Context, x *mat.Dense, _ param.Values) (*core.Fit, error) {
+		return &core.Fit{Data: x, Coefficients: mat.DenseCopyOf(mat.NewDiagDense(96, slices.Repeat([]float64{1}, 96)))}, nil
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if note := runCompare(t, request).Table.Column("note")[1].String(); !strings.HasPrefix(note, "no sample is linked") {
+		t.Errorf("got %q", note)
+	}
+}

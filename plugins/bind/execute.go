@@ -82,14 +82,21 @@ func withoutPosition(recipe plugins.Recipe, err error) error {
 	if refused, found := errors.AsType[refusal](err); found {
 		return param.UsageError(refused)
 	}
-	for recipe.Folder == fs.FS(scripts.FS) {
+	if recipe.Folder == fs.FS(scripts.FS) {
+		return belowBuiltIns(err)
+	}
+	return err
+}
+
+// belowBuiltIns returns the error of the call that failed in a built-in script.
+func belowBuiltIns(err error) error {
+	for {
 		failure, isLua := errors.AsType[*vm.Error](err)
 		if !isLua || failure.Cause == nil || !raisedInBuiltIn(failure) {
-			break
+			return err
 		}
 		err = failure.Cause
 	}
-	return err
 }
 
 func raisedInBuiltIn(failure *vm.Error) bool {

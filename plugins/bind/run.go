@@ -41,7 +41,7 @@ func runSubject() subject {
 		run: func(c *call) (lua.LValue, error) {
 			message := c.L.ToStringMeta(c.arg(1).LValue).String()
 			if cause := c.Cause(message); cause != nil {
-				message = cause.Error()
+				message = belowBuiltIns(cause).Error()
 			}
 			return lua.LString(message), nil
 		},
