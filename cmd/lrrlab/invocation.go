@@ -37,6 +37,7 @@ type invocation struct {
 func takesRecipe(cmd *cobra.Command, rewrite func([]string) []string, do func(*invocation, pipeline.Request) error) *cobra.Command {
 	addHostFlags(cmd.Flags())
 	cmd.Flags().String("shard", "", "do part `i/N` of the job, for lrrlab merge to join")
+	cmd.Flags().Bool("print-json", false, "print the folder, summary, metrics and table as a last line of JSON")
 	cmd.DisableFlagParsing = true
 	cmd.ValidArgsFunction = completeRecipe
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return invoke(cmd, rewrite(args), do) }
@@ -233,6 +234,9 @@ func (in *invocation) run(request pipeline.Request) error {
 	finished, err := in.start(in.cmd.Context(), in.cmd.Flags(), request, pipeline.Run)
 	if err != nil {
 		return err
+	}
+	if asJSON, _ := in.cmd.Flags().GetBool("print-json"); asJSON {
+		return printJSON(finished)
 	}
 	return printSummary(finished)
 }

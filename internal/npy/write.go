@@ -19,8 +19,12 @@ func Write(w io.Writer, m *mat.Dense) error {
 	if err := writeHeader(out, "'<f8'", fmt.Sprintf("(%d, %d)", rows, cols)); err != nil {
 		return err
 	}
+	row := make([]byte, 8*cols)
 	for i := range rows {
-		if err := binary.Write(out, binary.LittleEndian, m.RawRowView(i)); err != nil {
+		for j, value := range m.RawRowView(i) {
+			binary.LittleEndian.PutUint64(row[8*j:], math.Float64bits(value))
+		}
+		if _, err := out.Write(row); err != nil {
 			return err
 		}
 	}

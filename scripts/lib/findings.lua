@@ -97,6 +97,7 @@ function findings.result(study, p)
   end
   screening.warn(study)
   if lacks_structure(study) then
+    metrics.unclear = 1
     say("no clear groups: the samples do not lie near a few subspaces, so take what follows as a guess",
       grouping.advice(study))
   end
