@@ -26,7 +26,9 @@ OUTLIERS = 20
 
 
 def run(lrrlab: str, recipe: str | Path, folder: Path, out: Path, *flags: str) -> Path:
-    subprocess.run([lrrlab, "run", recipe, folder, "--features", "dino", "--out", out, *flags], check=True, capture_output=True)
+    subprocess.run(
+        [lrrlab, "run", recipe, folder, "--features", "dino", "--out", out, *flags], check=True, capture_output=True
+    )
     return out
 
 

@@ -41,7 +41,9 @@ class ClassToken(torch.nn.Module):
 
 
 def run_lrrlab(command: list[str], out: Path) -> np.ndarray:
-    subprocess.run([*command, "--out", out], check=True, capture_output=True, env={**os.environ, "LRRLAB_CACHE_SIZE": "0"})
+    subprocess.run(
+        [*command, "--out", out], check=True, capture_output=True, env={**os.environ, "LRRLAB_CACHE_SIZE": "0"}
+    )
     return np.load(out / "X.npy").T
 
 
@@ -71,7 +73,9 @@ def compare(lrrlab: str, checkpoint: str, paths: list[Path], size: int, threads:
         batches, exported = pixels.split(batch), str(work / f"{batch}.onnx")
         torch.onnx.export(model, (batches[0],), exported, verbose=False)
         jobs[f"PyTorch, batch {batch}"] = partial(run_torch, model, batches)
-        jobs[f"ONNX Runtime, batch {batch}"] = partial(run_onnx, onnxruntime.InferenceSession(exported, options), batches)
+        jobs[f"ONNX Runtime, batch {batch}"] = partial(
+            run_onnx, onnxruntime.InferenceSession(exported, options), batches
+        )
 
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in jobs}
     features = {}
