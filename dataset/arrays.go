@@ -92,7 +92,7 @@ func (s *arraySource) findLabels(others variables, choice string, sides []int) (
 		return nil, nil
 	case choice != "" && others.named(choice) != nil:
 		return labelsOf(others.named(choice), sides)
-	case choice != "" && isLabelFile(choice):
+	case choice != "" && IsLabelFile(choice):
 		return readLabelFile(choice, sides)
 	case choice != "":
 		return nil, others.unknown("label variable or file", choice)

@@ -27,8 +27,8 @@ type labelList struct {
 	origin, file string
 }
 
-// isLabelFile tells whether a choice of labels was meant as a file.
-func isLabelFile(choice string) bool {
+// IsLabelFile tells whether a choice of labels was meant as a file.
+func IsLabelFile(choice string) bool {
 	info, err := os.Stat(choice)
 	return err == nil && !info.IsDir() || isArrayFile(choice) || sheet.HasExtension(choice)
 }

@@ -14,7 +14,7 @@ func (l *layout) chooseLabels(choice string) (file string, err error) {
 	if choice == "" || choice == NoLabels {
 		return "", nil
 	}
-	if l.label, err = findColumn(l.columns, choice); err != nil && isLabelFile(choice) {
+	if l.label, err = findColumn(l.columns, choice); err != nil && IsLabelFile(choice) {
 		return choice, nil
 	}
 	return "", err

@@ -36,6 +36,9 @@ func Read(path string) (*Model, error) {
 }
 
 func (m *Model) isWhole() bool {
+	if m.Names != nil {
+		return m.Names.Fits(m.Length) && slices.IsSorted(m.Good)
+	}
 	groupLength := m.Length
 	if m.ForGroups != nil {
 		groupLength = m.ForGroups.Length

@@ -12,6 +12,7 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/bases"
+	"github.com/lrrlab/lrrlab/core/naming"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/samples"
@@ -29,6 +30,8 @@ type Model struct {
 	Groups []bases.Basis `json:"groups,omitempty"`
 	// ForGroups is set if the groups were found in other features than the scores.
 	ForGroups *Features `json:"for_groups,omitempty"`
+	// Names, if set, takes the place of Inliers and Groups. A Threshold of 0 then flags no stranger.
+	Names *naming.Classifier `json:"names,omitempty"`
 }
 
 // Features are the steps that give samples a column of some length.
@@ -74,6 +77,9 @@ func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samp
 	if err != nil {
 		return nil, err
 	}
+	if m.Names != nil {
+		return m.named(t), nil
+	}
 	if m.Inliers != nil {
 		if t, err = t.Checked(ctx, m.Checks); err != nil {
 			return nil, err
@@ -111,6 +117,9 @@ func (m *Model) Errors(ctx context.Context, catalog features.Catalog, input *sam
 	}
 	x := normalized.X
 	t := input.WithFeatures(&features.Extraction{X: x, Chain: extraction.Chain, Shape: extraction.Shape})
+	if m.Names != nil {
+		return t, m.Names.Errors(x), nil
+	}
 	if m.Inliers != nil {
 		return t, m.Inliers.Residuals(x), nil
 	}

@@ -125,7 +125,7 @@ func (t *Table) rate(ctx context.Context, catalog features.Catalog) ([]Rating, e
 	if err := add(pixels, t.X()); err != nil || ratings[0].Evidence > choiceSettings.enough*ratings[0].Chance {
 		return ratings, err
 	}
-	images, err := t.thumbnails(ctx)
+	images, err := t.thumbnails(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -142,14 +142,17 @@ func (t *Table) rate(ctx context.Context, catalog features.Catalog) ([]Rating, e
 }
 
 // thumbnails are enough to compare features on, and the set usually has them already.
-func (t *Table) thumbnails(ctx context.Context) ([]*features.Image, error) {
+func (t *Table) thumbnails(ctx context.Context, color bool) ([]*features.Image, error) {
 	images := make([]*features.Image, t.Len())
 	return images, work.Each(ctx, len(images), func(k int) error {
 		thumbnail, err := t.pictures.Thumbnail(ctx, t.samples[k], features.ThumbnailSize)
-		if err == nil {
-			images[k] = features.ImageFromStd(thumbnail).Gray()
+		if err != nil {
+			return err
 		}
-		return err
+		if images[k] = features.ImageFromStd(thumbnail); !color {
+			images[k] = images[k].Gray()
+		}
+		return nil
 	})
 }
 

@@ -23,6 +23,7 @@ const (
 	Outlier    = "outlier"
 	Note       = "note"
 	Confidence = "confidence"
+	Predicted  = "predicted"
 	PValue     = "p_value"
 )
 

@@ -1,13 +1,14 @@
 local lab = require("lrrlab")
 local input = require("lib.input")
 local model = require("lib.model")
+local names = require("lib.names")
 local report = require("lib.report")
 
 local function read_model(p) return model.with_threshold(lab.model.read(p.model), p.threshold, p.false_alarms) end
 
 return lab.recipe{
   summary = "score and group new samples with a saved model",
-  help = "Make the model by running faces, outliers or cluster with --save-model.",
+  help = "Make the model by running faces, outliers, cluster or recognize with --save-model.",
   input = input.help,
   params = {
     { name = "model", required = true, help = "a model.json, or the folder that holds it" },
@@ -29,6 +30,8 @@ return lab.recipe{
 
   -- For shards, this runs once: in lrrlab merge.
   summarize = function(rows, p)
-    return model.summarize(read_model(p), rows, p, nil, p.false_alarms)
+    local learned = read_model(p)
+    if learned.names then return names.summarize(learned, rows, p) end
+    return model.summarize(learned, rows, p, nil, p.false_alarms)
   end,
 }

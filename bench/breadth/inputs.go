@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/lrrlab/lrrlab/core/synth"
 	"github.com/lrrlab/lrrlab/dataset/sample"
 	"github.com/lrrlab/lrrlab/features"
@@ -77,7 +79,12 @@ func (s shape) write() error {
 			rows.Rows[j][i] = result.Number(data.X.At(i, j))
 		}
 	}
+	labels := mat.NewDense(s.samples, 1, nil)
+	for j, label := range data.Labels {
+		labels.Set(j, 0, float64(label))
+	}
 	return cmp.Or(
+		create(s.name+"-labels.npy", func(w io.Writer) error { return npy.Write(w, labels) }),
 		create(s.name+".npy", func(w io.Writer) error { return npy.Write(w, data.X) }),
 		create(s.name+".mat", func(w io.Writer) error { return matfile.Write(w, matfile.Variable{Name: "X", Matrix: data.X}) }),
 		create(s.name+".csv", rows.WriteCSV),

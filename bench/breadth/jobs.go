@@ -58,6 +58,8 @@ func jobs() []job {
 	return append(all,
 		recipeJob("faces", "sample", param.Values{"input": "sample/faces"}),
 		recipeJob("faces", "sample, by a model", param.Values{"input": "sample/faces", "sample": "140"}),
+		recipeJob("recognize", "sample, 36 known", param.Values{"input": "sample/faces", "known": "sample/known.csv"}),
+		recipeJob("recognize", "large, all known", param.Values{"input": "large.npy", "known": "large.npy", "known-labels": "large-labels.npy", "samples": "columns"}),
 		recipeJob("motion", "sample", param.Values{"input": "sample/tracks.csv", "k": "3"}),
 		recipeJob("compare", "sample", param.Values{"input": "sample/subspaces.mat"}),
 	)

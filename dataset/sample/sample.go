@@ -37,6 +37,7 @@ const (
 	seed          = 1
 	people        = 8
 	facesOfPerson = 30
+	knownOfPerson = 6
 	outliers      = 40
 )
 
@@ -85,7 +86,19 @@ func (f files) addEmbedded() (err error) {
 	return nil
 }
 
+// addKnown lists a few faces of all people but the last two, for recognize.
+func (f files) addKnown() {
+	list := []byte("path,label\n")
+	for person := range people - 2 {
+		for i := range knownOfPerson {
+			list = fmt.Appendf(list, "faces/person%[1]d/%02[2]d.png,person%[1]d\n", person+1, i+1)
+		}
+	}
+	f["known.csv"] = list
+}
+
 func (f files) addFaces() error {
+	f.addKnown()
 	for person := range people {
 		rng := work.Rand(seed, "person", person)
 		facets := newHead(rng).facets()

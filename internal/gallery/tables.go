@@ -16,7 +16,7 @@ import (
 // OfResults shows the rows of a results.csv, in groups if they have any.
 func OfResults(results *result.Table) View {
 	v := View{Samples: result.Samples{Table: results}}
-	for _, name := range []string{samples.Cluster, "predicted"} {
+	for _, name := range []string{samples.Cluster, samples.Predicted} {
 		if slices.ContainsFunc(results.Column(name), func(c result.Cell) bool { return c.Kind() != result.EmptyKind }) {
 			v.Groups = name
 		}

@@ -48,6 +48,12 @@ func datasetSubject() subject {
 			return lua.LBool(dataset.IsMatrixFile(c.arg(1).text())), nil
 		},
 	}, {
+		name:    "lab.dataset.is_label_file",
+		help:    "Tells whether a choice of labels names a file rather than a variable or column.",
+		args:    []slot{{"labels", "string", ""}},
+		returns: []slot{{"is_file", "boolean", ""}},
+		run:     func(c *call) (lua.LValue, error) { return lua.LBool(dataset.IsLabelFile(c.arg(1).text())), nil },
+	}, {
 		name:    "lab.dataset.table",
 		help:    "Reads a CSV or TSV of any cells. Columns without a heading are column1, column2 and so on.",
 		args:    []slot{{"path", "string", ""}},

@@ -79,7 +79,7 @@ func modelSubject() subject {
 				args: []slot{{"score", "number", ""}}, returns: []slot{{"model", "Model", ""}},
 				run: func(c *call) (lua.LValue, error) {
 					m := *self[*model.Model](c)
-					if m.Threshold = c.arg(1).finiteNumber(); m.Inliers == nil {
+					if m.Threshold = c.arg(1).finiteNumber(); m.Inliers == nil && m.Names == nil {
 						return nil, param.Usagef("the model flags nothing, so it takes no threshold: make it with faces or outliers")
 					}
 					return wrap(c.interpreter, &m), nil
@@ -91,6 +91,9 @@ func modelSubject() subject {
 				returns: []slot{{"score", "number", ""}, {"held", "number", "that rate, or the least that so few samples can hold"}},
 				run: func(c *call) (lua.LValue, error) {
 					good := self[*model.Model](c).Good
+					if len(good) == 0 && self[*model.Model](c).Names != nil {
+						return nil, param.Usagef("a rate of false alarms needs two known samples of a name: give more, or --threshold")
+					}
 					if len(good) == 0 {
 						return nil, param.Usagef("only a model of known good samples can hold a rate of false alarms: make it with outliers --good")
 					}
@@ -194,6 +197,9 @@ func applyModel(c *call) (lua.LValue, error) {
 		c.check(stream.AddPictures(c.L.Context(), pictures))
 	}
 	columns := []string{samples.Confidence}
+	if m.Names != nil {
+		columns = []string{samples.Predicted, samples.Confidence}
+	}
 	if len(m.Good) > 0 {
 		columns = append(columns, samples.PValue)
 	}

@@ -26,6 +26,7 @@ func subjects() []subject {
 		separateSubject(),
 
 		modelSubject(),
+		namingSubject(),
 
 		tableSubject(),
 		plotSubject(),

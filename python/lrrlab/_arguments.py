@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # A list given for one of these is data. Any other becomes text with commas.
-_DATA_PARAMETERS = {"good", "known", "labels", "scores"}
+_DATA_PARAMETERS = {"good", "known", "known-labels", "labels", "scores"}
 
 
 def flag_name(keyword: str) -> str:
@@ -27,6 +27,8 @@ def arguments(inputs: Sequence[Any], params: Mapping[str, Any], folder: Path) ->
         # The labels of pictures join by path, so they go into the pictures' list.
         labels = given.pop("labels") if _are_pictures(data) and np.ndim(given.get("labels", "")) else None
         paths.append(_path(data, folder / ("input" if len(inputs) == 1 else f"input{number}"), labels))
+    if _are_pictures(given.get("known")) and np.ndim(given.get("known-labels", "")):
+        given["known"] = _path(given["known"], folder / "known", given.pop("known-labels"))
     flags = []
     for name, value in given.items():
         if isinstance(value, list | tuple | range) and name not in _DATA_PARAMETERS and all(map(np.isscalar, value)):
@@ -67,11 +69,11 @@ def _path(data: Any, stem: Path, labels: Any = None) -> str:
     if _is_frame(data):
         # An index without a heading tells the reader that there is a header, and gives the names.
         data.set_axis(list(map(str, data.index))).set_axis(list(map(str, data.columns)), axis=1).to_csv(file)
-    elif stem.name != "labels" and _are_pictures(data):
+    elif not stem.name.endswith("labels") and _are_pictures(data):
         _write_list(file, data, labels)
     else:
         file = stem.with_suffix(".npy")
-        np.save(file, _labels(data) if stem.name == "labels" else _numbers(data), allow_pickle=False)
+        np.save(file, _labels(data) if stem.name.endswith("labels") else _numbers(data), allow_pickle=False)
     return str(file)
 
 

@@ -56,6 +56,16 @@ def test_a_frame_keeps_its_names(subspaces):
     assert not lrrlab.run("outliers", pd.DataFrame(X[:9]), good=X).table["outlier"].any()
 
 
+def test_known_samples_take_their_names(subspaces):
+    X, y = subspaces
+    names = np.array([f"00{label}" for label in y])
+    for data in [X, X.reshape(-1, 6, 6)]:
+        result = lrrlab.run("recognize", data[1::2], known=data[::2], known_labels=names[::2])
+        assert np.mean(result.table["predicted"] == names[1::2]) > 0.9
+    with pytest.raises(lrrlab.Error, match="the known samples have no names"):
+        lrrlab.run("recognize", X[1::2], known=X[::2], labels=y[1::2])
+
+
 ECHO = """
 local lab = require("lrrlab")
 local X = lab.features.extract(lab.images.load(...), "pixels:size=5,color=true")

@@ -18,7 +18,7 @@ input.reading_params = {
 input.params = {
   {
     name = "features",
-    help = "steps from picture to column, as \"pixels:size=32 + hog\"; by default pixels, and auto for grouping",
+    help = "steps from picture to column, as \"pixels:size=32 + hog\"; by default pixels, and auto for groups or names",
   },
   { name = "size", type = "integer", min = 1, help = "side to which pictures are resized" },
   { name = "channel", type = "integer", min = 1, help = "read only this channel of every picture" },
@@ -94,6 +94,11 @@ function input.read_examples(p, flag, more)
   local is_matrix, reading = lab.dataset.is_matrix(p[flag]), { only = flag }
   for name, value in pairs(p) do own[name] = own[name] or value end
   for name, value in pairs(more or {}) do reading[name] = value end
+  if flag == "known" then
+    -- A file of the input's labels must not teach, even if it has as many rows.
+    reading.labels = p.known_labels
+    if p.labels and (p.labels == "none" or lab.dataset.is_label_file(p.labels)) then own.labels = nil end
+  end
   if options.embeddings and not is_matrix and p[flag]:lower():find("%.[ct]sv$") then
     -- Only the input's pictures have embeddings, so a list must choose among those.
     own.input, reading.among = p.input, p[flag]

@@ -39,6 +39,23 @@ local function describe_rate(learned, wanted)
   return ("%s: too few for %g%%, which needs %d"):format(line, 100 * wanted, math.ceil(1 / wanted - 1e-9) - 1)
 end
 
+--- Makes a study of the rows that Model:apply gave.
+---@param learned Model
+---@param rows Table
+---@param p table
+---@param rate number? the rate of false alarms that was asked for
+---@return Study
+function model.study(learned, rows, p, rate)
+  local set = not lab.dataset.is_matrix(p.input)
+    and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
+  local options = input.options(p)
+  options.shape = report.shape(p, learned.features)
+  local study = { cut = learned.threshold, model = learned, rate = rate, errors = learned:errors(p.input, options) }
+  steps.update(study, lab.samples.of_results(rows, set or nil))
+  if #study.data == 0 then error("none of the pictures can be read: see the warnings above", 0) end
+  return study
+end
+
 --- Makes a recipe's result of the rows that Model:apply gave.
 ---@param learned Model
 ---@param rows Table
@@ -47,14 +64,8 @@ end
 ---@param rate number? the rate of false alarms that was asked for
 ---@return table
 function model.summarize(learned, rows, p, fitted, rate)
-  local set = not lab.dataset.is_matrix(p.input)
-    and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
-  local options = input.options(p)
-  options.shape = report.shape(p, learned.features)
-  local study = { cut = learned.threshold, model = learned, rate = rate, errors = learned:errors(p.input, options) }
-  steps.update(study, lab.samples.of_results(rows, set or nil))
+  local study = model.study(learned, rows, p, rate)
   local judged, metrics = #study.data, { k = learned.k > 0 and learned.k or nil }
-  if judged == 0 then error("none of the pictures can be read: see the warnings above", 0) end
 
   local line = ("%s × %d features judged by the model"):format(report.plural(judged, "sample"), learned.features)
   if judged < #rows then line = ("%s; %d unreadable skipped"):format(line, #rows - judged) end

@@ -154,4 +154,6 @@ function overview.chosen(study, p, fitted)
   return chosen
 end
 
+overview.sentence, overview.notes = sentence, notes
+
 return overview

@@ -134,7 +134,8 @@ local function structure_section(study)
   } })
 end
 
-local function roc_figure(roc)
+---@param roc table as from lab.metrics.roc
+function report.roc_figure(roc)
   local chance = { x = { 0, 1 }, y = { 0, 1 }, style = "dashed", color = 0 }
   return lab.plot.line({ chance, { x = roc.fpr, y = roc.tpr, color = 1 } }, {
     title = ("ROC, area %.4f"):format(roc.auc),
@@ -174,7 +175,7 @@ end
 
 ---@param study Study
 local function label_figures(study, evaluation)
-  local figures = { evaluation.roc and roc_figure(evaluation.roc) }
+  local figures = { evaluation.roc and report.roc_figure(evaluation.roc) }
   local classes = (evaluation.classes or 0) + (evaluation.known and 1 or 0)
   if classes > 1 and classes <= 300 and study.groups then
     figures[#figures + 1] = confusion_figure(study.data.labels, study.groups)
@@ -198,7 +199,18 @@ local function convergence_section(study)
   return #series > 0 and lab.report.figure("Convergence", figure, { text = table.concat(lines, "\n") })
 end
 
---- Copies or links the pictures into a folder per group, and returns a line that says so.
+--- Copies or links each picture into its folder, and returns a line that says so.
+---@param data Samples
+---@param folders string[]
+---@param link boolean
+---@return string
+function report.export(data, folders, link)
+  local files = lab.export(data, folders, { mode = link and "link" or "copy" })
+  files:write("export/files.csv")
+  return plural(#files, "picture") .. (link and " linked" or " copied") .. " into export/"
+end
+
+--- Exports the pictures into a folder per group.
 ---@param study Study
 ---@param k integer? the number of groups
 ---@param link boolean
@@ -213,9 +225,7 @@ local function export(study, k, link)
       folders[i] = "kept"
     end
   end
-  local files = lab.export(study.data, folders, { mode = link and "link" or "copy" })
-  files:write("export/files.csv")
-  return plural(#files, "picture") .. (link and " linked" or " copied") .. " into export/"
+  return report.export(study.data, folders, link)
 end
 
 --- Adds a study's report to a recipe's result, and exports the pictures if p asks for that.

@@ -47,7 +47,7 @@ export class Study {
     this.marked = new Set(data.marked);
     this.remarks = new Map(Object.entries(data.remarks));
     this.threshold = data.threshold?.at ?? NaN;
-    this.foundGroups = this.rows.map((row) => this.text(data.groups, row).replace(/^0$/, ""));
+    this.foundGroups = this.rows.map((row) => (this.columns.get(data.groups)?.[row] === 0 ? "" : this.text(data.groups, row)));
     this.areNumbered = data.columns.some(({ name, numeric }) => name === data.groups && numeric);
     this.foundKeys = this.leastSureFirst();
     this.canMark = Boolean(data.commands.good || data.commands.known);

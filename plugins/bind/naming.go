@@ -1,0 +1,68 @@
+package bind
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/model"
+	"github.com/lrrlab/lrrlab/samples"
+)
+
+func namingSubject() subject {
+	return subject{
+		title: "Names",
+		bindings: []binding{{
+			name: "Samples:known",
+			help: "After extract, keeps the samples that names can be learned from: those with a label that are neither blank nor a repeat. " +
+				"Of more than 4000 it draws evenly by name.",
+			returns: []slot{{"samples", "Samples", ""}},
+			run: func(c *call) (lua.LValue, error) {
+				known, err := self[*samples.Table](c).Known(c.L.Context(), c.host.Registry.Features())
+				return wrap(c.interpreter, known), err
+			},
+		}, {
+			name: "lab.model.learn_names",
+			help: "Makes a model that names new samples and flags strangers. It chooses its transforms, kernel and threshold by leaving known samples out in turn.",
+			args: []slot{{"known", "Samples", "as from Samples:known"}, {"anew?", "boolean", "choose the extractors of pictures instead of transforms"}},
+			returns: []slot{{"model", "Model", ""}, {"known",
+				"{ data: Samples, ratings: { chain: string, error: number, chosen: boolean }[], members: number[], misnamed: string[], strangers: number[] }",
+				"the prepared samples; the chains that were tried, best first; the scores of samples left out alone, and those that got another name; the scores with a whole name left out"}},
+			run: learnNames,
+		}, {
+			name: "Model.names", help: "The names that it gives, if it was learned from known samples.",
+			returns: []slot{{"names", "string[]?", ""}},
+			run: func(c *call) (lua.LValue, error) {
+				if classifier := self[*model.Model](c).Names; classifier != nil {
+					return c.textList(classifier.Names), nil
+				}
+				return lua.LNil, nil
+			},
+		}},
+	}
+}
+
+func learnNames(c *call) (lua.LValue, error) {
+	ctx, catalog, t := c.L.Context(), c.host.Registry.Features(), object[*samples.Table](c.arg(1))
+	if t.X() == nil || t.Labels() == nil {
+		c.arg(1).reject("samples with features and labels")
+	}
+	known, kernel, ratings, err := t.PrepareKnown(ctx, catalog, c.arg(2).given() && c.arg(2).boolean())
+	c.check(err)
+	c.noteChain(known.Features)
+	c.noteChain(known.Normalize)
+	m, held, err := model.LearnNames(ctx, known, kernel)
+	c.check(err)
+	steps, err := catalog.Steps(m.Features)
+	c.check(err)
+	m.Plugins, err = c.host.Registry.PluginDigests(steps)
+	c.alsoReturn(c.record(fields{
+		"ratings": listOf(c.interpreter, append([]samples.NamingRating{}, ratings...), func(r samples.NamingRating) lua.LValue {
+			return c.record(fields{"chain": lua.LString(r.Chain), "error": lua.LNumber(r.Error), "chosen": lua.LBool(r.Chosen)})
+		}),
+		"data":      wrap(c.interpreter, known),
+		"members":   c.numberList(append([]float64{}, held.Members...)),
+		"misnamed":  c.textList(append([]string{}, linalg.Pick(known.Names(), held.Misnamed)...)),
+		"strangers": c.numberList(append([]float64{}, held.Strangers...)),
+	}))
+	return wrap(c.interpreter, m), err
+}
