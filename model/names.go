@@ -11,9 +11,14 @@ import (
 	"github.com/lrrlab/lrrlab/samples"
 )
 
-// strangerSettings give the threshold for strangers. It flags at most falseAlarms
-// of the members, and fewer if it can still flag caught of the strangers.
-var strangerSettings = struct{ falseAlarms, caught float64 }{falseAlarms: 0.05, caught: 0.9}
+// strangerSettings give the threshold for strangers, from the known samples that are left out.
+var strangerSettings = struct {
+	// It flags at most falseAlarms + allowance/m of the members, with m samples a name.
+	// A member that is left out lacks one of those, so it scores higher than a new one.
+	falseAlarms, allowance float64
+	// It is raised as long as it flags this share of the strangers.
+	caught float64
+}{falseAlarms: 0.05, allowance: 0.3, caught: 0.9}
 
 // LearnNames makes a model of prepared samples with labels, which names new samples
 // and flags strangers. Where no name has two samples, it flags only blanks.
@@ -25,7 +30,8 @@ func LearnNames(ctx context.Context, known *samples.Table, kernel naming.Kernel)
 	m := &Model{Learned: known.Learned, Length: len(classifier.Mean), Names: classifier}
 	if held.Members != nil {
 		m.Good = threshold.Calibrate(held.Members)
-		least, _ := m.Good.Cut(strangerSettings.falseAlarms)
+		ofName := max(2, float64(known.Len())/float64(len(classifier.Names)))
+		least, _ := m.Good.Cut(strangerSettings.falseAlarms + strangerSettings.allowance/ofName)
 		m.Threshold = max(least, linalg.Quantile(held.Strangers, 1-strangerSettings.caught))
 	}
 	return m, held, nil

@@ -31,12 +31,12 @@ whose samples have the largest share. If no name stands out, or its samples are
 far away, the score is high and the sample is flagged as a stranger.]],
   input = input.help,
   params = {
-    { name = "known", required = true, help = "labelled samples: a folder a name, a list, a matrix or corrections.csv" },
+    { name = "known", required = true, help = "named samples: a folder a name, a list, a matrix or corrections.csv" },
     { name = "known-labels", help = "a variable, column or file of the known samples' names, if they are not found" },
     { name = "threshold", type = "number", positive = true, help = "the score above which a sample is a stranger" },
     {
       name = "false-alarms", type = "number", positive = true, max = 0.5,
-      help = "the share of true members that may be flagged; unset, 0.05 or less",
+      help = "the share of true members that may be flagged; unset, chosen from the known samples",
     },
     { name = "outlier-label", help = "a label of true strangers, to score the result; any unknown label is one too" },
     { name = "save-model", default = false, help = "write model.json, for lrrlab apply" },

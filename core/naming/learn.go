@@ -117,7 +117,7 @@ type problem struct {
 
 func newProblem(x *mat.Dense, labels []string) *problem {
 	d, n := x.Dims()
-	c := &Classifier{Names: namesOf(labels), Mean: make([]float64, d), Spread: 1}
+	c := &Classifier{Names: namesOf(labels), Mean: make([]float64, d)}
 	p, places := &problem{Classifier: c, members: make([][]int, len(c.Names))}, map[string]int{}
 	for place, name := range c.Names {
 		places[name] = place
@@ -125,10 +125,13 @@ func newProblem(x *mat.Dense, labels []string) *problem {
 	for i, label := range labels {
 		c.NameOf, p.members[places[label]] = append(c.NameOf, places[label]), append(p.members[places[label]], i)
 	}
+	deviations, row := make([]float64, d), make([]float64, n)
 	for j := range c.Mean {
-		c.Mean[j] = floats.Sum(x.RawRowView(j)) / float64(n)
+		c.Mean[j] = floats.Sum(mat.Row(row, j, x)) / float64(n)
+		floats.AddConst(-c.Mean[j], row)
+		deviations[j] = linalg.Norm(row)
 	}
-	c.Spread = cmp.Or(linalg.Norm(linalg.RowNorms(c.scaled(x)))*math.Sqrt(2/float64(n)), 1)
+	c.Spread = cmp.Or(linalg.Norm(deviations)*math.Sqrt(2/float64(n)), 1)
 	c.Known.Dense = c.scaled(x)
 	lengths := linalg.RowNorms(c.Known.Dense)
 	p.distances = squaredDistances(linalg.Gram(c.Known.Dense), lengths, lengths)

@@ -81,10 +81,11 @@ local function describe_strangers(study, known, p, result)
   local rate, strangers = learned.false_alarms, known and known.strangers or {}
   if not rate then return say(result, text) end
   result.metrics.false_alarms = rate
-  local detail, sound = ("expect that for up to %.2g%% of true members"):format(100 * rate), rate <= 0.1
+  local detail = ("by the known samples, that flags at most %.2g%% of true members"):format(100 * rate)
+  local sound = rate < 0.15
   if #strangers > 0 then
     local caught = count(strangers, function(score) return score > study.cut end) / #strangers
-    detail, sound = ("%s, and for about %.0f%% of strangers"):format(detail, 100 * caught), sound and caught >= 0.7
+    detail, sound = ("%s, and about %.0f%% of strangers"):format(detail, 100 * caught), sound and caught >= 0.7
   end
   say(result, text, detail, sound and "clear" or "doubtful")
 end
