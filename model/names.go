@@ -16,7 +16,7 @@ var strangerSettings = struct {
 	// It flags at most falseAlarms + allowance/m of the members, with m samples a name.
 	// A member that is left out lacks one of those, so it scores higher than a new one.
 	falseAlarms, allowance float64
-	// It is raised as long as it flags this share of the strangers.
+	// If this share of the strangers scores higher still, it moves halfway to them.
 	caught float64
 }{falseAlarms: 0.05, allowance: 0.3, caught: 0.9}
 
@@ -32,7 +32,7 @@ func LearnNames(ctx context.Context, known *samples.Table, kernel naming.Kernel)
 		m.Good = threshold.Calibrate(held.Members)
 		ofName := max(2, float64(known.Len())/float64(len(classifier.Names)))
 		least, _ := m.Good.Cut(strangerSettings.falseAlarms + strangerSettings.allowance/ofName)
-		m.Threshold = max(least, linalg.Quantile(held.Strangers, 1-strangerSettings.caught))
+		m.Threshold = max(least, (least+linalg.Quantile(held.Strangers, 1-strangerSettings.caught))/2)
 	}
 	return m, held, nil
 }

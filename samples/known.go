@@ -40,6 +40,8 @@ var knownSettings = struct {
 
 const centred = "center | unit"
 
+var errTooFewKnown = errors.New("there are too few known samples: give at least 2 that have a name, differ and are not blank")
+
 // Flat tells which prepared samples have nothing to be named by: a picture of one
 // value, or a constant sample among those that have brightness.
 func (t *Table) Flat() []bool {
@@ -57,6 +59,9 @@ func (t *Table) Flat() []bool {
 func (t *Table) Known(ctx context.Context, catalog features.Catalog) (*Table, error) {
 	if t.Labels() == nil {
 		return nil, errors.New("the known samples have no names: give a folder for each name, a column of labels, or --known-labels")
+	}
+	if t.Len() < 2 {
+		return nil, errTooFewKnown
 	}
 	prepared, err := t.Prepare(ctx, catalog, nil)
 	if err != nil {
@@ -90,7 +95,7 @@ func (t *Table) Known(ctx context.Context, catalog features.Catalog) (*Table, er
 		}
 	}
 	if len(usable) < 2 {
-		return nil, fmt.Errorf("%d of the known samples can be used: give at least 2 that have a name, differ and are not blank", len(usable))
+		return nil, errTooFewKnown
 	}
 	known := t.Subset(usable)
 	for _, cause := range []string{"without a name", "blank", "repeated"} {

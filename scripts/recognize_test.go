@@ -76,7 +76,7 @@ func TestRecognizeOnTheSample(t *testing.T) {
 	run.within("recall", 0.7, 1)
 	run.says("features chosen as (illumination | pixels:size=32)")
 	run.says("without the 36 known ones")
-	if flagged := run.membersFlagged(); flagged > 0.05 {
+	if flagged := run.membersFlagged(); flagged > 0.1 { // the rate for 6 known pictures a name
 		t.Errorf("%.3f of the members are flagged", flagged)
 	}
 	unlabelled := runGrouping(t, "recognize", "../testdata/faces", param.Values{"known": "../testdata/known.csv", "labels": "none"})

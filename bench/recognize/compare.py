@@ -28,6 +28,7 @@ def read(path: Path) -> tuple[list[Path], NDArray, NDArray]:
         return files, np.array(pixels, float), np.array([file.parent.name for file in files])
     mat = loadmat(path)
     values, labels = mat.get("fea", mat.get("X")).astype(float), mat.get("gnd", mat.get("Y"))
+    labels = labels.toarray() if hasattr(labels, "toarray") else labels
     labels = labels.ravel() if 1 in labels.shape else labels.argmax(axis=int(labels.shape[1] < labels.shape[0]))
     return [], values if len(values) == len(labels) else values.T, labels.astype(str)
 
@@ -54,7 +55,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             inputs = [write(Path(name, "new.csv"), new), "--known", write(Path(name, "known.csv"), known)]
             command = [args.lrrlab, "run", "recognize", *inputs, "--out", Path(name, "out"), *flags]
-            subprocess.run(command, check=True, capture_output=True)
+            subprocess.run(list(map(str, command)), check=True, capture_output=True)
             with Path(name, "out", "results.csv").open() as opened:
                 return {column[0]: np.array(column[1:]) for column in zip(*csv.reader(opened), strict=True)}
 

@@ -64,7 +64,7 @@ func (c *Classifier) Classify(x *mat.Dense) []Verdict {
 		for i := range to - from {
 			verdict, isKnown := c.lookUp(distances.RawRowView(i))
 			if !isKnown {
-				verdict = c.judge(shares.RawRowView(i), distances.RawRowView(i), len(c.Names))
+				verdict = c.judge(shares.RawRowView(i), distances.RawRowView(i))
 			}
 			verdicts[from+i] = verdict
 		}
@@ -100,7 +100,7 @@ func (c *Classifier) lookUp(distances []float64) (v Verdict, found bool) {
 // The score is the distance of the shares from those of a sure name. With few
 // names, a stranger too can have such shares, so the score adds the distance
 // from the name's nearest sample, divided by half the number of names.
-func (c *Classifier) judge(shares, distances []float64, names int) Verdict {
+func (c *Classifier) judge(shares, distances []float64) Verdict {
 	v, nearest := Verdict{Name: -1}, math.Inf(1)
 	for j, distance := range distances {
 		switch name := c.NameOf[j]; {
@@ -119,7 +119,7 @@ func (c *Classifier) judge(shares, distances []float64, names int) Verdict {
 	if best > second {
 		v.Confidence = 1 - second/best
 	}
-	v.Score = math.Sqrt(misfit) + 2*math.Sqrt(nearest)/float64(names)
+	v.Score = math.Sqrt(misfit) + 2*math.Sqrt(nearest)/float64(len(c.Names))
 	return v
 }
 

@@ -93,14 +93,14 @@ func Learn(ctx context.Context, x *mat.Dense, labels []string, kernel Kernel) (*
 	}
 	for i, name := range p.NameOf {
 		if len(p.members[name]) > 1 {
-			verdict := p.leaveOut([]int{i}, len(p.Names))[0]
+			verdict := p.leaveOut([]int{i})[0]
 			if held.Members = append(held.Members, verdict.Score); verdict.Name != name {
 				held.Misnamed = append(held.Misnamed, i)
 			}
 		}
 	}
 	for name := 0; len(p.Names) > 2 && name < len(p.Names) && ctx.Err() == nil; name++ {
-		for _, verdict := range p.leaveOut(p.members[name], len(p.Names)-1) {
+		for _, verdict := range p.leaveOut(p.members[name]) {
 			held.Strangers = append(held.Strangers, verdict.Score)
 		}
 	}
@@ -155,10 +155,10 @@ func (p *problem) solve(ctx context.Context, kernel Kernel) error {
 	return ctx.Err()
 }
 
-// leaveOut judges some samples of one name by the rest, which have so many names.
+// leaveOut judges some samples of one name by the rest.
 // Their shares fall short by their weights, times the inverse of their block of
 // p.inverse (An, Liu and Venkatesh 2007).
-func (p *problem) leaveOut(samples []int, names int) []Verdict {
+func (p *problem) leaveOut(samples []int) []Verdict {
 	block := linalg.SelectColumns(linalg.SelectRows(p.inverse, samples), samples)
 	invert(block)
 	errors, verdicts := linalg.Product(block, linalg.SelectRows(p.Weights.Dense, samples)), make([]Verdict, len(samples))
@@ -169,7 +169,7 @@ func (p *problem) leaveOut(samples []int, names int) []Verdict {
 		for _, j := range samples {
 			distances[j] = math.Inf(1)
 		}
-		verdicts[k] = p.judge(shares, distances, names)
+		verdicts[k] = p.judge(shares, distances)
 	}
 	return verdicts
 }

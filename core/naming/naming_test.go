@@ -32,7 +32,7 @@ func learn(t *testing.T, x *mat.Dense, labels []string) (*Classifier, HeldOut) {
 }
 
 // refit solves the ridge system without some samples, by gonum, and judges one of them.
-func refit(t *testing.T, c *Classifier, without func(j int) bool, i, names int) (Verdict, []float64) {
+func refit(t *testing.T, c *Classifier, without func(j int) bool, i int) (Verdict, []float64) {
 	t.Helper()
 	distance := func(a, b int) float64 {
 		var difference mat.VecDense
@@ -57,7 +57,7 @@ func refit(t *testing.T, c *Classifier, without func(j int) bool, i, names int) 
 	for a, j := range kept {
 		shares[c.NameOf[j]] += values.AtVec(a)
 	}
-	return c.judge(shares, distances, names), shares
+	return c.judge(shares, distances), shares
 }
 
 func TestLeavingOutEqualsFittingAgain(t *testing.T) {
@@ -70,10 +70,10 @@ func TestLeavingOutEqualsFittingAgain(t *testing.T) {
 	}
 	var strangers []float64
 	for i, score := range held.Members {
-		if want, _ := refit(t, c, func(j int) bool { return j == i }, i, names); math.Abs(score-want.Score) > 1e-8 {
+		if want, _ := refit(t, c, func(j int) bool { return j == i }, i); math.Abs(score-want.Score) > 1e-8 {
 			t.Errorf("sample %d scores %v, want %v", i, score, want.Score)
 		}
-		want, _ := refit(t, c, func(j int) bool { return labels[j] == labels[i] }, i, names-1)
+		want, _ := refit(t, c, func(j int) bool { return labels[j] == labels[i] }, i)
 		strangers = append(strangers, want.Score)
 	}
 	near := func(a, b float64) bool { return math.Abs(a-b) < 1e-8 }
@@ -85,7 +85,7 @@ func TestLeavingOutEqualsFittingAgain(t *testing.T) {
 	c.Kernel = rating.Kernel
 	var want float64
 	for i, name := range c.NameOf {
-		_, shares := refit(t, c, func(j int) bool { return j == i }, i, names)
+		_, shares := refit(t, c, func(j int) bool { return j == i }, i)
 		shares[name]--
 		want += math.Pow(linalg.Norm(shares), 2) / (names * each)
 	}

@@ -47,7 +47,7 @@ func (v View) Build(ctx context.Context) (*result.Samples, error) {
 	built := v.Samples
 	built.Details, built.Layers = map[int]string{}, []result.Layer{newLayer("picture", result.PictureLayer)}
 	if labels := v.Table.Column(samples.Label); labels != nil && v.Groups != "" {
-		built.Remarks, built.Marked = compareWithLabels(v.groups(nil), labels)
+		built.Remarks, built.Marked = compareWithLabels(v.withoutFlagged(v.groups(nil)), labels)
 	}
 	most := mostThumbnails * features.ThumbnailSize * features.ThumbnailSize / max(features.ThumbnailSize*features.ThumbnailSize, v.Size*v.Size)
 	if v.Maps != nil {
@@ -92,6 +92,16 @@ func (v View) groups(rank []float64) []Group {
 	return slices.DeleteFunc(GroupBy(v.Table.Column(v.Groups), rank), func(g Group) bool {
 		return g.isAside() || g.Name.Kind() == result.EmptyKind
 	})
+}
+
+// withoutFlagged drops the strangers, which keep their best name.
+func (v View) withoutFlagged(groups []Group) []Group {
+	if flags := v.Table.Column(samples.Outlier); flags != nil && v.Groups == samples.Predicted {
+		for g := range groups {
+			groups[g].Members = slices.DeleteFunc(groups[g].Members, func(i int) bool { return flags[i] == result.Bool(true) })
+		}
+	}
+	return groups
 }
 
 func (v View) numbers(column string) (numbers []float64) {
