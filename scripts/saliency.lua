@@ -1,6 +1,6 @@
 --- Saliency as LRR's error over a picture's patches (Lang et al. 2012).
 local lab = require("lrrlab")
-local input = require("lib.input")
+local pictures = require("lib.pictures")
 
 local columns = lab.samples.columns({ "map", "x", "y", "auc", "f_measure", "mae" })
 local plain_detail = 180 -- A scene's small patches need only as many pixels as this many of a grid.
@@ -47,23 +47,11 @@ local function grid_salience(image, p)
 end
 
 local function run(p)
-  local set = input.pictures(p)
-  local entries, names, pictures = set.entries, {}, {}
-  for i, entry in ipairs(entries) do names[i] = entry.name end
-  local stems = lab.maps.stems(names)
+  local set, names = pictures.list(p)
   local truth = p.truth and lab.maps.truth(p.truth, names)
-  for k, i in ipairs(lab.shard(#entries)) do
-    pictures[k] = { row = i, name = names[i], label = entries[i].label, stem = stems[i] }
-  end
-
-  local rows = lab.parallel(pictures, function(picture)
-    local row = { sample = picture.name, label = picture.label }
-    local image, cause = lab.maps.read(set, picture.row, { patches = p.features and p.patches or plain_detail })
-    if not image then
-      if p.strict then error(picture.name .. ": " .. cause, 0) end
-      row.note = cause
-      return row
-    end
+  return lab.table(columns, pictures.each(p, "mapping saliency", function(picture, row)
+    local image, cause = lab.maps.read(set, picture.place, { patches = p.features and p.patches or plain_detail })
+    if not image then return cause end
     local map = lab.maps.render((p.features and grid_salience or plain_salience)(image, p), image)
     row.map = "maps/" .. picture.stem .. ".png"
     row.x, row.y = map:peak()
@@ -75,29 +63,21 @@ local function run(p)
       accuracy, row.note = truth:compare(picture.name, map)
       for name, value in pairs(accuracy or {}) do row[name] = value end
     end
-    return row
-  end, { task = "mapping saliency" })
-  return lab.table(columns, rows)
+  end))
 end
 
 local function maps_section(results, p)
   return lab.report.samples("Saliency", results, {
     text = "Yellow stands out most, and dark blue least. Click a picture to see it large.",
-    pictures = input.pictures(p),
+    pictures = pictures.list(p),
     maps = { { name = "map", folder = "maps" }, { name = "mask", folder = "masks", kind = "mask" } },
   })
 end
 
 local function summarize(results, p)
-  local rows, mapped, judged = results:rows(), {}, {}
-  for _, row in ipairs(rows) do
-    if row.map then mapped[#mapped + 1] = row end
-    if row.auc then judged[#judged + 1] = row end
-  end
-  if #mapped == 0 then error(("no picture can be read; %s: %s"):format(rows[1].sample, rows[1].note), 0) end
-  for _, row in ipairs(rows) do
-    if row.note then lab.warn(("%s %s: %s"):format(row.map and "cannot judge" or "skipped", row.sample, row.note)) end
-  end
+  local rows = results:rows()
+  local mapped, judged = pictures.done(rows, "map"), pictures.having(rows, "auc")
+  pictures.warn(rows, "map")
 
   local summary, metrics = {
     ("mapped %d of %d pictures into maps/"):format(#mapped, #rows),
@@ -105,10 +85,7 @@ local function summarize(results, p)
       p.method, p.features or "colours, edges and layout", p.priors and "with" or "without"),
   }, {}
   if #judged > 0 then
-    for _, name in ipairs({ "auc", "f_measure", "mae" }) do
-      metrics[name] = 0
-      for _, row in ipairs(judged) do metrics[name] = metrics[name] + row[name] / #judged end
-    end
+    for _, name in ipairs({ "auc", "f_measure", "mae" }) do metrics[name] = pictures.mean(judged, name) end
     summary[3] = ("AUC %.3f, F-measure %.3f, MAE %.3f (means over %d pictures)"):format(
       metrics.auc, metrics.f_measure, metrics.mae, #judged)
   end
@@ -135,8 +112,7 @@ return lab.recipe{
     { name = "overlay", default = true, help = "write overlays/<stem>.jpg" },
     { name = "method", default = "lrr", help = "what scores the patches: any method that gives scores" },
     { name = "lambda", type = "number", positive = true, help = "weight of the error; 0.2 for lrr" },
-    { name = "channel", type = "integer", min = 1, help = "read only this channel of every picture" },
-    { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
+    pictures.params,
   },
   run = run,
   summarize = summarize,

@@ -53,7 +53,9 @@ func jobs() []job {
 				all = append(all, pictureJob(registry, "extractor "+name, a, name))
 			}
 		}
-		all = append(all, recipeJob("saliency", a.String(), param.Values{"input": a.folder()}))
+		for _, recipe := range []string{"saliency", "segment"} {
+			all = append(all, recipeJob(recipe, a.String(), param.Values{"input": a.folder()}))
+		}
 	}
 	return append(all,
 		recipeJob("faces", "sample", param.Values{"input": "sample/faces"}),

@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -89,60 +88,6 @@ func (t *Table[Class]) MajorityAccuracy() float64 {
 		right += largest
 	}
 	return float64(right) / float64(t.Samples)
-}
-
-// NMI is the mutual information of classes and groups over the mean of their
-// entropies. The samples set aside count as one more group.
-func (t *Table[Class]) NMI() float64 {
-	if len(t.Classes) == 1 && len(t.Groups) == 1 {
-		return 1
-	}
-	entropyTerm := func(count int) float64 {
-		p := float64(count) / float64(t.Samples)
-		return -p * math.Log(p)
-	}
-	var joint, separate float64
-	groupSizes := make([]int, len(t.Groups))
-	for _, row := range t.Counts {
-		classSize := 0
-		for j, count := range row {
-			if count > 0 {
-				joint += entropyTerm(count)
-				classSize += count
-				groupSizes[j] += count
-			}
-		}
-		separate += entropyTerm(classSize)
-	}
-	for _, size := range groupSizes {
-		separate += entropyTerm(size)
-	}
-	return min(1, max(0, 2*(separate-joint)/separate))
-}
-
-// ARI is the Rand index adjusted for chance (Hubert and Arabie 1985): 1 for a
-// perfect match, and near 0 for random groups. The samples set aside count as one more group.
-func (t *Table[Class]) ARI() float64 {
-	pairs := func(n int) float64 { return float64(n) * float64(n-1) / 2 }
-	var inBoth, inClass, inGroup float64
-	groupSizes := make([]int, len(t.Groups))
-	for _, row := range t.Counts {
-		classSize := 0
-		for j, count := range row {
-			inBoth += pairs(count)
-			classSize += count
-			groupSizes[j] += count
-		}
-		inClass += pairs(classSize)
-	}
-	for _, size := range groupSizes {
-		inGroup += pairs(size)
-	}
-	if inBoth == max(inClass, inGroup) {
-		return 1
-	}
-	expected := inClass * inGroup / pairs(t.Samples)
-	return (inBoth - expected) / ((inClass+inGroup)/2 - expected)
 }
 
 // Accuracy is the fraction of samples in the right group under the best

@@ -41,18 +41,35 @@ func ReadTruth(ctx context.Context, source string, pictures []string, masks feat
 			names = append(names, entry.Name)
 		}
 	}
-	truth.items = join(pictures, names)
-	if truth.masks != nil && len(truth.items) == 0 {
-		truth.items = joinSequences(pictures, names)
+	if truth.masks != nil {
+		truth.items, err = joinFiles(source, pictures, names)
+	} else if truth.items = join(pictures, names); len(truth.items) == 0 && len(pictures) > 0 {
+		err = noMatch(source, pictures, names)
 	}
-	if truth.masks != nil && len(names) == 1 && len(pictures) == 1 {
-		truth.items[pictures[0]] = 0
-	}
-	if len(truth.items) == 0 && len(pictures) > 0 {
-		return nil, param.Usagef("no name in %s (such as %q) matches a picture (such as %q): only their extensions may differ",
-			source, names[0], pictures[0])
+	if err != nil {
+		return nil, err
 	}
 	return &truth, nil
+}
+
+// joinFiles gives the index of each picture's file of truth.
+func joinFiles(source string, pictures, files []string) (map[string]int, error) {
+	items := join(pictures, files)
+	if len(items) == 0 {
+		items = joinSequences(pictures, files)
+	}
+	if len(files) == 1 && len(pictures) == 1 {
+		items[pictures[0]] = 0
+	}
+	if len(items) == 0 && len(pictures) > 0 {
+		return nil, noMatch(source, pictures, files)
+	}
+	return items, nil
+}
+
+func noMatch(source string, pictures, names []string) error {
+	return param.Usagef("no name in %s (such as %q) matches a picture (such as %q): only their extensions may differ",
+		source, names[0], pictures[0])
 }
 
 // join matches whole names, then stems, then base names in any case. A match

@@ -24,6 +24,7 @@ func subjects() []subject {
 		mapsSubject(),
 		saliencySubject(),
 		separateSubject(),
+		segmentSubject(),
 
 		modelSubject(),
 		namingSubject(),

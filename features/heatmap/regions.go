@@ -1,0 +1,175 @@
+package heatmap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lrrlab/lrrlab/core/metrics"
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/array"
+	"github.com/lrrlab/lrrlab/internal/matfile"
+	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/param"
+)
+
+// RegionTruth holds the regions that people drew in a set of pictures.
+type RegionTruth struct {
+	// items gives the index of a picture's file, and read its segmentations, in
+	// which the pixels of a region are equal.
+	items map[string]int
+	read  func(ctx context.Context, item int) ([]*features.Image, error)
+}
+
+// ReadRegionTruth finds the .mat files of BSDS, or else pictures of labels, and
+// joins them to the named pictures as ReadTruth does.
+func ReadRegionTruth(ctx context.Context, source string, pictures []string, options features.FindOptions) (*RegionTruth, error) {
+	folder, names := filepath.Dir(source), []string{filepath.Base(source)}
+	if !strings.EqualFold(filepath.Ext(source), ".mat") {
+		folder = source
+		// The pattern is valid, and features.Find reports a source that cannot be read.
+		names, _ = doublestar.Glob(os.DirFS(source), "**/[!.]*.[mM][aA][tT]", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	} else if _, err := os.Stat(source); err != nil {
+		return nil, param.Usagef("there is no file %s", source)
+	}
+	truth := &RegionTruth{read: func(_ context.Context, item int) ([]*features.Image, error) {
+		path := filepath.Join(folder, names[item])
+		if options.OnRead != nil {
+			options.OnRead(path)
+		}
+		return readSegmentations(path)
+	}}
+	if len(names) == 0 {
+		labels, err := features.Find(ctx, source, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range labels.Entries {
+			names = append(names, entry.Name)
+		}
+		truth.read = func(ctx context.Context, item int) ([]*features.Image, error) {
+			if slices.Contains([]string{".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(names[item]))) {
+				return nil, errors.New("JPEG does not keep labels exactly: save the truth as PNG")
+			}
+			img, err := labels.Image(ctx, item, features.Need{Color: true})
+			return []*features.Image{img}, err
+		}
+	}
+	var err error
+	truth.items, err = joinFiles(source, pictures, names)
+	return truth, err
+}
+
+// readSegmentations reads groundTruth{i}.Segmentation, for every i.
+func readSegmentations(path string) (segmentations []*features.Image, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	variables, err := matfile.Read(io.NewSectionReader(file, 0, info.Size()))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", info.Name(), err)
+	}
+	for _, v := range variables {
+		if !strings.HasSuffix("."+v.Name, ".Segmentation") || len(v.Shape) != 2 {
+			continue
+		}
+		img, err := labelImage(v)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", info.Name(), err)
+		}
+		segmentations = append(segmentations, img)
+	}
+	if segmentations == nil {
+		return nil, fmt.Errorf("%s has no matrix groundTruth{i}.Segmentation", info.Name())
+	}
+	return segmentations, nil
+}
+
+// labelImage converts a matrix that is stored column by column.
+func labelImage(v *array.Array) (*features.Image, error) {
+	height, width := v.Shape[0], v.Shape[1]
+	if err := picture.CheckSize(width, height); err != nil {
+		return nil, err
+	}
+	values, err := v.Floats()
+	if err != nil {
+		return nil, err
+	}
+	img := features.NewImage(width, height, 1)
+	for i, label := range values {
+		if label*0 != 0 {
+			return nil, fmt.Errorf("%s holds %v", v.Name, label)
+		}
+		img.Planes[0][i%height*width+i/height] = float32(label)
+	}
+	return img, nil
+}
+
+// Agreement is how well regions match the truth: the means over its segmentations
+// of the Rand index, and of the variation of information in bits.
+type Agreement struct{ RandIndex, Variation float64 }
+
+// Compare scores the regions, a value each, of a picture that was named to ReadRegionTruth.
+func (t *RegionTruth) Compare(ctx context.Context, name string, regions *image.Gray) (Agreement, error) {
+	item, found := t.items[name]
+	if !found {
+		return Agreement{}, ErrNoTruth
+	}
+	segmentations, err := t.read(ctx, item)
+	if err != nil {
+		return Agreement{}, err
+	}
+	var mean Agreement
+	for _, labels := range segmentations {
+		table, err := overlaps(labels.RGB(), regions)
+		if err != nil {
+			return Agreement{}, err
+		}
+		mean.RandIndex += table.RandIndex() / float64(len(segmentations))
+		mean.Variation += table.Variation() / float64(len(segmentations))
+	}
+	return mean, nil
+}
+
+// overlaps counts the pixels of each colour of labels in each region.
+func overlaps(labels *features.Image, regions *image.Gray) (*metrics.Table[[3]float32], error) {
+	const mostLabels = 1 << 16
+	width, height := regions.Rect.Dx(), regions.Rect.Dy()
+	if err := checkShape(labels, width, height); err != nil {
+		return nil, err
+	}
+	table := &metrics.Table[[3]float32]{Groups: make([]int, 1+int(slices.Max(regions.Pix))), Samples: width * height}
+	rows, last := map[[3]float32][]int{}, [3]float32{}
+	var row []int
+	for y := range height {
+		line := (2*y + 1) * labels.Height / (2 * height) * labels.Width
+		for x, region := range regions.Pix[y*regions.Stride:][:width] {
+			i := line + (2*x+1)*labels.Width/(2*width)
+			if label := [3]float32{labels.Planes[0][i], labels.Planes[1][i], labels.Planes[2][i]}; label != last || row == nil {
+				if row, last = rows[label], label; row == nil {
+					if len(rows) == mostLabels {
+						return nil, fmt.Errorf("the truth has over %d colours: give each region one", mostLabels)
+					}
+					row = make([]int, len(table.Groups))
+					rows[label], table.Classes, table.Counts = row, append(table.Classes, label), append(table.Counts, row)
+				}
+			}
+			row[region]++
+		}
+	}
+	return table, nil
+}
