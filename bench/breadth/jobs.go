@@ -108,7 +108,7 @@ func recipeJob(recipe, input string, params param.Values) job {
 	}
 	var fields string
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		fields += fmt.Sprintf("%s = %q, ", name, params[name])
+		fields += fmt.Sprintf("[%q] = %q, ", name, params[name])
 		if name != "input" {
 			j.command = append(j.command, "--"+name, params[name])
 		}
