@@ -39,6 +39,9 @@ func (m *Model) isWhole() bool {
 	if m.Names != nil {
 		return m.Names.Fits(m.Length) && slices.IsSorted(m.Good)
 	}
+	if m.Defects != nil {
+		return m.Length > 0 && m.Defects.Fits(m.Length) && slices.IsSorted(m.Good)
+	}
 	groupLength := m.Length
 	if m.ForGroups != nil {
 		groupLength = m.ForGroups.Length

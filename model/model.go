@@ -14,6 +14,7 @@ import (
 	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/core/naming"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/defects"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/samples"
 )
@@ -32,6 +33,8 @@ type Model struct {
 	ForGroups *Features `json:"for_groups,omitempty"`
 	// Names, if set, takes the place of Inliers and Groups. A Threshold of 0 then flags no stranger.
 	Names *naming.Classifier `json:"names,omitempty"`
+	// Defects is set if the samples are patches. It then takes the place of Inliers and Groups.
+	Defects *defects.Detector `json:"defects,omitempty"`
 }
 
 // Features are the steps that give samples a column of some length.
@@ -73,6 +76,9 @@ func Learn(ctx context.Context, t *samples.Table, cut float64) (*Model, error) {
 // Judge takes new samples through the model's steps. For fitted, which may be
 // nil, see [samples.Screen.Apply].
 func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samples.Table, fitted []int) (*samples.Table, error) {
+	if m.Defects != nil {
+		return nil, errors.New("a model of defects judges patches, not whole samples: use Model:map")
+	}
 	t, err := Features{m.Learned, m.Length}.apply(ctx, catalog, input)
 	if err != nil {
 		return nil, err

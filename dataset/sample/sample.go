@@ -1,5 +1,5 @@
 // Package sample writes small data sets to try lrrlab on: rendered faces with
-// outliers among them, photographs, frames of a video, handwritten digits,
+// outliers among them, photographs, frames of a video, washers, handwritten digits,
 // feature tracks and a union of subspaces. The same files come out every time.
 package sample
 
@@ -48,7 +48,7 @@ type files map[string][]byte
 // file whose content differs.
 func Write(dir string) error {
 	all := files{}
-	if err := errors.Join(all.addEmbedded(), all.addFaces(), all.addOutliers(), all.addSubspaces(), all.addTracks(), all.addVideo(), all.addSunglasses()); err != nil {
+	if err := errors.Join(all.addEmbedded(), all.addFaces(), all.addOutliers(), all.addSubspaces(), all.addTracks(), all.addVideo(), all.addSunglasses(), all.addWashers()); err != nil {
 		return err
 	}
 	names := slices.Sorted(maps.Keys(all))

@@ -49,10 +49,7 @@ func (t *Truth) CountForeground(ctx context.Context, picture string, mask *featu
 			}
 		}
 	}
-	least := 128
-	if slices.Max(levels) < shadow {
-		least = 1
-	}
+	least := leastMarked(levels)
 	var counts Counts
 	for level, pair := range pairs {
 		switch {
@@ -64,6 +61,14 @@ func (t *Truth) CountForeground(ctx context.Context, picture string, mask *featu
 		}
 	}
 	return counts, nil
+}
+
+// leastMarked returns the level from which a mask's pixels are marked.
+func leastMarked(levels []uint8) int {
+	if slices.Max(levels) < shadow {
+		return 1
+	}
+	return 128
 }
 
 // brightest returns each pixel's highest channel in 8 bits, where only 0 gives 0.

@@ -72,13 +72,14 @@ func noMatch(source string, pictures, names []string) error {
 		source, names[0], pictures[0])
 }
 
-// join matches whole names, then stems, then base names in any case. A match
+// join matches whole names, then stems with or without _mask, then base names in any case. A match
 // must have just one picture and one item.
 func join(pictures, items []string) map[string]int {
 	joined, taken := map[string]int{}, map[int]bool{}
 	for _, form := range []func(string) string{
 		func(name string) string { return name },
 		stem,
+		func(name string) string { return strings.TrimSuffix(stem(name), "_mask") },
 		func(name string) string { return strings.ToLower(path.Base(stem(name))) },
 	} {
 		index := func(names []string) map[string][]int {

@@ -79,7 +79,7 @@ func modelSubject() subject {
 				args: []slot{{"score", "number", ""}}, returns: []slot{{"model", "Model", ""}},
 				run: func(c *call) (lua.LValue, error) {
 					m := *self[*model.Model](c)
-					if m.Threshold = c.arg(1).finiteNumber(); m.Inliers == nil && m.Names == nil {
+					if m.Threshold = c.arg(1).finiteNumber(); m.Inliers == nil && m.Names == nil && m.Defects == nil {
 						return nil, param.Usagef("the model flags nothing, so it takes no threshold: make it with faces or outliers")
 					}
 					return wrap(c.interpreter, &m), nil

@@ -25,6 +25,7 @@ func subjects() []subject {
 		saliencySubject(),
 		separateSubject(),
 		segmentSubject(),
+		defectsSubject(),
 
 		modelSubject(),
 		namingSubject(),

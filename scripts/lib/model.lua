@@ -31,7 +31,7 @@ end
 --- Says what rate of false alarms a model holds, and why not the one that is wanted.
 ---@param learned Model
 ---@param wanted number?
-local function describe_rate(learned, wanted)
+function model.describe_rate(learned, wanted)
   local held = learned.false_alarms
   local line = ("by %s, at most %.2g%% of good samples are flagged on average"):format(
     report.plural(learned.good, "known good sample"), 100 * held)
@@ -78,7 +78,7 @@ function model.summarize(learned, rows, p, fitted, rate)
   for _ in pairs(study.data:column("note")) do noted = noted + 1 end
   if noted > 0 then summary[#summary + 1] = noted .. " with a fault, blank or repeated (see the note column)" end
   if learned.false_alarms then
-    summary[#summary + 1], metrics.false_alarms = describe_rate(learned, rate), learned.false_alarms
+    summary[#summary + 1], metrics.false_alarms = model.describe_rate(learned, rate), learned.false_alarms
   end
   local result = { summary = summary, metrics = metrics, table = rows }
   report.add(result, study, findings.evaluate(study, p, result), p, fitted)

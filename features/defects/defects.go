@@ -1,0 +1,114 @@
+// Package defects finds where a picture is unlike good ones. The good pictures'
+// patches are modelled by a union of affine subspaces, each a Gaussian, and a
+// patch's squared Mahalanobis distance from the nearest is its value in the map.
+package defects
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/kernel"
+	"github.com/lrrlab/lrrlab/internal/linalg"
+)
+
+var settings = struct {
+	// A model learns from fewestPictures to mostPictures, as far as they fit in
+	// mostValues features. Its chain and grid come from the firstPictures.
+	fewestPictures, firstPictures, mostPictures, mostValues int
+	// A patch keeps mostDimensions principal components. The first keyDimensions
+	// and its position select the candidates, the subspaces that it is compared with.
+	mostDimensions, keyDimensions, candidates int
+	// There is a subspace for every patchesPerDimension × dimensions patches.
+	patchesPerDimension float64
+	mostSubspaces       int
+	// ridge is added to every variance, as a share of the mean one.
+	ridge float64
+	// A picture's score is the mean of its map's worstPatches.
+	worstPatches int
+	folds        int
+	// Patches on opposite sides of a picture differ by positionWeight deviations of
+	// the features, times the root of Detector.Position.
+	positionWeight float64
+	// Of pictures that may have defects, a coarse model picks the trusted share. It
+	// has coarseSubspaces at most, and only those that the common share of pictures use.
+	trusted, common float64
+	coarseSubspaces int
+}{
+	fewestPictures: 5, firstPictures: 32, mostPictures: 250, mostValues: 1 << 27,
+	mostDimensions: 128, keyDimensions: 64, candidates: 4,
+	patchesPerDimension: 2.5, mostSubspaces: 400, ridge: 1e-3, worstPatches: 8, folds: 5,
+	positionWeight: 8,
+	trusted:        0.7, common: 0.3, coarseSubspaces: 32,
+}
+
+// matrix has a patch or a centre in each row.
+type matrix = kernel.Matrix[float32]
+
+// Detector maps the defects of pictures like those that it was learned from.
+type Detector struct {
+	// Across and Down count the patches of every picture, whatever its shape.
+	Across int `json:"across"`
+	Down   int `json:"down"`
+	// Pictures counts those that it was learned from.
+	Pictures   int        `json:"pictures"`
+	Components components `json:"components"`
+	Mixture    *mixture   `json:"mixture"`
+	// Position is the share of the variance between a picture's patches that their places explain.
+	Position float64 `json:"position"`
+	// Unit is the squared distance that counts as 1: the median held-out score.
+	Unit float64 `json:"unit"`
+
+	// heldOut has, by its path, the distances of each picture that was sampled for
+	// learning, from a mixture that was fitted without it.
+	heldOut map[string][]float64
+}
+
+// Subspaces counts the subspaces.
+func (d *Detector) Subspaces() int { return len(d.Mixture.Subspaces) }
+
+// Need says how finely a picture must be decoded.
+func (d *Detector) Need() features.Need { return features.GridNeed(d.Across * d.Down) }
+
+// Map returns a value for each patch of an entry's picture, and its score. The
+// chain is the one that [Learn] gave.
+func (d *Detector) Map(ctx context.Context, catalog features.Catalog, chain features.Chain, entry *features.Entry, img *features.Image) (*mat.Dense, float64, error) {
+	distances, known := d.heldOut[entry.FullPath()]
+	if !known {
+		patches, err := d.describe(ctx, catalog, chain, img)
+		if err != nil {
+			return nil, 0, fmt.Errorf("%s: %w", entry.Name, err)
+		}
+		if patches.Cols != d.Components.Axes.Rows {
+			return nil, 0, fmt.Errorf("a patch has %d features, and the model was fitted to %d", patches.Cols, d.Components.Axes.Rows)
+		}
+		distances = d.distances(d.Mixture, d.Components.of(patches))
+	}
+	values := floats.ScaleTo(make([]float64, len(distances)), 1/d.Unit, distances)
+	return mat.NewDense(d.Down, d.Across, values), score(distances) / d.Unit, nil
+}
+
+func (d *Detector) cells() image.Point { return image.Pt(d.Across, d.Down) }
+
+func (d *Detector) describe(ctx context.Context, catalog features.Catalog, chain features.Chain, img *features.Image) (matrix, error) {
+	grid, err := catalog.ExtractGrid(ctx, chain, d.cells(), img)
+	if err != nil {
+		return matrix{}, err
+	}
+	return kernel.Clone[float32](linalg.View(grid.X).T()), nil
+}
+
+// distances returns a picture's squared distances from a mixture, slightly smoothed.
+func (d *Detector) distances(m *mixture, patches matrix) []float64 {
+	return smoothed(m.distances(patches, d.cells()), d.Across)
+}
+
+func score(distances []float64) float64 {
+	worst := slices.Sorted(slices.Values(distances))[max(0, len(distances)-settings.worstPatches):]
+	return floats.Sum(worst) / float64(len(worst))
+}
