@@ -53,7 +53,7 @@ func jobs() []job {
 				all = append(all, pictureJob(registry, "extractor "+name, a, name))
 			}
 		}
-		for _, recipe := range []string{"saliency", "segment"} {
+		for _, recipe := range []string{"defects", "saliency", "segment"} {
 			all = append(all, recipeJob(recipe, a.String(), param.Values{"input": a.folder()}))
 		}
 	}

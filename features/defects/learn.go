@@ -67,7 +67,9 @@ func Learn(ctx context.Context, catalog features.Catalog, set *features.Set, opt
 	l.Unit = max(linalg.Median(learned.Scores), 1)
 	for i, entry := range l.entries {
 		l.heldOut[entry.FullPath()] = distances[i]
-		learned.Names, learned.Scores[i] = append(learned.Names, entry.Name), learned.Scores[i]/l.Unit
+		// A copy of identical good pictures must not exceed their score by its rounding.
+		const margin = 1e-3
+		learned.Names, learned.Scores[i] = append(learned.Names, entry.Name), learned.Scores[i]/l.Unit+margin
 	}
 	if !options.Good {
 		return learned, nil

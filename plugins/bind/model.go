@@ -95,7 +95,7 @@ func modelSubject() subject {
 						return nil, param.Usagef("a rate of false alarms needs two known samples of a name: give more, or --threshold")
 					}
 					if len(good) == 0 {
-						return nil, param.Usagef("only a model of known good samples can hold a rate of false alarms: make it with outliers --good")
+						return nil, param.Usagef("only a model of known good samples can hold a rate of false alarms: make it with outliers --good or defects --good")
 					}
 					cut, held := good.Cut(c.arg(1).finiteNumber())
 					c.alsoReturn(lua.LNumber(held))
