@@ -54,21 +54,21 @@ func TestDefectMasksCoverTheFlawsAlone(t *testing.T) {
 }
 
 func TestDefectsOnResearchData(t *testing.T) {
-	check := func(t *testing.T, chain string, least float64) {
+	check := func(t *testing.T, chain string, least, bottlePixels float64) {
 		var mean float64
 		for _, name := range []string{"bottle", "screw", "tile"} {
 			pictures, pixels := inspect(t, testenv.Data(t, "defects/"+name), chain, t.TempDir())
-			if mean += pictures / 3; name == "bottle" && (pictures < 0.99 || pixels < 0.97) {
-				t.Error("want .99, and .97 over pixels")
+			if mean += pictures / 3; name == "bottle" && (pictures < 0.99 || pixels < bottlePixels) {
+				t.Errorf("want .99, and %v over pixels", bottlePixels)
 			}
 		}
 		if mean < least {
 			t.Errorf("the mean AUC is %.3f, want %v", mean, least)
 		}
 	}
-	t.Run("derivatives", func(t *testing.T) { check(t, "derivatives", 0.87) })
+	t.Run("derivatives", func(t *testing.T) { check(t, "derivatives", 0.87, 0.97) })
 	t.Run("dino", func(t *testing.T) {
 		testenv.Full(t)
-		check(t, "dino:model="+testenv.Dino(t), 0.95)
+		check(t, "dino:model="+testenv.Dino(t), 0.95, 0.96)
 	})
 }

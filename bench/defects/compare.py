@@ -49,7 +49,6 @@ def run_lrrlab(program: str, features: str, good: list[Path], test: Path) -> tup
     return roc_auc_score([row["label"] == "bad" for row in rows], [float(row["score"]) for row in rows]), seconds
 
 
-@torch.no_grad()
 def run_patchcore(good: list[Path], test: Path) -> tuple[float, float]:
     torch.manual_seed(0)
     peer = Patchcore(backbone="resnet50")
@@ -71,6 +70,7 @@ def run_patchcore(good: list[Path], test: Path) -> tuple[float, float]:
 
 def main(program: str, count: str, *sets: str) -> None:
     torch.set_num_threads(1)
+    torch.set_grad_enabled(False)
     print(f"{'':28}{'picture AUC':>12}{'CPU s':>8}")
     for folder in map(Path, sets):
         good, test = sorted((folder / "good").iterdir()), folder / "test"
