@@ -5,7 +5,8 @@
 A SET is a folder with good/, test/good/, test/bad/ and masks/. Both sides learn from COUNT of the good pictures,
 evenly spread, on one thread. Needs anomalib, and `lrrlab fetch dino`, whose cache of features is turned off.
 PatchCore has its defaults (256 x 256 pixels, a coreset of 10%, 9 neighbours) on ResNet-50. It writes no files,
-and its time leaves out its imports and the loading of its network.
+and its time leaves out its imports and the loading of its network. With glibc, set MALLOC_MMAP_MAX_=0 and
+MALLOC_TRIM_THRESHOLD_=8000000000, or its coreset spends most of its time in page faults.
 """
 
 import csv

@@ -35,8 +35,8 @@ var settings = struct {
 	// Patches on opposite sides of a picture differ by positionWeight deviations of
 	// the features, times the root of Detector.Position.
 	positionWeight float64
-	// Of pictures that may have defects, a coarse model picks the trusted share. It
-	// has coarseSubspaces at most, and only those that the common share of pictures use.
+	// Of pictures that may have defects, the trusted share is learned from. The mixtures
+	// that pick it have only subspaces that the common share of the pictures use.
 	trusted, common float64
 	coarseSubspaces int
 }{

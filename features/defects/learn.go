@@ -155,14 +155,9 @@ func (l *learner) fit(ctx context.Context) ([][]float64, error) {
 	core.ReportProgress(ctx, "learning", 0)
 	l.Position = placeShare(l.pictures)
 	if !l.Good {
-		// A defect that recurs would explain itself in a fine mixture, but not in a
-		// coarse one of only the common subspaces.
-		coarse := l.partition(trusted, settings.coarseSubspaces)
-		distances, err := l.holdOut(ctx, coarse, trusted, settings.common)
-		if err != nil {
+		if err := l.screen(ctx, trusted); err != nil {
 			return nil, err
 		}
-		trusted = atMost(scores(distances), linalg.Quantile(scores(distances), settings.trusted))
 	}
 	p := l.partition(trusted, settings.mostSubspaces)
 	core.ReportProgress(ctx, "learning", 0.5)
@@ -174,6 +169,29 @@ func (l *learner) fit(ctx context.Context) ([][]float64, error) {
 	l.Mixture, err = p.fit(ctx, trusted, 0)
 	core.ReportProgress(ctx, "learning", 1)
 	return distances, err
+}
+
+// screen ends the trust in the pictures that are most likely to have a defect. One
+// that recurs would explain itself, so only common subspaces judge. It may get a
+// subspace of its own or hide in a common one, so there is a coarse and a fine mixture.
+func (l *learner) screen(ctx context.Context, trusted []bool) error {
+	suspicion := make([]float64, len(trusted))
+	for _, most := range []int{settings.coarseSubspaces, settings.mostSubspaces} {
+		distances, err := l.holdOut(ctx, l.partition(trusted, most), trusted, settings.common)
+		if err != nil {
+			return err
+		}
+		all := scores(distances)
+		unit := max(linalg.Median(all), 1)
+		for i, score := range all {
+			suspicion[i] = max(suspicion[i], score/unit)
+		}
+	}
+	cut := linalg.Quantile(suspicion, settings.trusted)
+	for i := range trusted {
+		trusted[i] = suspicion[i] <= cut
+	}
+	return nil
 }
 
 func (l *learner) partition(trusted []bool, most int) *partition {
@@ -220,13 +238,4 @@ func scores(distances [][]float64) []float64 {
 		all[i] = score(own)
 	}
 	return all
-}
-
-// atMost marks the scores up to a cut, and in any case the lower half.
-func atMost(scores []float64, cut float64) []bool {
-	marks, cut := make([]bool, len(scores)), max(cut, linalg.Median(scores))
-	for i, score := range scores {
-		marks[i] = score <= cut
-	}
-	return marks
 }
