@@ -74,6 +74,28 @@ func TestWeightedDistancesMatchRefitting(t *testing.T) {
 	}
 }
 
+// Ten loose groups of 40, and five pairs of outliers that are more alike than any two inliers.
+func TestLikeOutliersDoNotHideOneAnother(t *testing.T) {
+	const d, inliers, n = 300, 400, 410
+	centres, samples, fitErrors := linalg.Gaussian(15, d, 1), linalg.Gaussian(n, d, 2), make([]float64, n)
+	for i := range n {
+		centre, weight := i/40, 0.6
+		if fitErrors[i] = 0.55; i >= inliers {
+			centre, weight = 10+(i-inliers)/2, 5
+		}
+		sample := samples.RawRowView(i)
+		floats.AddScaled(sample, weight, centres.RawRowView(centre))
+		floats.Scale(1/floats.Norm(sample, 2), sample)
+	}
+	_, distances, err := LearnWeighted(linalg.Transposed(samples), fitErrors)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if inlier, outlier := slices.Max(distances[:inliers]), slices.Min(distances[inliers:]); inlier > outlier {
+		t.Errorf("an inlier is at %.3f, and an outlier only at %.3f", inlier, outlier)
+	}
+}
+
 func TestHeldOutSamplesGetTheirVerdicts(t *testing.T) {
 	for seed := range uint64(5) {
 		data, err := synth.Subspaces(synth.Settings{
