@@ -1,20 +1,19 @@
 local lab = require("lrrlab")
 local report = require("lib.tracks")
 
---- Returns the k, of up to 8, with the widest relative gap in any fit's spectrum,
---- and the next best if its gap is nearly as wide.
-local function estimate_k(affinities, tracks)
-  local most, gaps = math.min(8, math.floor(tracks / 5)), { 0 }
+--- Returns the k, of up to 8, with the widest gap in any fit's spectrum, and the next best if it is close.
+--- Evidence would favour groups of one size, which a small object and its background are not.
+local function widest_gap(affinities, tracks)
+  local most, all = math.min(8, math.floor(tracks / 5)), { { k = 1, gap = 0 } }
   for _, W in ipairs(affinities) do
     local _, details = lab.spectral(W, most)
-    local s = details.spectrum
-    for k = 2, math.min(most, #s - 1) do gaps[k] = math.max(gaps[k] or 0, (s[k + 1] - s[k]) / (s[k + 1] + 0.01)) end
+    for _, candidate in ipairs(details.candidates) do all[#all + 1] = candidate.k <= most and candidate or nil end
   end
-  local best, second = 1, nil
-  for k = 2, #gaps do
-    if gaps[k] > gaps[best] then best, second = k, best elseif not second or gaps[k] > gaps[second] then second = k end
+  table.sort(all, function(a, b) return a.gap > b.gap end)
+  for _, other in ipairs(all) do
+    if other.k ~= all[1].k then return all[1].k, other.gap > 0.8 * all[1].gap and other.k or nil end
   end
-  return best, second and gaps[best] - gaps[second] < 0.1 and second or nil
+  return all[1].k
 end
 
 --- Fits the tracks, and returns the fits and the number of rows that they saw.
@@ -47,7 +46,7 @@ local function segment(tracks, k, p)
   local found = {
     tracks = tracks, clip = clip, k = k, tried = #fits, rank = rank, affinity = affinity, unconverged = 0,
   }
-  if not k then found.k, found.second_k = estimate_k(affinities, #clip.complete) end
+  if not k then found.k, found.second_k = widest_gap(affinities, #clip.complete) end
   for i, fit in ipairs(fits) do
     local groups, details = lab.spectral(affinities[i], found.k)
     local surprise, cut = clip:surprise(groups), 1e-3

@@ -13,9 +13,9 @@ import (
 // Candidate is a possible number of groups.
 type Candidate struct {
 	K int
-	// Evidence runs from 0 to 1: the relative gap after the K-th eigenvalue,
-	// times the modularity that the first K imply.
-	Evidence float64
+	// Gap is the relative gap after the K-th eigenvalue, from 0 to 1. Evidence is
+	// Gap times the modularity that the first K eigenvectors imply.
+	Gap, Evidence float64
 }
 
 // rules holds the constants by which evidence is judged.
@@ -89,13 +89,14 @@ func (s *spectrum) best() float64 { return s.candidates()[0].Evidence }
 // candidates ranks the numbers of groups from 2. If none has any evidence, it
 // returns one group.
 //
-// Eigenvalues grow even without groups: in four dimensions, the k-th as √k
-// (Weyl's law). Only the part of a gap beyond that growth counts. Gaps are
-// between square roots, which bound the cost of a cut (Cheeger's inequality).
+// A neighbour graph's eigenvalues grow even without groups: in four dimensions,
+// the k-th as √k (Weyl's law). Only the part of a gap beyond that growth counts.
+// Gaps are between square roots, which bound the cost of a cut (Cheeger's inequality).
 func (s *spectrum) candidates() []Candidate {
 	const listed = 5
 	n, together := s.w.Size(), s.chanceTogether()
-	dimensions := cmp.Or(affinity.Describe(s.w).Dimensions, n)
+	graph := affinity.Describe(s.w)
+	dimensions := cmp.Or(graph.Dimensions, n)
 	// Cutting a graph into pieces makes gaps of its own among the first values.
 	least := 2
 	if len(s.blocks) > 1 {
@@ -109,11 +110,14 @@ func (s *spectrum) candidates() []Candidate {
 		if leak += s.values[k-1]; k < least {
 			continue
 		}
-		growth, stray := math.Sqrt(float64(k+1)/float64(k-1)), rules.stray*float64(k)/float64(n)
+		growth, stray := 1.0, rules.stray*float64(k)/float64(n)
+		if graph.Neighbours > 0 {
+			growth = math.Sqrt(float64(k+1) / float64(k-1))
+		}
 		gap := 1 - math.Sqrt((growth*s.values[k-1]+stray)/(s.values[k]+stray))
 		evidence := max(0, gap) * (1 - together[k-1] - leak/float64(k))
 		if evidence > 0 && (k <= dimensions || evidence > rules.filled) {
-			ranked = append(ranked, Candidate{k, evidence})
+			ranked = append(ranked, Candidate{k, gap, evidence})
 		}
 	}
 	if ranked == nil {

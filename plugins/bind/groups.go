@@ -68,7 +68,7 @@ func groupSubject() subject {
 			objectOptions: []slot{{"exclude?", "boolean[]", "true for the samples to leave out"}},
 			returns: []slot{
 				{"groups", "integer[]", "from 1 in order of first appearance; 0 where excluded or linked to no other sample"},
-				{"details", "{ k: integer, confidence: number[], spectrum: number[], candidates: { k: integer, evidence: number }[], chance: number, doubtful: boolean, unclear: boolean }",
+				{"details", "{ k: integer, confidence: number[], spectrum: number[], candidates: { k: integer, gap: number, evidence: number }[], chance: number, doubtful: boolean, unclear: boolean }",
 					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; chance is the evidence that samples without groups may show; doubtful tells that the first has weak evidence or a close runner-up, and unclear that there are no groups"},
 			},
 			run: clusterSpectrally,
@@ -156,7 +156,7 @@ func clusterSpectrally(c *call) (lua.LValue, error) {
 		"doubtful":   lua.LBool(found.Doubtful),
 		"unclear":    lua.LBool(found.Unclear),
 		"candidates": listOf(c.interpreter, found.Candidates, func(candidate spectral.Candidate) lua.LValue {
-			return c.record(fields{"k": lua.LNumber(candidate.K), "evidence": lua.LNumber(candidate.Evidence)})
+			return c.record(fields{"k": lua.LNumber(candidate.K), "gap": lua.LNumber(candidate.Gap), "evidence": lua.LNumber(candidate.Evidence)})
 		}),
 	}))
 	return c.integerList(found.Groups), nil
