@@ -335,6 +335,12 @@ func TestUnalignedPhotographsHaveNoClearGroups(t *testing.T) {
 	}
 }
 
+func TestUnrelatedPhotographsAreNotShifted(t *testing.T) {
+	if notes := runGrouping(t, "outliers", testenv.Data(t, "groups/photos"), nil).column("note"); slices.Contains(notes, "shifted") {
+		t.Error("a photograph is noted as shifted")
+	}
+}
+
 func TestClusterOnObjectsFacesAndDigits(t *testing.T) {
 	testenv.Full(t)
 	for folder, least := range map[string]float64{"coil": 0.98, "yale": 0.88, "mnist": 0.94} {

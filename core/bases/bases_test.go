@@ -87,9 +87,17 @@ func TestLikeOutliersDoNotHideOneAnother(t *testing.T) {
 		floats.AddScaled(sample, weight, centres.RawRowView(centre))
 		floats.Scale(1/floats.Norm(sample, 2), sample)
 	}
-	_, distances, err := LearnWeighted(linalg.Transposed(samples), fitErrors)
+	basis, distances, err := LearnWeighted(linalg.Transposed(samples), fitErrors)
 	if err != nil {
 		t.Fatal(err)
+	}
+	var stored Basis
+	if text, err := basis.MarshalJSON(); cmp.Or(err, stored.UnmarshalJSON(text)) != nil {
+		t.Fatal("the basis cannot be stored")
+	}
+	// A member is a little nearer than if it were left out.
+	if own := stored.Distances(linalg.Transposed(samples))[0]; own > distances[0] || own < 0.95*distances[0] {
+		t.Errorf("a member is at %.3f, and at %.3f when left out", own, distances[0])
 	}
 	if inlier, outlier := slices.Max(distances[:inliers]), slices.Min(distances[inliers:]); inlier > outlier {
 		t.Errorf("an inlier is at %.3f, and an outlier only at %.3f", inlier, outlier)

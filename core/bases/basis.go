@@ -21,6 +21,9 @@ type Basis struct {
 	// Variances are the members' mean squares along them, descending.
 	Variances []float64
 	Ridge     float64
+	// Discount, if above 1, divides the ratio of a distance to the explained part
+	// of its sample. That keeps the order, and spreads out distances near the lengths.
+	Discount float64
 }
 
 // learnBasis takes a row for each member.
@@ -36,7 +39,18 @@ func learnBasis(members *mat.Dense) (Basis, error) {
 // Distances returns the distance of each column of x.
 func (b Basis) Distances(x *mat.Dense) []float64 {
 	samples := linalg.Transposed(x)
-	return b.project(samples, energiesOf(samples)).distances(b.Ridge)
+	energies := energiesOf(samples)
+	return b.discounted(b.project(samples, energies).distances(b.Ridge), energies)
+}
+
+func (b Basis) discounted(distances, energies []float64) []float64 {
+	for i, distance := range distances {
+		if b.Discount > 1 && distance > 0 {
+			explained := math.Sqrt(max(0, energies[i]-distance*distance))
+			distances[i] *= math.Sqrt(energies[i]) / math.Hypot(distance, b.Discount*explained)
+		}
+	}
+	return distances
 }
 
 // Residuals returns what the basis leaves of each column of x: x − Xc for the best c.

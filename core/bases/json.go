@@ -13,6 +13,7 @@ import (
 
 type storedBasis struct {
 	Ridge     float64   `json:"ridge"`
+	Discount  float64   `json:"discount,omitempty"`
 	Variances []float64 `json:"variances"`
 	// Vectors are little-endian float64, row by row, and base64 in JSON.
 	Vectors []byte `json:"vectors"`
@@ -20,7 +21,7 @@ type storedBasis struct {
 
 // MarshalJSON keeps every bit of the basis.
 func (b Basis) MarshalJSON() ([]byte, error) {
-	stored := storedBasis{Ridge: b.Ridge, Variances: b.Variances}
+	stored := storedBasis{Ridge: b.Ridge, Discount: b.Discount, Variances: b.Variances}
 	if len(b.Variances) > 0 {
 		// Append fails only on a type without a fixed size.
 		stored.Vectors, _ = binary.Append(nil, binary.LittleEndian, mat.DenseCopyOf(b.Vectors).RawMatrix().Data)
@@ -36,7 +37,7 @@ func (b *Basis) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return err
 	}
-	*b = Basis{Ridge: stored.Ridge, Variances: stored.Variances}
+	*b = Basis{Ridge: stored.Ridge, Discount: stored.Discount, Variances: stored.Variances}
 	rank, values := len(b.Variances), make([]float64, len(stored.Vectors)/8)
 	if rank == 0 && len(values) == 0 {
 		return nil

@@ -41,9 +41,9 @@ func LearnWeighted(x *mat.Dense, fitErrors []float64) (Basis, []float64, error) 
 	sine := usualSine(samples, energies)
 	floor := max(threshold.SupportCut, weightSettings.lowestFloor*sine, min(weightSettings.highestFloor*sine, linalg.Median(tangents)))
 	rise := weightSettings.rise * float64(n) * math.Pow(linalg.Quantile(tangents, 0.25), 4)
-	cost := weightSettings.cost * min(max(1, rise), weightSettings.highestRise)
+	rise = min(max(1, rise), weightSettings.highestRise)
 	linalg.EachRow(samples, func(i int, sample []float64) {
-		if costs[i] = cost * math.Sqrt(energies[i]) * max(floor, tangents[i]); costs[i] > 0 {
+		if costs[i] = rise * weightSettings.cost * math.Sqrt(energies[i]) * max(floor, tangents[i]); costs[i] > 0 {
 			floats.Scale(1/costs[i], sample)
 		}
 	})
@@ -51,13 +51,13 @@ func LearnWeighted(x *mat.Dense, fitErrors []float64) (Basis, []float64, error) 
 	if err != nil {
 		return basis, nil, err
 	}
-	basis.Ridge = 1 / float64(n)
-	energies = energiesOf(samples)
-	distances := basis.project(samples, energies).distances(basis.Ridge)
+	basis.Ridge, basis.Discount = 1/float64(n), math.Sqrt(rise)
+	weighted := energiesOf(samples)
+	distances := basis.project(samples, weighted).distances(basis.Ridge)
 	for i, distance := range distances {
-		distances[i] = costs[i] * leftOut(distance, energies[i], basis.Ridge, n)
+		distances[i] = costs[i] * leftOut(distance, weighted[i], basis.Ridge, n)
 	}
-	return basis, distances, nil
+	return basis, basis.discounted(distances, energies), nil
 }
 
 // usualSine is the median sine of the angle between two rows drawn at random.

@@ -75,11 +75,13 @@ var settings = struct {
 	// Nor is a change of so many times the squared sine between a picture and the
 	// usual one: a picture of something else may differ in any way.
 	unlikeness float64
+	// Pictures whose median cosine to the usual one is below this share no scene, and so have no shift.
+	leastLikeness float64
 	// leastSpread is a pixel's least standard deviation, relative to the contrast.
 	leastSpread float64
 	// pictures is the most that are learned from.
 	pictures int
-}{deviations: 6, margin: 5, opposite: 0.5, leastChange: 0.1, leastShift: 0.5, unlikeness: 2, leastSpread: 0.02, pictures: 128}
+}{deviations: 6, margin: 5, opposite: 0.5, leastChange: 0.1, leastShift: 0.5, unlikeness: 2, leastLikeness: 0.4, leastSpread: 0.02, pictures: 128}
 
 // Usual is the range of a measure in a set.
 type Usual struct {

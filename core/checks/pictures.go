@@ -49,12 +49,16 @@ func LearnPictures(sketches []*Sketch) *Pictures {
 		}
 		return values
 	}
-	p.Opposite = oppositeLimit(all(func(i int) float64 { return compared[i].cosine }))
+	cosines := all(func(i int) float64 { return compared[i].cosine })
+	p.Opposite = oppositeLimit(cosines)
 	p.Brightness = learnUsual(all(func(i int) float64 { return sketches[i].brightness }), tail)
 	p.Contrast = learnUsual(all(func(i int) float64 { return sketches[i].contrast }), tail)
 	p.Sharpness = learnUsual(all(func(i int) float64 { return sketches[i].sharpness }), tail)
 	for axis := range p.Shift {
 		p.Shift[axis] = learnUsual(all(func(i int) float64 { return compared[i].shift[axis] }), tail)
+		if linalg.Median(cosines) < settings.leastLikeness {
+			p.Shift[axis].Reach = side
+		}
 	}
 	p.Peak = learnUsual(peaks, tail)
 	return p

@@ -68,6 +68,7 @@ end
 --- Says what may help where there are no clear groups.
 ---@param study Study
 function grouping.advice(study)
+  if study.data.chain.text:find("dino") then return "try more pictures of each kind: a group needs about five" end
   if study.data.set then return "try --features dino for photographs, aligned crops, or more pictures of each kind" end
   return "try --features standardize for columns in mixed units, --method gaussian for blobs or curves, or more samples"
 end
