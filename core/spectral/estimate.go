@@ -30,6 +30,10 @@ var rules = struct {
 	stray float64
 	// Below this share of the level of noise, evidence is not worth a guess.
 	guess float64
+	// Below this multiple of it, evidence leaves k in doubt.
+	clear float64
+	// Above this level of noise, real groups may go unseen, so one group is in doubt too.
+	coarse float64
 	// Samples that are this close to their nearest neighbours are alike.
 	alike float64
 	// A second eigenvalue below this shows a cheap cut, which one group lacks.
@@ -38,7 +42,7 @@ var rules = struct {
 	closeCall float64
 	// No more eigenvalues are needed beyond one this large, or evidence this strong.
 	largeValue, strong float64
-}{noise: 1.25, faint: 0.04, filled: 0.25, stray: 0.2, guess: 0.5, alike: 0.75, cheapCut: 0.01, closeCall: 0.8, largeValue: 0.15, strong: 0.3}
+}{noise: 1.25, faint: 0.04, filled: 0.25, stray: 0.2, guess: 0.5, clear: 2, coarse: 0.1, alike: 0.75, cheapCut: 0.01, closeCall: 0.8, largeValue: 0.15, strong: 0.3}
 
 // lowSpectrum returns enough eigenpairs to make k groups and to judge them, or
 // to estimate k if it is 0.

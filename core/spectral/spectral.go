@@ -45,6 +45,7 @@ type Grouping struct {
 	// unless the affinity is a neighbour graph.
 	Chance float64
 	// Doubtful tells that the best candidate has little evidence, or a close runner-up.
+	// For an estimate of one group, it tells that the samples are unlike, or too few to show small groups.
 	Doubtful bool
 	// Unclear tells that the samples neither show groups, whatever their number,
 	// nor were left as one group of like samples.
@@ -113,7 +114,7 @@ func judge(s *spectrum, k int) *Grouping {
 	if count := affinity.Describe(s.w).Neighbours; count > 0 {
 		g.Chance = max(rules.faint, rules.noise/math.Sqrt(float64(s.w.Size())*math.Sqrt(float64(count))))
 	}
-	g.Doubtful = best.Evidence < 2*g.Chance || len(ranked) > 1 && ranked[1].Evidence > rules.closeCall*best.Evidence
+	g.Doubtful = best.Evidence < rules.clear*g.Chance || len(ranked) > 1 && ranked[1].Evidence > rules.closeCall*best.Evidence
 	if best.Evidence >= g.Chance {
 		return g
 	}
@@ -121,7 +122,7 @@ func judge(s *spectrum, k int) *Grouping {
 	overlapping := best.K > 1 && s.values[1] < rules.cheapCut
 	alike := linalg.Median(affinity.Describe(s.w).Closeness) > rules.alike
 	if k == 0 && !overlapping && (alike || best.Evidence < rules.guess*g.Chance) {
-		g.K = 1
+		g.K, g.Doubtful = 1, !alike || g.Chance > rules.coarse
 	}
 	g.Unclear = g.K > 1 || !alike
 	return g

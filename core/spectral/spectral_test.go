@@ -190,6 +190,15 @@ func TestOneSubspaceIsOneGroup(t *testing.T) {
 	}
 }
 
+func TestOneGroupOfFewSamplesIsDoubtful(t *testing.T) {
+	for n, want := range map[int]bool{12: true, 200: false} {
+		w, _ := graphOf(t, synth.Settings{Features: 40, Subspaces: 1, Dimension: 2, PerSubspace: n, Noise: 0.01})
+		if found := must(spectral.Cluster(t.Context(), w, 0, spectral.Settings{})); found.K != 1 || found.Doubtful != want {
+			t.Errorf("%d samples: k is %d, doubtful %v", n, found.K, found.Doubtful)
+		}
+	}
+}
+
 func TestHundredsOfSmallGroups(t *testing.T) {
 	const k = 300 // Some samples are so short that their direction is mostly noise.
 	w, labels := graphOf(t, synth.Settings{Features: 100, Subspaces: k, Dimension: 1, PerSubspace: 4, Noise: 0.1, Shuffle: true})

@@ -87,7 +87,10 @@ function grouping.describe_features(study)
 end
 
 local function describe_estimate(spectral)
-  if spectral.k == 1 then return "k estimated as 1, since no split stands out: --k forces one" end
+  if spectral.k == 1 then
+    return ("k estimated as 1%s, since no split stands out: --k forces one"):format(
+      spectral.doubtful and " (doubtful)" or "")
+  end
   local others = {}
   for rank = 2, math.min(4, #spectral.candidates) do
     others[rank - 1] = ("%d (%.2f)"):format(spectral.candidates[rank].k, spectral.candidates[rank].evidence)

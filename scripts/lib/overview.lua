@@ -43,13 +43,16 @@ local function groups(study, spectral, p)
   if k == 0 then return { text = "No sample is in a group", trust = "doubtful" } end
   local detail = unsure == 0 and "Every sample is placed with a confidence of 0.5 or more."
     or ("%d of %d samples are placed with a confidence below 0.5; they come first below."):format(unsure, grouped)
-  local second = spectral and not p.k and spectral.k > 1 and spectral.doubtful and spectral.candidates[2]
-  if second then
-    detail = ("The number is doubtful: %d is nearly as likely. Give --k if you know it. %s"):format(second.k, detail)
+  local doubtful = spectral and not p.k and spectral.doubtful
+  if doubtful then
+    local second = spectral.candidates[2]
+    local reason = spectral.k == 1 and "small or loose groups may go unseen"
+      or second and ("the next most likely is %d"):format(second.k) or "its evidence is weak"
+    detail = ("The number is doubtful: %s. Give --k if you know it. %s"):format(reason, detail)
   end
   return {
     text = ("%s of %s"):format(plural(k, "group"), (least < most and least .. " to " or "") .. plural(most, "sample")),
-    detail = detail, trust = (second or unsure > grouped / 10) and "doubtful" or "clear",
+    detail = detail, trust = (doubtful or unsure > grouped / 10) and "doubtful" or "clear",
   }
 end
 
