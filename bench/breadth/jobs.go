@@ -24,14 +24,11 @@ func jobs() []job {
 		for _, format := range []string{"npy", "mat", "csv"} {
 			all = append(all, matrixJob("reader "+format, s, format, "", func(context.Context, *dataset.Set) error { return nil }))
 		}
+		estimator := matrixJob("estimator LRR", s, "npy", "lab.lrr(X)", fit(registry, "lrr"))
+		estimator.inPython = fmt.Sprintf("lrrlab.LRR().fit(numpy.load(%q).T)", s.name+".npy")
+		all = append(all, estimator)
 		for _, name := range registry.Methods.Names() {
-			all = append(all, matrixJob("method "+name, s, "npy", fmt.Sprintf("lab.fit(%q, X)", name), func(ctx context.Context, set *dataset.Set) error {
-				method, choice, err := registry.Methods.Choose(name, nil)
-				if err == nil {
-					_, err = method.Fit(ctx, set.X, choice.Options)
-				}
-				return err
-			}))
+			all = append(all, matrixJob("method "+name, s, "npy", fmt.Sprintf("lab.fit(%q, X)", name), fit(registry, name)))
 		}
 		for _, name := range registry.Transforms.Names() {
 			all = append(all, matrixJob("transform "+name, s, "npy", fmt.Sprintf("lab.features.transform(X, %q)", name), func(ctx context.Context, set *dataset.Set) error {
@@ -42,6 +39,11 @@ func jobs() []job {
 		for _, recipe := range []string{"outliers", "cluster", "faces"} {
 			all = append(all, recipeJob(recipe, s.String(), param.Values{"input": s.name + ".npy", "samples": "columns"}))
 		}
+		file := s.name + ".npy"
+		all = append(all,
+			recipeJob("outliers", s.String()+" good", param.Values{"input": file, "good": file, "samples": "columns"}),
+			recipeJob("recognize", s.String(), param.Values{"input": file, "known": file, "known-labels": s.name + "-labels.npy", "samples": "columns"}),
+		)
 	}
 	for _, a := range albums {
 		all = append(all, pictureJob(registry, "reader "+a.format, a, "pixels"))
@@ -49,22 +51,33 @@ func jobs() []job {
 			continue
 		}
 		for _, name := range slices.Concat(registry.Filters.Names(), registry.Extractors.Names()) {
-			if name != "dino" { // It needs a download, and bench/dino times it.
+			if name != "dino" || *withDino {
 				all = append(all, pictureJob(registry, "extractor "+name, a, name))
 			}
 		}
-		for _, recipe := range []string{"defects", "saliency", "segment"} {
-			all = append(all, recipeJob(recipe, a.String(), param.Values{"input": a.folder()}))
+	}
+	for _, recipe := range []string{"cluster", "defects", "saliency", "segment", "separate"} {
+		for _, part := range [][2]string{{"10×96×96", "small-jpg/1?.jpg"}, {"100×96×96", "small-jpg/1??.jpg"}, {"6×2000×1500", "large-jpg"}} {
+			all = append(all, recipeJob(recipe, part[0], param.Values{"input": part[1]}))
 		}
 	}
 	return append(all,
 		recipeJob("faces", "sample", param.Values{"input": "sample/faces"}),
 		recipeJob("faces", "sample, by a model", param.Values{"input": "sample/faces", "sample": "140"}),
 		recipeJob("recognize", "sample, 36 known", param.Values{"input": "sample/faces", "known": "sample/known.csv"}),
-		recipeJob("recognize", "large, all known", param.Values{"input": "large.npy", "known": "large.npy", "known-labels": "large-labels.npy", "samples": "columns"}),
 		recipeJob("motion", "sample", param.Values{"input": "sample/tracks.csv", "k": "3"}),
 		recipeJob("compare", "sample", param.Values{"input": "sample/subspaces.mat"}),
 	)
+}
+
+func fit(registry *plugins.Registry, name string) func(context.Context, *dataset.Set) error {
+	return func(ctx context.Context, set *dataset.Set) error {
+		method, choice, err := registry.Methods.Choose(name, nil)
+		if err == nil {
+			_, err = method.Fit(ctx, set.X, choice.Options)
+		}
+		return err
+	}
 }
 
 func matrixJob(feature string, s shape, format, inLua string, inGo func(context.Context, *dataset.Set) error) job {
@@ -106,13 +119,15 @@ func recipeJob(recipe, input string, params param.Values) job {
 		inGo:    run(pipeline.Request{Recipe: recipe, Params: params}),
 		command: []string{recipe, params["input"]},
 	}
-	var fields string
+	var fields, keywords string
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		fields += fmt.Sprintf("[%q] = %q, ", name, params[name])
+		keywords += fmt.Sprintf("%q: %q, ", name, params[name])
 		if name != "input" {
 			j.command = append(j.command, "--"+name, params[name])
 		}
 	}
 	j.inLua = fmt.Sprintf("return lab.run(%q, { %s})", recipe, fields)
+	j.inPython = fmt.Sprintf(`lrrlab.run(%q, out="out", **{%s})`, recipe, keywords)
 	return j
 }

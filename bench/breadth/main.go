@@ -1,13 +1,14 @@
 // Command breadth times every method, extractor, reader and recipe through Go,
-// Lua and the command line, on generated inputs of several shapes.
+// Lua, the command line and Python, on generated inputs of several shapes.
 //
-//	go run ./bench/breadth [-only REGEXP]
+//	go run ./bench/breadth [-only REGEXP] [-python PROGRAM] [-dino]
 //
-// All three routes do the same job, reading of the input included, so a ratio
+// All routes do the same job, reading of the input included, so a ratio
 // far above 1 is the cost of a layer and not of the work.
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -26,12 +27,19 @@ type job struct {
 	feature, input string
 	inGo           func(context.Context) error
 	inLua          string
+	// inPython is an expression, or empty if the package has no call for the job.
+	inPython string
 	// command follows "lrrlab run"; without one, the command runs inLua.
 	command []string
 }
 
+var (
+	only     = flag.String("only", "", "time only the lines that match this `regexp`, as 'method.*wide'")
+	python   = flag.String("python", "", "also time the package that this Python `program` has installed")
+	withDino = flag.Bool("dino", false, "also time dino, whose weights must have been fetched")
+)
+
 func main() {
-	only := flag.String("only", "", "time only the lines that match this `regexp`, as 'method.*wide'")
 	flag.Parse()
 	if err := timeAll(regexp.MustCompile(*only)); err != nil {
 		log.Fatal(err)
@@ -47,22 +55,26 @@ func timeAll(only *regexp.Regexp) error {
 	if output, err := exec.Command("go", "build", "-o", folder, "github.com/lrrlab/lrrlab/cmd/lrrlab").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
-	if err := os.Chdir(folder); err != nil {
+	if err := cmp.Or(os.Chdir(folder), os.Setenv("LRRLAB_CACHE_SIZE", "0")); err != nil {
 		return err
 	}
 	if err := writeInputs(); err != nil {
 		return err
 	}
-	fmt.Printf("%-26s %-22s %9s %9s %11s %7s %11s\n", "feature", "input", "Go ms", "Lua ms", "command ms", "Lua/Go", "command/Go")
+	fmt.Printf("%-26s %-22s %9s %9s %11s %10s %7s %11s\n", "feature", "input", "Go ms", "Lua ms", "command ms", "Python ms", "Lua/Go", "command/Go")
 	for _, j := range jobs() {
 		if !only.MatchString(j.feature + " " + j.input) {
 			continue
 		}
 		ms, err := j.time(filepath.Join(folder, "lrrlab"))
+		inPython := "-"
+		if err == nil && *python != "" && j.inPython != "" {
+			inPython, err = timePython(j.inPython)
+		}
 		if err != nil {
 			return fmt.Errorf("%s on %s: %w", j.feature, j.input, err)
 		}
-		fmt.Printf("%-26s %-22s %9.1f %9.1f %11.1f %7.2f %11.2f\n", j.feature, j.input, ms[0], ms[1], ms[2], ms[1]/ms[0], ms[2]/ms[0])
+		fmt.Printf("%-26s %-22s %9.1f %9.1f %11.1f %10s %7.2f %11.2f\n", j.feature, j.input, ms[0], ms[1], ms[2], inPython, ms[1]/ms[0], ms[2]/ms[0])
 	}
 	return nil
 }
@@ -91,6 +103,16 @@ func (j job) time(program string) (ms [3]float64, err error) {
 		}
 	}
 	return ms, err
+}
+
+// timePython returns the lesser of two times in milliseconds, without Python's start and imports.
+func timePython(expression string) (string, error) {
+	script := "import lrrlab, numpy, timeit; print(f'{1000 * min(timeit.repeat(job, number=1, repeat=2)):.1f}', end='')"
+	output, err := exec.Command(*python, "-W", "ignore", "-c", "job = lambda: "+expression+"\n"+script).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s", err, output)
+	}
+	return string(output), nil
 }
 
 func run(request pipeline.Request) func(context.Context) error {
