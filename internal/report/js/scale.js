@@ -13,7 +13,7 @@ export function roundWithin(low, high, near = low / 2 + high / 2, fewest = 1) {
   return low;
 }
 
-/** An axis for scores, logarithmic if most would otherwise lie in its first twentieth. */
+/** An axis for scores, logarithmic if most of them, or the threshold, would otherwise lie in its first twentieth. */
 export class Scale {
   /**
    * @param {number[]} scores ascending
@@ -21,7 +21,7 @@ export class Scale {
    */
   constructor(scores, threshold) {
     const [least, median, most] = [0, 0.5, 1].map((share) => scores[Math.floor(share * (scores.length - 1))]);
-    this.isLog = least >= 0 && most > 20 * median;
+    this.isLog = least >= 0 && most > 20 * (threshold > 0 ? Math.min(median, threshold) : median);
     const floor = Math.max(scores.find((score) => score > 0) ?? 0, Math.min(most / 1e6, Math.max(threshold / 100, most / 1e12)));
     const [low, high] = [this.warp(this.isLog ? floor : least), this.warp(most)];
     const size = Math.abs(high) || 1;
