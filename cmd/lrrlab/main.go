@@ -42,7 +42,7 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "lrrlab",
-		Short:         "Low-rank image analysis: a folder of pictures in, groups and outliers out",
+		Short:         "Low-rank image analysis: a folder of pictures in, groups, outliers and maps out",
 		Example:       "  lrrlab sample\n  lrrlab run faces sample/faces --out out",
 		Version:       pipeline.Version(),
 		SilenceUsage:  true,
