@@ -11,17 +11,22 @@ import (
 	"github.com/lrrlab/lrrlab/internal/plane"
 )
 
-// Graph weighs every pair of superpixels by the cosine of their columns of
-// profiles, such as an LRR's coefficients. Two that touch have a second, far
-// larger weight, which also falls with the contrast along their border.
+// Graph weighs every pair of superpixels that share a colour by the cosine of their
+// columns of profiles, such as an LRR's coefficients. Two that touch have a second,
+// far larger weight, which also falls with the contrast along their border.
 func (s *Superpixels) Graph(profiles *mat.Dense) (*mat.Dense, error) {
 	if _, n := profiles.Dims(); n != s.Len() || !linalg.IsFinite(profiles) {
 		return nil, fmt.Errorf("the profiles must be %d columns of finite numbers, one for each superpixel", s.Len())
 	}
 	profiles = unit(profiles)
 	cosines := linalg.Product(profiles.T(), profiles)
+	colors := s.Colors()
+	overlaps := linalg.Product(colors.T(), colors)
 	weights := mat.NewDense(s.Len(), s.Len(), nil)
 	weights.Apply(func(i, j int, cosine float64) float64 {
+		if overlaps.At(i, j) < rules.overlap {
+			return 0
+		}
 		return rules.far * s.areas[i] * s.areas[j] * math.Pow(max(cosine, 0), 4)
 	}, cosines)
 

@@ -23,10 +23,13 @@ var rules = struct {
 	open, difference, contour, step float64
 	// far is the weight of two like superpixels anywhere, for each unit of the product of their areas.
 	far float64
+	// overlap is the least cosine of their colours. Without it, a description in
+	// which all flat parts are alike joins objects to their ground.
+	overlap float64
 	// Heat diffuses for this time, and regions merge up to this cost.
 	time, cost float64
 }{
 	pixels: 40_000, superpixels: 250, leastRange: 0.25, clipped: 0.001, chroma: 2.5, compactness: 35,
 	words: 32, colorBlur: 2.5, textureBlur: 0.15, contourWidth: 0.02,
-	open: 13.6, difference: 4.3, contour: 2.6, step: 0.6, far: 600, time: 0.03, cost: 0.012,
+	open: 13.6, difference: 4.3, contour: 2.6, step: 0.6, far: 600, overlap: 0.01, time: 0.03, cost: 0.012,
 }

@@ -84,6 +84,36 @@ func TestADiscIsCutFromItsGround(t *testing.T) {
 	}
 }
 
+func TestAViewThatSeesNoDifferenceKeepsDotsOfAnotherColour(t *testing.T) {
+	img := features.NewImage(400, 300, 1)
+	for i := range img.Planes[0] {
+		if math.Hypot(float64(i%100-50), float64(i/400%100-50)) < 30 {
+			img.Planes[0][i] = 1
+		}
+	}
+	s := New(img)
+	alike := mat.NewDense(1, s.Len(), slices.Repeat([]float64{1}, s.Len()))
+	weights, err := s.Graph(coefficients(t, s.Colors(), s.Textures(), alike))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if regions, err := s.Cut(weights, 0); err != nil || regions.Count != 13 {
+		t.Errorf("12 dots and their ground make %d regions: %v", regions.Count, err)
+	}
+}
+
+func TestAThinStripIsCutAtItsBorders(t *testing.T) {
+	for _, size := range []image.Point{{3000, 1}, {3000, 2}, {2, 3000}, {30_000, 2}} {
+		img := features.NewImage(size.X, size.Y, 1)
+		for i := range img.Planes[0] {
+			img.Planes[0][i] = float32(3 * max(i%size.X, i/size.X) / max(size.X, size.Y))
+		}
+		if regions := cutPicture(t, img, 0); regions.Count != 3 {
+			t.Errorf("three greys of %v make %d regions", size, regions.Count)
+		}
+	}
+}
+
 func noise(width, height int, deviation float64) *features.Image {
 	random, img := rand.New(rand.NewPCG(3, 4)), features.NewImage(width, height, 3)
 	for _, pix := range img.Planes {

@@ -108,7 +108,8 @@ func (c *claims) Pop() any           { *c = (*c)[:len(*c)-1]; return nil }
 func (s *Superpixels) grow(across, down int) {
 	pixels, n := s.width*s.height, across*down
 	s.owner, s.areas = slices.Repeat([]int{-1}, pixels), make([]float64, n)
-	perPixel := float32(rules.compactness * math.Sqrt(float64(n)/float64(pixels)))
+	spacing := max(float64(s.width)/float64(across), float64(s.height)/float64(down))
+	perPixel := float32(rules.compactness / spacing)
 	point := func(x, y int) [5]float32 {
 		i := y*s.width + x
 		return [5]float32{s.lab[0][i], s.lab[1][i], s.lab[2][i], perPixel * float32(x), perPixel * float32(y)}
