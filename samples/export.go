@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 	"github.com/lrrlab/lrrlab/result"
 )
@@ -25,11 +26,15 @@ type Output interface {
 }
 
 // Export copies or links each entry of a set into its folder below parent, and
-// lists the new files. A page of a file or a frame of a video becomes a 16-bit PNG.
+// lists the new files. Folders whose names would clash are numbered. A page of a
+// file or a frame of a video becomes a 16-bit PNG.
 func Export(ctx context.Context, set *features.Set, folders []string, out Output, parent string, link bool) (*result.Table, error) {
-	paths := make([]string, len(folders))
+	paths, pathOf, taken := make([]string, len(folders)), map[string]string{}, takenNames{}
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
+		pathOf[folder] = path.Join(parent, taken.take(fileName(folder), ""))
+	}
 	for i, folder := range folders {
-		paths[i] = path.Join(parent, fileName(folder))
+		paths[i] = pathOf[folder]
 	}
 	files, names := result.NewTable(Name, "file"), exportNames(set.Entries, paths)
 	for i, name := range names {
@@ -84,13 +89,11 @@ func copyPicture(ctx context.Context, set *features.Set, i int, out Output, name
 // exportNames keeps the pictures' own file names if all differ, and otherwise
 // works their folders into them. Any clash that is left gets a number.
 func exportNames(entries []features.Entry, folders []string) []string {
-	// These are one name on macOS or Windows.
-	key := func(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 	bases := map[string]bool{}
 	for _, entry := range entries {
-		bases[key(path.Base(entry.Name))] = true
+		bases[folded(path.Base(entry.Name))] = true
 	}
-	names, uses := make([]string, len(entries)), map[string]int{}
+	names, taken := make([]string, len(entries)), takenNames{}
 	for i, entry := range entries {
 		stem, extension := entry.Name, ".png"
 		if len(bases) == len(entries) {
@@ -99,15 +102,26 @@ func exportNames(entries []features.Entry, folders []string) []string {
 		if entry.Page == 0 {
 			extension = filepath.Ext(entry.Path)
 		}
-		stem = path.Join(folders[i], fileName(strings.TrimSuffix(stem, extension)))
-		names[i] = stem + extension
-		for first := key(names[i]); uses[key(names[i])] > 0; {
-			uses[first]++
-			names[i] = fmt.Sprint(stem, "-", uses[first], extension)
-		}
-		uses[key(names[i])] = 1
+		names[i] = taken.take(path.Join(folders[i], fileName(strings.TrimSuffix(stem, extension))), extension)
 	}
 	return names
+}
+
+// folded is equal for names that are one file on macOS or Windows.
+func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// takenNames counts the uses of each folded name.
+type takenNames map[string]int
+
+// take returns stem+extension, with a number if that name is taken.
+func (t takenNames) take(stem, extension string) string {
+	name := stem + extension
+	for first := folded(name); t[folded(name)] > 0; {
+		t[first]++
+		name = fmt.Sprint(stem, "-", t[first], extension)
+	}
+	t[folded(name)] = 1
+	return name
 }
 
 // fileName makes any text one visible name that every system allows.
@@ -118,7 +132,7 @@ func fileName(text string) string {
 			return '_'
 		}
 		return r
-	}, text)
+	}, disk.Escape(text))
 	name = strings.ToValidUTF8(name[max(0, len(name)-longest):], "")
 	if strings.HasPrefix(name, ".") || !filepath.IsLocal(name) {
 		name = "_" + name

@@ -76,6 +76,15 @@ func TestExport(t *testing.T) {
 	}
 }
 
+func TestExportKeepsFoldersApart(t *testing.T) {
+	_, out := exportFrom(t, `lab.export(set, {"a?", "A:", "caf\232", "caf\233"})`)
+	for _, folder := range []string{"A_", "a_-2", "caf%E8", "caf%E9"} {
+		if files, err := os.ReadDir(filepath.Join(out, "export", folder)); len(files) != 1 {
+			t.Errorf("%s holds %d files: %v", folder, len(files), err)
+		}
+	}
+}
+
 func TestWritingOverALinkSparesTheInput(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege")
