@@ -44,6 +44,7 @@ func ReadExamples(file, labelColumn string, purpose Purpose) (Examples, error) {
 		case verdict != "good" && verdict != "bad" && verdict != "":
 			return examples, param.Usagef("%s gives %s the verdict %q: write good or bad, or leave it empty", file, entry.Path, verdict)
 		case purpose == Good && verdict == "good", purpose == Known && verdict != "bad" && entry.Label != "":
+			entry.Label = disk.Unescape(entry.Label)
 			examples.Entries = append(examples.Entries, entry)
 		}
 	}

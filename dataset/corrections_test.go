@@ -17,6 +17,7 @@ func TestCorrectionsServeEachPurpose(t *testing.T) {
 	}{
 		{pictures, Good, "{[{/in/a.png =Ann} {/in/b }] }"},
 		{pictures, Known, "{[{/in/a.png =Ann} {/in/d Bo}] }"},
+		{"path,label,verdict,checked\n/in/a.png,caf%E9,good,no\n", Known, "a.png caf\xe9}"},
 		{"sample,label,verdict,checked,matrix\n7,,good,no,list.csv\n8,,bad,yes,list.csv\n", Good, "{[{7 }] list.csv}"},
 		{"path,label,verdict,checked\n/in/a.png,,good,no\n", Known, "has a label"},
 		{"path,label,verdict,checked\n/in/a.png,,fine,no\n", Good, `the verdict "fine"`},

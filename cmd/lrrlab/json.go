@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 
+	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/result"
 )
@@ -47,7 +48,7 @@ func jsonValue(cell result.Cell) any {
 	case cell.Kind() == result.EmptyKind:
 		return nil
 	case cell.Kind() == result.TextKind:
-		return cell.String()
+		return disk.Escape(cell.String())
 	case cell.Kind() == result.BoolKind:
 		return number != 0
 	case math.IsInf(number, 0): // JSON has no infinity, but this reads as one

@@ -19,7 +19,7 @@ import (
 
 // Classifier holds the known samples and their weights.
 type Classifier struct {
-	Names []string `json:"names"`
+	Names Names `json:"names"`
 	// NameOf has each known sample's index in Names.
 	NameOf []int `json:"name_of"`
 	Kernel

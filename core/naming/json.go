@@ -6,8 +6,30 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/internal/linalg"
 )
+
+// Names are stored in JSON with the bytes that are not UTF-8 escaped.
+type Names []string
+
+// MarshalJSON implements [json.Marshaler].
+func (n Names) MarshalJSON() ([]byte, error) {
+	escaped := make([]string, len(n))
+	for i, name := range n {
+		escaped[i] = disk.Escape(name)
+	}
+	return json.Marshal(escaped)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (n *Names) UnmarshalJSON(text []byte) error {
+	err := json.Unmarshal(text, (*[]string)(n))
+	for i, name := range *n {
+		(*n)[i] = disk.Unescape(name)
+	}
+	return err
+}
 
 // Matrix is stored in JSON with every bit, as gonum's binary form in base64.
 type Matrix struct{ *mat.Dense }

@@ -94,6 +94,14 @@ func TestLeavingOutEqualsFittingAgain(t *testing.T) {
 	}
 }
 
+func TestLatin1NamesSurviveJSON(t *testing.T) {
+	var read Names
+	names := Names{"caf\xe8", "caf\xe9", "café", "50%"}
+	if text, err := json.Marshal(names); err != nil || json.Unmarshal(text, &read) != nil || !slices.Equal(read, names) {
+		t.Errorf("%q became %q: %v", names, read, err)
+	}
+}
+
 func TestVerdictsIgnoreUnitsAndSurviveJSON(t *testing.T) {
 	x, labels := blobs(3, 6, 1)
 	fresh, wanted := blobs(3, 100, 2)
