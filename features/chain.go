@@ -216,7 +216,7 @@ func (t *transformer) apply(ctx context.Context, s step[Transform], x *mat.Dense
 	learned := t.learned[t.used]
 	t.used++
 	if learned.Inputs != features {
-		return nil, fmt.Errorf("these samples have %d features, but the chain was made for %d", features, learned.Inputs)
+		return nil, fmt.Errorf("these samples have %d features, but those that it was learned from have %d: give it the same kind of data", features, learned.Inputs)
 	}
 	if x, err = s.entry.Apply(ctx, x, s.Options, learned.Arrays); err != nil {
 		return nil, err

@@ -107,7 +107,8 @@ function input.read_examples(p, flag, more)
   if is_matrix ~= (options.embeddings ~= nil or lab.dataset.is_matrix(p.input)) then
     lab.refuse(("--%s must be %s"):format(flag,
       options.embeddings and ("a file of the %s pictures' embeddings"):format(flag)
-      or is_matrix and "pictures, as the input is" or "a matrix, as the input is"))
+      or is_matrix and ("pictures, as the input is, but %s is a matrix or a table of numbers"):format(p[flag])
+      or "a matrix, as the input is"))
   end
   own.features = chain
   if not is_matrix then

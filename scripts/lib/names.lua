@@ -90,15 +90,25 @@ local function describe_strangers(study, known, p, result)
   say(result, text, detail, sound and "clear" or "doubtful")
 end
 
---- Scores the names against the input's labels. A label that is no known name marks a true stranger.
+--- Calls each sample "member" if its label is a known name, and else "stranger". It is "" without a label,
+--- or if most samples of its label are known ones, as when the known folder lies inside the input.
+---@param study Study
+---@return string[]
+local function true_kinds(study, p)
+  local is_name, majority, kinds, labels = {}, {}, {}, study.data.labels or {}
+  for _, name in ipairs(study.model.names) do is_name[name] = name ~= p.outlier_label end
+  for i, label in ipairs(labels) do majority[label] = (majority[label] or 0) + (study.scores[i] == 0 and 1 or -1) end
+  for i, label in ipairs(labels) do
+    kinds[i] = is_name[label] and "member" or (label == "" or majority[label] > 0) and "" or "stranger"
+  end
+  return kinds
+end
+
+--- Scores the names and the flags against the input's labels.
 ---@param study Study
 ---@return table? roc
 local function evaluate(study, p, result)
-  local is_name, kinds, predicted, metrics = {}, {}, study.data:column("predicted") or {}, result.metrics
-  for _, name in ipairs(study.model.names) do is_name[name] = name ~= p.outlier_label end
-  for i, label in ipairs(study.data.labels or {}) do
-    kinds[i] = label == "" and "" or is_name[label] and "member" or "stranger"
-  end
+  local kinds, predicted, metrics = true_kinds(study, p), study.data:column("predicted") or {}, result.metrics
   local function members(test) return count(kinds, function(kind, i) return kind == "member" and test(i) end) end
   local total, labels = members(function() return true end), study.data.labels
   if total == 0 then
@@ -138,6 +148,17 @@ local function samples_section(study, known, p)
   })
 end
 
+--- Exports the pictures into a folder for each name, and the strangers into one that is no name.
+---@param study Study
+---@param link boolean
+---@return string
+local function export(study, link)
+  local folders, predicted, strangers = {}, study.data:column("predicted"), "strangers"
+  while count(study.model.names, function(name) return name == strangers end) > 0 do strangers = "_" .. strangers end
+  for i, flagged in ipairs(study.flagged) do folders[i] = flagged and strangers or predicted[i] end
+  return report.export(study.data, folders, link)
+end
+
 --- Makes a recipe's result of the rows that a model with names gave.
 ---@param learned Model
 ---@param rows Table
@@ -161,11 +182,7 @@ function names.summarize(learned, rows, p, known)
   end
   local roc = evaluate(study, p, result)
   result.sections = { samples_section(study, known, p), roc and lab.report.figure("Labels", report.roc_figure(roc)) }
-  if p.export or p.link then
-    local folders, predicted = {}, study.data:column("predicted")
-    for i, flagged in ipairs(study.flagged) do folders[i] = flagged and "strangers" or predicted[i] end
-    table.insert(result.summary, report.export(study.data, folders, p.link))
-  end
+  if p.export or p.link then table.insert(result.summary, export(study, p.link)) end
   return result
 end
 
