@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -84,22 +85,30 @@ def _numbers(data: Any) -> NDArray[Any]:
     return array.astype(float) if array.dtype in (object, np.longdouble) else array
 
 
+def _pixels(picture: Any) -> NDArray[Any]:
+    # The array of a Pillow image in these modes holds neither grey levels nor RGB.
+    coded = getattr(picture, "mode", None) in ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")
+    return _numbers(picture.convert("RGB") if coded else picture)
+
+
 def _labels(labels: Any) -> NDArray[Any]:
     array = np.asarray(labels)
     if array.dtype.kind in "iuf":
         return array
     missing = ("None", "nan", "<NA>")
-    return np.array(["" if str(label) in missing else str(label) for label in array.flat])
+    items = np.asarray(labels, dtype=object).flat
+    return np.array(["" if not isinstance(label, str) and str(label) in missing else str(label) for label in items])
 
 
 def _write_list(file: Path, pictures: Iterable[Any], labels: Any) -> None:
     paths = []
     for number, picture in enumerate(pictures, 1):
         if _is_path(picture):
-            paths.append(os.path.abspath(picture))
+            # The program reads %E9 as a byte that is not UTF-8.
+            paths.append(re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) % 256:X}", os.path.abspath(picture)))
         else:
             paths.append(f"{file.stem}-{number}.tif")
-            _write_tiff(file.parent / paths[-1], _numbers(picture))
+            _write_tiff(file.parent / paths[-1], _pixels(picture))
     columns = [["path", *paths]]
     if labels is not None:
         if len(labels) != len(paths):

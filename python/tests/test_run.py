@@ -83,6 +83,33 @@ def test_pictures_arrive_as_they_are(kind, top, shape):
     np.testing.assert_allclose(columns.T, planes.reshape(4, -1) / top, atol=1e-6)
 
 
+def test_a_picture_with_a_palette_arrives_as_its_colours():
+    class Indexed:  # as a Pillow image
+        mode = "P"
+
+        def __array__(self, dtype=None, copy=None):
+            return np.zeros((5, 5), "u1")
+
+        def convert(self, mode):
+            return np.full((5, 5, len(mode)), 255, "u1")
+
+    Path("echo.lua").write_text(ECHO)
+    np.testing.assert_allclose(np.load(lrrlab.run("echo.lua", [Indexed()]).folder / "X.npy"), 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_list_takes_a_latin1_file_name(sample):
+    path = Path(os.fsdecode(b"caf\xe9.png"))
+    path.write_bytes((sample / "faces/person1/01.png").read_bytes())
+    table = lrrlab.run("segment", [path], k=2).table
+    assert table["sample"][0].endswith("caf%E9.png") and table["regions"][0] == 2
+
+
+def test_the_text_none_is_a_label_and_the_value_is_not():
+    table = lrrlab.run("recognize", np.eye(4), known=np.eye(4), known_labels=["None", "mild", None, np.nan]).table
+    assert table["predicted"][0] == "None" and set(table["predicted"]) == {"None", "mild"}
+
+
 def test_pictures_take_labels_and_embeddings_in_order(sample, subspaces):
     X, y = subspaces
     paths = sorted(sample.glob("faces/person*/*.png"), reverse=True)
