@@ -87,6 +87,11 @@ local function describe_strangers(study, known, p, result)
     local caught = count(strangers, function(score) return score > study.cut end) / #strangers
     detail, sound = ("%s, and about %.0f%% of strangers"):format(detail, 100 * caught), sound and caught >= 0.7
   end
+  -- Many scores near the threshold suggest that the new samples vary more than the known ones.
+  local borderline, is_break = lab.auto.borderline(study.scores, study.cut)
+  if flagged > rate * #study.data and not is_break then
+    detail, sound = ("%s; %d score within a tenth of the threshold, so check them"):format(detail, borderline), false
+  end
   say(result, text, detail, sound and "clear" or "doubtful")
 end
 
