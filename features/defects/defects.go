@@ -32,6 +32,8 @@ var settings = struct {
 	// A picture's score is the mean of its map's worstPatches.
 	worstPatches int
 	folds        int
+	// Pictures closer than nearCopy times the median distance of two share a fold.
+	nearCopy float64
 	// Patches on opposite sides of a picture differ by positionWeight deviations of
 	// the features, times the root of Detector.Position.
 	positionWeight float64
@@ -42,7 +44,7 @@ var settings = struct {
 }{
 	fewestPictures: 5, firstPictures: 32, mostPictures: 250, mostValues: 1 << 27,
 	mostDimensions: 128, keyDimensions: 64, candidates: 4,
-	patchesPerDimension: 2.5, mostSubspaces: 400, ridge: 1e-3, worstPatches: 8, folds: 5,
+	patchesPerDimension: 2.5, mostSubspaces: 400, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
 	positionWeight: 8,
 	trusted:        0.7, common: 0.3, coarseSubspaces: 32,
 }

@@ -101,6 +101,20 @@ func TestOneSubspaceGivesMahalanobisDistances(t *testing.T) {
 	}
 }
 
+func TestCopiesDoNotLowerTheThreshold(t *testing.T) {
+	picture := func(i int) *features.Image { return anywhere(work.Rand(0, "test", i)) }
+	learned, flagged := learn(t, 60, true, func(i int) *features.Image { return picture(i / 5) }), 0
+	for i := range 40 {
+		if learned.flags(t, 0.05, picture(100+i)) {
+			flagged++
+		}
+	}
+	// Twelve distinct pictures hold a rate of 1/13.
+	if flagged > 10 {
+		t.Errorf("%d of 40 new good pictures are flagged", flagged)
+	}
+}
+
 func TestPositionCountsOnlyWherePicturesAreInLine(t *testing.T) {
 	random := work.Rand(0, "test", 0)
 	fixed := learn(t, 40, true, func(int) *features.Image { return squares(random, image.Pt(8, 8)) })

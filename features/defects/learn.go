@@ -44,6 +44,7 @@ type learner struct {
 	catalog  features.Catalog
 	entries  []*features.Entry
 	pictures []matrix
+	folds    []int
 }
 
 // Learn fits a detector to a set of pictures.
@@ -153,7 +154,7 @@ func (l *learner) chooseGrid(images []*features.Image) {
 func (l *learner) fit(ctx context.Context) ([][]float64, error) {
 	trusted := slices.Repeat([]bool{true}, len(l.pictures))
 	core.ReportProgress(ctx, "learning", 0)
-	l.Position = placeShare(l.pictures)
+	l.Position, l.folds = placeShare(l.pictures), foldsOf(l.pictures)
 	if !l.Good {
 		if err := l.screen(ctx, trusted); err != nil {
 			return nil, err
@@ -220,8 +221,10 @@ func (l *learner) holdOut(ctx context.Context, p *partition, trusted []bool, sha
 	distances := make([][]float64, len(l.pictures))
 	for fold := range settings.folds {
 		chosen, held := slices.Clone(trusted), []int{}
-		for i := fold; i < len(chosen); i += settings.folds {
-			chosen[i], held = false, append(held, i)
+		for i, own := range l.folds {
+			if own == fold {
+				chosen[i], held = false, append(held, i)
+			}
 		}
 		m, err := p.fit(ctx, chosen, share)
 		if err != nil {
