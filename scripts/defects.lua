@@ -2,6 +2,7 @@
 local lab = require("lrrlab")
 local defects = require("lib.defects")
 local model = require("lib.model")
+local pictures = require("lib.pictures")
 
 --- Warns if the threshold rests on a good picture that is far from the others.
 ---@param scores number[]
@@ -65,8 +66,7 @@ false alarms. Without it, most of the input must be good.]],
     { name = "outlier-label", help = "the label of the pictures with known defects, to score the result" },
     { name = "labels", help = "a column or file of labels, or none; they only score the result" },
     { name = "save-model", default = false, help = "write model.json, for lrrlab apply" },
-    { name = "channel", type = "integer", min = 1, help = "read only this channel of every picture" },
-    { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
+    pictures.params,
   },
 
   -- A patch's value in the map is its squared distance from the nearest subspace,

@@ -2,6 +2,7 @@
 local lab = require("lrrlab")
 local findings = require("lib.findings")
 local model = require("lib.model")
+local pictures = require("lib.pictures")
 local report = require("lib.report")
 
 local defects = {}
@@ -9,22 +10,13 @@ local defects = {}
 defects.truth_param = { name = "truth", help = "masks of the defects to judge the maps by; a good picture needs none" }
 
 local COLUMNS = lab.samples.columns({ "p_value", "x", "y", "map" })
-local listed = {}
 
---- Lists p.input. Each call gives the same set, which keeps previews for the report.
+--- Is pictures.list for a model's channel.
 ---@param p table
 ---@param channel integer? 0 or nil for all
----@return Set
+---@return Set set, string[] names
 function defects.pictures(p, channel)
-  channel = channel ~= 0 and channel or nil
-  listed[p] = listed[p] or lab.images.load(p.input, { labels = p.labels, channel = channel, strict = p.strict })
-  return listed[p]
-end
-
-local function names_of(set)
-  local names = {}
-  for i, entry in ipairs(set.entries) do names[i] = entry.name end
-  return names
+  return pictures.list(p, { labels = p.labels, channel = channel ~= 0 and channel or nil, strict = p.strict })
 end
 
 --- Refuses a matrix, and a truth that matches nothing, before any work is done.
@@ -32,8 +24,8 @@ end
 ---@param channel integer?
 function defects.check(p, channel)
   if lab.dataset.is_matrix(p.input) then lab.refuse("defects are found in pictures, not in a matrix") end
-  local set = defects.pictures(p, channel)
-  if p.truth then lab.maps.truth(p.truth, names_of(set)) end
+  local _, names = defects.pictures(p, channel)
+  if p.truth then lab.maps.truth(p.truth, names) end
 end
 
 --- Returns the rate of false alarms that is asked for, if any.
@@ -46,28 +38,18 @@ function defects.rate(p) return p.false_alarms or rawget(p, "good") and not p.th
 ---@param p table
 ---@return Table
 function defects.map(learned, p)
-  local set, jobs, cut = defects.pictures(p, learned.channel), {}, learned.threshold
-  local entries, stems = set.entries, lab.maps.stems(names_of(set))
-  for k, i in ipairs(lab.shard(#entries)) do
-    jobs[k] = { row = i, name = entries[i].name, label = entries[i].label, stem = stems[i] }
-  end
-  return lab.table(COLUMNS, lab.parallel(jobs, function(job)
-    local row = { sample = job.name, label = job.label }
-    local found, cause = learned:map(set, job.row)
-    if not found then
-      if p.strict then error(job.name .. ": " .. cause, 0) end
-      row.note = cause
-      return row
-    end
+  local set, cut = defects.pictures(p, learned.channel), learned.threshold
+  return lab.table(COLUMNS, pictures.each(p, "mapping defects", function(picture, row)
+    local found, cause = learned:map(set, picture.place)
+    if not found then return cause end
     local flagged = found.score > cut
     local map = lab.maps.render(found.M, found.image, { white = 2 * math.max(cut, 1) })
     row.score, row.outlier, row.p_value = found.score, flagged, found.p_value
-    row.map, row.x, row.y = "maps/" .. job.stem .. ".png", map:peak()
+    row.map, row.x, row.y = "maps/" .. picture.stem .. ".png", map:peak()
     map:write(row.map)
-    map:write_mask("masks/" .. job.stem .. ".png", { above = flagged and math.max(cut, 0) or found.M:max() })
-    map:write_overlay("overlays/" .. job.stem .. ".jpg")
-    return row
-  end, { task = "mapping defects" }))
+    map:write_mask("masks/" .. picture.stem .. ".png", { above = flagged and math.max(cut, 0) or found.M:max() })
+    map:write_overlay("overlays/" .. picture.stem .. ".jpg")
+  end))
 end
 
 --- Is defects.map for the recipe apply.
@@ -111,18 +93,15 @@ end
 ---@param p table
 ---@return table
 function defects.summarize(learned, results, p)
-  local set, facts, cut = defects.pictures(p, learned.channel), learned.defects, learned.threshold
+  local set, names = defects.pictures(p, learned.channel)
+  local facts, cut = learned.defects, learned.threshold
   local rows, mapped, flagged = results:rows(), { sample = {}, label = {}, map = {}, score = {}, outlier = {} }, 0
-  for _, row in ipairs(rows) do
-    if row.map then
-      row.label, row.outlier = tostring(row.label or ""), row.score > cut
-      for name, column in pairs(mapped) do column[#column + 1] = row[name] end
-      flagged = flagged + (row.outlier and 1 or 0)
-    else
-      lab.warn(("skipped %s: %s"):format(row.sample, row.note))
-    end
+  for _, row in ipairs(pictures.done(rows, "map")) do
+    row.label, row.outlier = tostring(row.label or ""), row.score > cut
+    for name, column in pairs(mapped) do column[#column + 1] = row[name] end
+    flagged = flagged + (row.outlier and 1 or 0)
   end
-  if #mapped.map == 0 then error(("no picture can be read; %s: %s"):format(rows[1].sample, rows[1].note), 0) end
+  pictures.warn(rows, "map")
 
   local found = ("%d of %s flagged"):format(flagged, report.plural(#mapped.map, "picture"))
   local position = ("explains %.0f%% of the variance"):format(100 * facts.position)
@@ -149,7 +128,7 @@ function defects.summarize(learned, results, p)
   if p.outlier_label then
     findings.evaluate({ data = { labels = mapped.label }, scores = mapped.score, flagged = mapped.outlier }, p, result)
   end
-  if p.truth then judge(result, mapped, lab.maps.truth(p.truth, names_of(set))) end
+  if p.truth then judge(result, mapped, lab.maps.truth(p.truth, names)) end
   result.sections = { lab.report.samples("Defects", results, {
     text = "All maps share one scale: yellow is twice the threshold. Click a picture to see it large.",
     pictures = set, threshold = cut, outlier_label = p.outlier_label,

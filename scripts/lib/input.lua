@@ -72,17 +72,6 @@ function input.read(p, more)
   return data:extract(chain, { size = p.size })
 end
 
-local listed = {}
-
---- Lists p.input for a recipe that writes maps. Each call gives the same set, which
---- keeps a preview of every picture that is mapped, for the report.
----@param p { input: string, channel: integer?, strict: boolean }
----@return Set
-function input.pictures(p)
-  listed[p] = listed[p] or lab.images.load(p.input, { channel = p.channel, strict = p.strict })
-  return listed[p]
-end
-
 --- Reads the samples that --good or --known names, with the settings of the input.
 --- Of a corrections.csv, those are the samples that it calls good, or those that it names.
 ---@param p table

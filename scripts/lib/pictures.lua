@@ -1,6 +1,5 @@
 --- The loop of a recipe that writes files for each picture alone.
 local lab = require("lrrlab")
-local input = require("lib.input")
 
 local pictures = {}
 
@@ -9,11 +8,16 @@ pictures.params = {
   { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
 }
 
---- Lists the input's pictures, and their names.
+local listed = {}
+
+--- Lists the input's pictures, and their names. Each call gives the same set, which
+--- keeps a preview of every picture that is mapped, for the report.
 ---@param p table
+---@param options table? those of lab.images.load, for the first call; by default p's
 ---@return Set set, string[] names
-function pictures.list(p)
-  local set, names = input.pictures(p), {}
+function pictures.list(p, options)
+  listed[p] = listed[p] or lab.images.load(p.input, options or { channel = p.channel, strict = p.strict })
+  local set, names = listed[p], {}
   for i, entry in ipairs(set.entries) do names[i] = entry.name end
   return set, names
 end
