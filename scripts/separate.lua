@@ -5,7 +5,7 @@ local pictures = require("lib.pictures")
 local COUNTS = { "true_positives", "false_positives", "false_negatives" }
 local COLUMNS = lab.samples.columns({ "mask", "rank", COUNTS[1], COUNTS[2], COUNTS[3] })
 -- Reading the parts again for the report costs over half as much as making them.
-local MOST_SHOWN = 100
+local MOST_SHOWN = 40
 
 local function run(p)
   if lab.dataset.is_matrix(p.input) then lab.refuse("separate takes pictures or a video, not a matrix") end
