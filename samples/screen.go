@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/core/checks"
 	"github.com/lrrlab/lrrlab/core/threshold"
@@ -85,12 +87,22 @@ func (t Table) Score(fitErrors []float64, refine bool) (*Table, error) {
 		measurable[i] = max(zero, distance)
 	}
 	if areUnit && floats.Max(distances) < 1.01 {
-		s.Limit = threshold.AutoShares(measurable)
+		s.Limit = cutAboveGroups(t.X(), measurable)
 	} else {
 		s.Limit = threshold.Auto(measurable)
 	}
 	s.Threshold, t.Screen = s.Limit, s
 	return t.withScores(s, distances, true), nil
+}
+
+// cutAboveGroups returns the automatic threshold for the unit columns of x. While
+// the samples above it are a group, it is found again among those alone.
+func cutAboveGroups(x *mat.Dense, distances []float64) float64 {
+	cut := threshold.AutoShares(distances)
+	for auto.IsGroup(x, threshold.Above(distances, cut)) {
+		cut = threshold.AutoShares(slices.DeleteFunc(slices.Clone(distances), func(d float64) bool { return d <= cut }))
+	}
+	return cut
 }
 
 func (t *Table) screenOf(inliers bases.Basis, leftOut []float64) *Screen {

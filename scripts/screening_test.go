@@ -139,6 +139,24 @@ func TestAStraySampleChangesNoOtherFlag(t *testing.T) {
 	}
 }
 
+func TestALooseGroupBesideTightOnesIsKept(t *testing.T) {
+	t.Parallel()
+	const groups, each, strays = 3, 60, 6
+	for seed := range uint64(3) {
+		centres, x := linalg.Gaussian(100, groups, seed), linalg.Gaussian(100, groups*each+strays, seed+10)
+		x.Apply(func(i, j int, noise float64) float64 {
+			if j >= groups*each {
+				return noise
+			}
+			return centres.At(i, j/each) + []float64{0.12, 0.12, 0.35}[j/each]*noise
+		}, x)
+		flags := runGrouping(t, "outliers", saveNPY(t, x), param.Values{"samples": "columns"}).column("outlier")
+		if slices.Contains(flags[:groups*each], "true") || slices.Contains(flags[groups*each:], "false") {
+			t.Errorf("seed %d: flags %v", seed, flags)
+		}
+	}
+}
+
 func TestGoodSamplesHoldTheRateOfFalseAlarms(t *testing.T) {
 	t.Parallel()
 	const draws, known, fresh = 20, 99, 300

@@ -144,7 +144,7 @@ func TestOriginals(t *testing.T) {
 		{60, nil, 0},
 		{60, linalg.Span(0, 60), 0},
 		{60, []int{3, 7, 3}, 0.05},
-		{60, slices.Repeat([]int{5}, 40), 0.02},
+		{160, slices.Repeat([]int{5}, 40), 0.02},
 		{60, slices.Repeat([]int{5}, 2000), 0},
 		{5000, linalg.Span(0, 100), 0.02},
 	} {
@@ -159,6 +159,52 @@ func TestTightGroupsAreNotCopies(t *testing.T) {
 	x := withCopies(linalg.Gaussian(40, 4, 1), slices.Repeat(linalg.Span(0, 4), 7), 0.01)
 	if got := must(auto.Originals(t.Context(), x)); !slices.Equal(got, linalg.Span(0, 32)) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestALargeBunchOfNearCopiesIsAGroup(t *testing.T) {
+	near := withCopies(linalg.Gaussian(40, 60, 1), slices.Repeat([]int{5}, 40), 0.02)
+	got := must(auto.Originals(t.Context(), withCopies(near, []int{70}, 0)))
+	if want := append(linalg.Span(0, 100), 70); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+// scattered returns unit columns around one direction for each size, and flags those from the first flagged group on.
+func scattered(sizes []int, firstFlagged int) (*mat.Dense, []bool) {
+	var sources []int
+	var flagged []bool
+	for group, size := range sizes {
+		sources = append(sources, slices.Repeat([]int{group}, size)...)
+		flagged = append(flagged, slices.Repeat([]bool{group >= firstFlagged}, size)...)
+	}
+	x := linalg.SelectColumns(withCopies(linalg.Gaussian(100, len(sizes), 1), sources, 0.3), linalg.Span(len(sizes), len(sizes)+len(sources)))
+	scales := linalg.ColumnNorms(x)
+	for j, length := range scales {
+		scales[j] = 1 / length
+	}
+	return linalg.ScaledColumns(x, scales), flagged
+}
+
+func TestIsGroup(t *testing.T) {
+	strays := func(n int) []int { return slices.Repeat([]int{1}, n) }
+	for _, test := range []struct {
+		name          string
+		kept, flagged []int
+		want          bool
+	}{
+		{"like the other groups", []int{30, 30, 30}, []int{30}, true},
+		{"with strays", []int{30, 30, 30}, append(strays(40), 30), true},
+		{"more than are probed", []int{300, 300}, []int{300}, true},
+		{"small beside the other groups", []int{200, 200}, []int{30}, false},
+		{"under ten", []int{8, 8, 8}, append(strays(4), 8), false},
+		{"mostly strays", []int{20, 20, 20}, append(strays(80), 20), false},
+		{"only strays", []int{30, 30, 30}, strays(60), false},
+		{"none flagged", []int{30}, nil, false},
+	} {
+		if got := auto.IsGroup(scattered(slices.Concat(test.kept, test.flagged), len(test.kept))); got != test.want {
+			t.Errorf("%s: got %v", test.name, got)
+		}
 	}
 }
 

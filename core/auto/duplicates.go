@@ -13,21 +13,31 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// Originals is [Copies], unless merging those would leave under 50 samples and
-// under half of them. The repeats are then themselves the groups, and every
-// sample is its own original.
+// Originals is [Copies], except where the repeats are themselves the groups.
+// If merging would leave under 50 samples and under half of them, every sample
+// is its own original. If a quarter of the samples lie in bunches of over 20 near
+// copies, as a fixed camera's pictures do among others, those bunches are not merged.
 func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
 	first, err := Copies(ctx, x)
-	distinct := 0
-	for i, original := range first {
-		if original == i {
-			distinct++
+	if err != nil {
+		return nil, err
+	}
+	sizes, bunched := map[int]int{}, 0
+	for _, original := range first {
+		sizes[original]++
+	}
+	for _, size := range sizes {
+		if size > smallBunch {
+			bunched += size
 		}
 	}
-	if 1 < distinct && distinct < 50 && 2*distinct < len(first) {
-		return linalg.Span(0, len(first)), err
+	switch distinct := len(sizes); {
+	case 1 < distinct && distinct < 50 && 2*distinct < len(first):
+		return linalg.Span(0, len(first)), nil
+	case 4*bunched >= len(first):
+		return copies(ctx, x, smallBunch)
 	}
-	return first, err
+	return first, nil
 }
 
 // Copies returns, for each column of x, the first column that it repeats, which
@@ -38,6 +48,13 @@ func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
 // less than their other neighbours would explain. Above 2048 samples the search
 // is approximate and takes linear time.
 func Copies(ctx context.Context, x *mat.Dense) ([]int, error) {
+	return copies(ctx, x, largeBunch)
+}
+
+// These bound the number of near copies of one sample.
+const smallBunch, largeBunch = 20, 100
+
+func copies(ctx context.Context, x *mat.Dense, largestBunch int) ([]int, error) {
 	const trees = 3
 	samples := linalg.Transposed(x)
 	n, _ := samples.Dims()
@@ -59,7 +76,7 @@ func Copies(ctx context.Context, x *mat.Dense) ([]int, error) {
 	var mu sync.Mutex
 	first := linalg.Span(0, n)
 	err := work.Each(ctx, len(leaves), func(l int) error {
-		pairs := closePairs(samples, logLengths, leaves[l])
+		pairs := closePairs(samples, logLengths, leaves[l], largestBunch)
 		mu.Lock()
 		defer mu.Unlock()
 		for _, pair := range pairs {
@@ -84,8 +101,8 @@ const (
 
 // reach returns the squared distance within which a sample has only copies,
 // given its squared distances to all others.
-func reach(distances []float64) float64 {
-	const neighbours, largestBunch, apart = 20, 100, 5 * 5
+func reach(distances []float64, largestBunch int) float64 {
+	const neighbours, apart = 20, 5 * 5
 	nearest := make([]float64, 0, largestBunch+1)
 	for _, distance := range distances {
 		if distance > identical && (len(nearest) < largestBunch || distance < nearest[largestBunch-1]) {
@@ -113,7 +130,7 @@ func reach(distances []float64) float64 {
 
 // closePairs pairs each of members with the first, if any, that it reaches and
 // is reached by.
-func closePairs(samples *mat.Dense, logLengths []float64, members []int) [][2]int {
+func closePairs(samples *mat.Dense, logLengths []float64, members []int, largestBunch int) [][2]int {
 	distances, reaches := linalg.Gram(linalg.SelectRows(samples, members)), make([]float64, len(members))
 	var pairs [][2]int
 	for a, sample := range members {
@@ -126,7 +143,7 @@ func closePairs(samples *mat.Dense, logLengths []float64, members []int) [][2]in
 		if !hasClose {
 			continue
 		}
-		reaches[a] = reach(row)
+		reaches[a] = reach(row, largestBunch)
 		for b, distance := range row[:a] {
 			if distance <= reaches[a] && distance <= reaches[b] {
 				pairs = append(pairs, [2]int{sample, members[b]})
