@@ -47,7 +47,7 @@ func derivativeGrid(_ context.Context, img *Image, cells image.Point, p param.Va
 		return nil, err
 	}
 	width := cells.X * derivativeCell
-	img = fitInto(img, width, cells.Y*derivativeCell, p["fit"]).RGB()
+	img = fitInto(img, width, cells.Y*derivativeCell, p["fit"], 0).RGB()
 	gray := make([]float32, len(img.Planes[0]))
 	for c, pix := range img.Planes {
 		for cell := range cells.X * cells.Y {

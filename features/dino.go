@@ -32,6 +32,7 @@ func dino() Extractor {
 		specs[i].Default = ""
 	}
 	specs[0].Help += "; 224 if unset"
+	specs[3].Help += "; pad if unset"
 	return Extractor{
 		Name:    "dino",
 		Summary: "what a pretrained network (DINOv2) sees: objects in any photograph; needs lrrlab fetch dino",
@@ -45,7 +46,7 @@ func dino() Extractor {
 }
 
 // columnDefaults are the defaults of the options that only a column per picture takes.
-var columnDefaults = param.Values{"size": "224", "fit": "stretch", "pool": "class"}
+var columnDefaults = param.Values{"size": "224", "fit": "pad", "pool": "class"}
 
 // dinoFrame returns p with those defaults.
 func dinoFrame(p param.Values) param.Values {
@@ -117,7 +118,7 @@ func (d *dinoNetwork) describe(ctx context.Context, img *Image, patches image.Po
 		return nil, param.Usagef("%d × %d patches are too many: the limit is %d", patches.X, patches.Y, mostPatches)
 	}
 	picture := vit.Picture{Across: patches.X, Down: patches.Y}
-	for _, plane := range fitInto(img, patches.X*d.Patch, patches.Y*d.Patch, p["fit"]).RGB().Planes {
+	for _, plane := range fitInto(img, patches.X*d.Patch, patches.Y*d.Patch, p["fit"], float32(low)).RGB().Planes {
 		scaled := make([]float32, len(plane))
 		for i, v := range plane {
 			scaled[i] = float32(min(max((float64(v)-low)/(high-low), 0), 1))

@@ -64,6 +64,13 @@ func TestDinoGivesTheNetworksTokens(t *testing.T) {
 	near(t, "mean", columnOf(t, dinoChain(folder, ",layer=2,width=35,height=21,pool=mean"), img), mean.RawVector().Data, 1e-5)
 }
 
+func TestDinoPadsAPictureOfAnotherShape(t *testing.T) {
+	chain, wide := dinoChain(testenv.TinyDino(t), ",size=42"), waves(42, 14, 1, 0, 1)
+	square := features.NewImage(42, 42, 1)
+	copy(square.Planes[0][14*42:], wide.Planes[0])
+	near(t, "padded", columnOf(t, chain, wide), columnOf(t, chain, square), 1e-6)
+}
+
 func TestDinoTakesAnyPixelType(t *testing.T) {
 	chain, gray := dinoChain(testenv.TinyDino(t), ",size=42"), waves(60, 50, 1, 0, 1)
 	want := columnOf(t, chain, gray.RGB())

@@ -49,19 +49,19 @@ func frame(img *Image, p param.Values) *Image {
 		img = img.Gray()
 	}
 	width, height := frameSize(p)
-	img = fitInto(img, width, height, p["fit"])
+	img = fitInto(img, width, height, p["fit"], 0)
 	if p.Bool("color") {
 		return img.RGB()
 	}
 	return img
 }
 
-func fitInto(img *Image, width, height int, fit string) *Image {
+func fitInto(img *Image, width, height int, fit string, black float32) *Image {
 	switch fit {
 	case "crop":
 		img = img.Crop(centered(width, height, img.Width, img.Height))
 	case "pad":
-		return pad(img, width, height)
+		return pad(img, width, height, black)
 	}
 	return img.Resize(width, height)
 }
@@ -76,10 +76,13 @@ func centered(width, height, outerWidth, outerHeight int) image.Rectangle {
 func scaled(side int, scale float64) int { return max(1, int(math.Round(float64(side)*scale))) }
 
 // pad fits the whole picture on a black background.
-func pad(img *Image, width, height int) *Image {
+func pad(img *Image, width, height int, black float32) *Image {
 	place := centered(img.Width, img.Height, width, height)
 	padded := NewImage(width, height, len(img.Planes))
 	for c, pix := range img.Resize(place.Dx(), place.Dy()).Planes {
+		for i := range padded.Planes[c] {
+			padded.Planes[c][i] = black
+		}
 		for y := range place.Dy() {
 			copy(padded.Planes[c][(place.Min.Y+y)*width+place.Min.X:], pix[y*place.Dx():][:place.Dx()])
 		}
