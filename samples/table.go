@@ -229,6 +229,9 @@ func (t *Table) Skipped() []Skipped {
 // Summary says in a line what was read.
 func (t *Table) Summary() string {
 	line, notes := fmt.Sprintf("%d samples", t.Len()), slices.Clone(t.notes)
+	if t.Len() == 1 {
+		line = "1 sample"
+	}
 	if t.x != nil {
 		line += fmt.Sprintf(" × %d features", t.x.RawMatrix().Rows)
 	}
