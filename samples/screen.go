@@ -96,13 +96,19 @@ func (t Table) Score(fitErrors []float64, refine bool) (*Table, error) {
 }
 
 // cutAboveGroups returns the automatic threshold for the unit columns of x. While
-// the samples above it are a group, it is found again among those alone.
+// the samples above it hold a group, it is raised to just above that group.
 func cutAboveGroups(x *mat.Dense, distances []float64) float64 {
+	const margin = 1.25
 	cut := threshold.AutoShares(distances)
-	for auto.IsGroup(x, threshold.Above(distances, cut)) {
-		cut = threshold.AutoShares(slices.DeleteFunc(slices.Clone(distances), func(d float64) bool { return d <= cut }))
+	for {
+		members := auto.FlaggedGroup(x, threshold.Above(distances, cut))
+		if members == nil {
+			return cut
+		}
+		decile := linalg.Quantile(linalg.Pick(distances, members), 0.9)
+		tangent := margin * threshold.Tangent(decile)
+		cut = max(decile, tangent/math.Hypot(1, tangent))
 	}
-	return cut
 }
 
 func (t *Table) screenOf(inliers bases.Basis, leftOut []float64) *Screen {

@@ -141,18 +141,21 @@ func TestAStraySampleChangesNoOtherFlag(t *testing.T) {
 
 func TestALooseGroupBesideTightOnesIsKept(t *testing.T) {
 	t.Parallel()
-	const groups, each, strays = 3, 60, 6
-	for seed := range uint64(3) {
-		centres, x := linalg.Gaussian(100, groups, seed), linalg.Gaussian(100, groups*each+strays, seed+10)
+	const groups, each = 3, 60
+	for seed, test := range []struct {
+		strays int
+		loose  float64
+	}{{6, 0.35}, {30, 0.5}, {50, 0.7}} {
+		centres, x := linalg.Gaussian(100, groups, uint64(seed)), linalg.Gaussian(100, groups*each+test.strays, uint64(seed)+10)
 		x.Apply(func(i, j int, noise float64) float64 {
 			if j >= groups*each {
 				return noise
 			}
-			return centres.At(i, j/each) + []float64{0.12, 0.12, 0.35}[j/each]*noise
+			return centres.At(i, j/each) + []float64{0.12, 0.12, test.loose}[j/each]*noise
 		}, x)
 		flags := runGrouping(t, "outliers", saveNPY(t, x), param.Values{"samples": "columns"}).column("outlier")
 		if slices.Contains(flags[:groups*each], "true") || slices.Contains(flags[groups*each:], "false") {
-			t.Errorf("seed %d: flags %v", seed, flags)
+			t.Errorf("%+v: flags %v", test, flags)
 		}
 	}
 }

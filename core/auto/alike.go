@@ -21,10 +21,10 @@ var alikeSettings = struct {
 	probes int
 }{nearer: 0.75, fewest: 10, share: 0.3, size: 0.5, probes: 100}
 
-// IsGroup tells whether the flagged among the unit columns of x are largely a
-// group, which scores high only because it is looser than the others. Outliers
-// are no nearer to one another than to the rest, or are few beside its groups.
-func IsGroup(x *mat.Dense, flagged []bool) bool {
+// FlaggedGroup returns some members of a group among the flagged unit columns of x,
+// or nil. Such a group scores high only because it is looser than the others.
+// Outliers are no nearer to one another than to the rest, or are few beside its groups.
+func FlaggedGroup(x *mat.Dense, flagged []bool) []int {
 	var high, low []int
 	for _, i := range work.Rand(0, "probes", 0).Perm(len(flagged)) {
 		if flagged[i] {
@@ -34,24 +34,28 @@ func IsGroup(x *mat.Dense, flagged []bool) bool {
 		}
 	}
 	if float64(len(high)) < alikeSettings.fewest || len(low) == 0 {
-		return false
+		return nil
 	}
+	var members []int
 	var gaps, around []float64
 	probed := sinesFrom(x, high)
-	for _, sines := range probed {
+	for k, sines := range probed {
 		if gap := floats.Min(linalg.Pick(sines, low)); floats.Min(linalg.Pick(sines, high)) < alikeSettings.nearer*gap {
-			gaps = append(gaps, gap)
+			members, gaps = append(members, high[k]), append(gaps, gap)
 		}
 	}
 	share := float64(len(gaps)) / float64(len(probed))
 	if share < alikeSettings.share {
-		return false
+		return nil
 	}
 	gap := linalg.Median(gaps)
 	for _, sines := range sinesFrom(x, low) {
 		around = append(around, float64(floats.Count(func(sine float64) bool { return sine < gap }, linalg.Pick(sines, low))))
 	}
-	return share*float64(len(high)) >= max(alikeSettings.fewest, alikeSettings.size*linalg.Median(around))
+	if share*float64(len(high)) < max(alikeSettings.fewest, alikeSettings.size*linalg.Median(around)) {
+		return nil
+	}
+	return members
 }
 
 // sinesFrom returns the sines between each of the first members and every

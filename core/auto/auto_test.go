@@ -144,7 +144,7 @@ func TestOriginals(t *testing.T) {
 		{60, nil, 0},
 		{60, linalg.Span(0, 60), 0},
 		{60, []int{3, 7, 3}, 0.05},
-		{160, slices.Repeat([]int{5}, 40), 0.02},
+		{60, slices.Repeat([]int{5}, 40), 0.02},
 		{60, slices.Repeat([]int{5}, 2000), 0},
 		{5000, linalg.Span(0, 100), 0.02},
 	} {
@@ -162,11 +162,29 @@ func TestTightGroupsAreNotCopies(t *testing.T) {
 	}
 }
 
-func TestALargeBunchOfNearCopiesIsAGroup(t *testing.T) {
-	near := withCopies(linalg.Gaussian(40, 60, 1), slices.Repeat([]int{5}, 40), 0.02)
-	got := must(auto.Originals(t.Context(), withCopies(near, []int{70}, 0)))
-	if want := append(linalg.Span(0, 100), 70); !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
+func TestALargeBunchThatVariesIsAGroup(t *testing.T) {
+	for _, test := range []struct {
+		others, bunch int
+		drift         float64
+		merged        bool
+	}{
+		{60, 40, 0.002, false},
+		{60, 80, 0, false},
+		{60, 40, 0, true},
+		{200, 40, 0.002, true},
+		{30, 15, 0.005, true},
+	} {
+		x := withCopies(linalg.Gaussian(100, test.others, 1), slices.Repeat([]int{5}, test.bunch), 0.005)
+		x.Apply(func(i, j int, v float64) float64 {
+			return v + test.drift*float64(max(0, j-test.others))*math.Sin(float64(i))
+		}, x)
+		want := linalg.Span(0, test.others+test.bunch)
+		if test.merged {
+			copy(want[test.others:], slices.Repeat([]int{5}, test.bunch))
+		}
+		if got := must(auto.Originals(t.Context(), x)); !slices.Equal(got, want) {
+			t.Errorf("%+v: the bunch got %v", test, got[test.others:])
+		}
 	}
 }
 
@@ -186,7 +204,7 @@ func scattered(sizes []int, firstFlagged int) (*mat.Dense, []bool) {
 	return linalg.ScaledColumns(x, scales), flagged
 }
 
-func TestIsGroup(t *testing.T) {
+func TestFlaggedGroup(t *testing.T) {
 	strays := func(n int) []int { return slices.Repeat([]int{1}, n) }
 	for _, test := range []struct {
 		name          string
@@ -202,7 +220,7 @@ func TestIsGroup(t *testing.T) {
 		{"only strays", []int{30, 30, 30}, strays(60), false},
 		{"none flagged", []int{30}, nil, false},
 	} {
-		if got := auto.IsGroup(scattered(slices.Concat(test.kept, test.flagged), len(test.kept))); got != test.want {
+		if got := auto.FlaggedGroup(scattered(slices.Concat(test.kept, test.flagged), len(test.kept))); (got != nil) != test.want {
 			t.Errorf("%s: got %v", test.name, got)
 		}
 	}

@@ -13,31 +13,50 @@ import (
 	"github.com/lrrlab/lrrlab/internal/work"
 )
 
-// Originals is [Copies], except where the repeats are themselves the groups.
-// If merging would leave under 50 samples and under half of them, every sample
-// is its own original. If a quarter of the samples lie in bunches of over 20 near
-// copies, as a fixed camera's pictures do among others, those bunches are not merged.
+// Originals is [Copies], except where the repeats are themselves the groups. If
+// merging would leave under 50 samples and under half of them, every sample is its
+// own original. Otherwise a large bunch can be a group, and is then searched alone.
 func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
 	first, err := Copies(ctx, x)
 	if err != nil {
 		return nil, err
 	}
-	sizes, bunched := map[int]int{}, 0
-	for _, original := range first {
-		sizes[original]++
+	bunches := map[int][]int{}
+	for i, original := range first {
+		bunches[original] = append(bunches[original], i)
 	}
-	for _, size := range sizes {
-		if size > smallBunch {
-			bunched += size
+	if distinct := len(bunches); 1 < distinct && distinct < 50 && 2*distinct < len(first) {
+		return linalg.Span(0, len(first)), nil
+	}
+	for _, members := range bunches {
+		if !isTightGroup(x, members) {
+			continue
+		}
+		within, err := Copies(ctx, linalg.SelectColumns(x, members))
+		if err != nil {
+			return nil, err
+		}
+		for k, i := range members {
+			first[i] = members[within[k]]
 		}
 	}
-	switch distinct := len(sizes); {
-	case 1 < distinct && distinct < 50 && 2*distinct < len(first):
-		return linalg.Span(0, len(first)), nil
-	case 4*bunched >= len(first):
-		return copies(ctx, x, smallBunch)
-	}
 	return first, nil
+}
+
+// isTightGroup tells a group, such as a camera's pictures of many parts, from a
+// bunch of copies. Copies that differ only by noise are equally far apart, the
+// more so the more features there are.
+func isTightGroup(x *mat.Dense, members []int) bool {
+	const fewest, chance = 20, 4
+	d, n := x.Dims()
+	if len(members) <= fewest || 4*len(members) < n {
+		return false
+	}
+	samples, distances := linalg.Transposed(linalg.SelectColumns(x, members)), make([]float64, len(members)-1)
+	for k := range distances {
+		distances[k] = floats.Distance(samples.RawRowView(0), samples.RawRowView(k+1), 2)
+	}
+	return 2*len(members) > n || linalg.Quantile(distances, 0.9) > linalg.Quantile(distances, 0.1)*(1+chance/math.Sqrt(float64(d)))
 }
 
 // Copies returns, for each column of x, the first column that it repeats, which
@@ -48,13 +67,6 @@ func Originals(ctx context.Context, x *mat.Dense) ([]int, error) {
 // less than their other neighbours would explain. Above 2048 samples the search
 // is approximate and takes linear time.
 func Copies(ctx context.Context, x *mat.Dense) ([]int, error) {
-	return copies(ctx, x, largeBunch)
-}
-
-// These bound the number of near copies of one sample.
-const smallBunch, largeBunch = 20, 100
-
-func copies(ctx context.Context, x *mat.Dense, largestBunch int) ([]int, error) {
 	const trees = 3
 	samples := linalg.Transposed(x)
 	n, _ := samples.Dims()
@@ -76,7 +88,7 @@ func copies(ctx context.Context, x *mat.Dense, largestBunch int) ([]int, error) 
 	var mu sync.Mutex
 	first := linalg.Span(0, n)
 	err := work.Each(ctx, len(leaves), func(l int) error {
-		pairs := closePairs(samples, logLengths, leaves[l], largestBunch)
+		pairs := closePairs(samples, logLengths, leaves[l])
 		mu.Lock()
 		defer mu.Unlock()
 		for _, pair := range pairs {
@@ -101,8 +113,8 @@ const (
 
 // reach returns the squared distance within which a sample has only copies,
 // given its squared distances to all others.
-func reach(distances []float64, largestBunch int) float64 {
-	const neighbours, apart = 20, 5 * 5
+func reach(distances []float64) float64 {
+	const neighbours, largestBunch, apart = 20, 100, 5 * 5
 	nearest := make([]float64, 0, largestBunch+1)
 	for _, distance := range distances {
 		if distance > identical && (len(nearest) < largestBunch || distance < nearest[largestBunch-1]) {
@@ -130,7 +142,7 @@ func reach(distances []float64, largestBunch int) float64 {
 
 // closePairs pairs each of members with the first, if any, that it reaches and
 // is reached by.
-func closePairs(samples *mat.Dense, logLengths []float64, members []int, largestBunch int) [][2]int {
+func closePairs(samples *mat.Dense, logLengths []float64, members []int) [][2]int {
 	distances, reaches := linalg.Gram(linalg.SelectRows(samples, members)), make([]float64, len(members))
 	var pairs [][2]int
 	for a, sample := range members {
@@ -143,7 +155,7 @@ func closePairs(samples *mat.Dense, logLengths []float64, members []int, largest
 		if !hasClose {
 			continue
 		}
-		reaches[a] = reach(row, largestBunch)
+		reaches[a] = reach(row)
 		for b, distance := range row[:a] {
 			if distance <= reaches[a] && distance <= reaches[b] {
 				pairs = append(pairs, [2]int{sample, members[b]})
