@@ -106,8 +106,8 @@ func cutAboveGroups(x *mat.Dense, distances []float64) float64 {
 			return cut
 		}
 		decile := linalg.Quantile(linalg.Pick(distances, members), 0.9)
-		tangent := margin * threshold.Tangent(decile)
-		cut = max(decile, tangent/math.Hypot(1, tangent))
+		// Tangent is capped, so without max the cut might not rise.
+		cut = max(decile, threshold.Share(margin*threshold.Tangent(decile)))
 	}
 }
 

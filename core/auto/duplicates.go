@@ -52,11 +52,14 @@ func isTightGroup(x *mat.Dense, members []int) bool {
 	if len(members) <= fewest || 4*len(members) < n {
 		return false
 	}
+	if 2*len(members) > n {
+		return true
+	}
 	samples, distances := linalg.Transposed(linalg.SelectColumns(x, members)), make([]float64, len(members)-1)
 	for k := range distances {
 		distances[k] = floats.Distance(samples.RawRowView(0), samples.RawRowView(k+1), 2)
 	}
-	return 2*len(members) > n || linalg.Quantile(distances, 0.9) > linalg.Quantile(distances, 0.1)*(1+chance/math.Sqrt(float64(d)))
+	return linalg.Quantile(distances, 0.9) > linalg.Quantile(distances, 0.1)*(1+chance/math.Sqrt(float64(d)))
 }
 
 // Copies returns, for each column of x, the first column that it repeats, which

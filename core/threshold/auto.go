@@ -75,6 +75,9 @@ func quantile(ascending []float64, share float64) float64 {
 // unexplained part to its explained part, which is at most 100.
 func Tangent(share float64) float64 { return min(1, share) / math.Sqrt(max(1e-4, 1-share*share)) }
 
+// Share is the inverse of [Tangent].
+func Share(tangent float64) float64 { return tangent / math.Hypot(1, tangent) }
+
 // AutoShares is [Auto] for the unexplained shares of samples. Shares crowd below
 // 1, so it cuts their tangents.
 func AutoShares(shares []float64) float64 {
@@ -83,7 +86,7 @@ func AutoShares(shares []float64) float64 {
 		tangents[i] = Tangent(share)
 	}
 	if cut := Auto(tangents); cut < Tangent(1) {
-		return cut / math.Hypot(1, cut)
+		return Share(cut)
 	}
 	return max(1, floats.Max(shares))
 }
