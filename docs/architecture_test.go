@@ -12,8 +12,8 @@ const module = "github.com/lrrlab/lrrlab/"
 // layers lists the top folders as architecture.md draws them: each may import
 // its own and those after it.
 var layers = []string{
-	"docs", "bench", "examples/gomethod", "cmd", "config", "pipeline", "plugins", "examples", "scripts", "internal/gallery", "model",
-	"samples", "dataset/sample", "features", "dataset", "core", "internal/chart", "internal/report", "result", "internal", "param",
+	"docs", "internal/bench", "internal/testenv", "examples/gomethod", "cmd", "config", "pipeline", "plugins", "examples", "scripts", "internal/study",
+	"features", "internal/dataset", "internal/report", "internal/format", "core", "internal/numeric", "internal/system", "param",
 }
 
 func layerOf(t *testing.T, pkg string) int {

@@ -3,8 +3,8 @@ package features
 import (
 	"context"
 
-	"github.com/lrrlab/lrrlab/internal/align"
-	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/features/internal/align"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/lrrlab/lrrlab/internal/plane"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"math"
 
-	"github.com/lrrlab/lrrlab/internal/vit"
+	"github.com/lrrlab/lrrlab/internal/numeric/vit"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lrrlab/lrrlab/internal/cache"
-	"github.com/lrrlab/lrrlab/internal/disk"
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/vit"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/vit"
+	"github.com/lrrlab/lrrlab/internal/system/cache"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 

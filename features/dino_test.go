@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/numeric/vit"
 	"github.com/lrrlab/lrrlab/internal/testenv"
-	"github.com/lrrlab/lrrlab/internal/vit"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/maruel/natural"
 
-	"github.com/lrrlab/lrrlab/dataset"
-	"github.com/lrrlab/lrrlab/internal/sheet"
+	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/format/sheet"
 	"github.com/lrrlab/lrrlab/param"
 )
 

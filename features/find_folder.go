@@ -13,7 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
 )
 
 // walker gathers the files below a folder that may be pictures.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/dataset"
-	"github.com/lrrlab/lrrlab/internal/disk"
+	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 

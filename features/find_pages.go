@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
-	"github.com/lrrlab/lrrlab/internal/picture"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // fileEntry reads a final "#3" as a page, unless the file is really so named.

@@ -33,7 +33,7 @@ func folderOf(t testing.TB, files ...string) string {
 
 func fixture(t testing.TB, name string) string {
 	t.Helper()
-	data, err := os.ReadFile("../internal/picture/testdata/" + name)
+	data, err := os.ReadFile("../internal/format/picture/testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/internal/picture"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // chooseVideos returns the videos to read, and marks the rest as no pictures.

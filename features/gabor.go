@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/lrrlab/lrrlab/internal/plane"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lrrlab/lrrlab/internal/plane"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/disintegration/imaging"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
 	"github.com/lrrlab/lrrlab/param"
 )
 

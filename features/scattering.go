@@ -5,8 +5,8 @@ import (
 	"math"
 	"sync"
 
-	"github.com/lrrlab/lrrlab/internal/plane"
-	"github.com/lrrlab/lrrlab/internal/wavelet"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
+	"github.com/lrrlab/lrrlab/internal/numeric/wavelet"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/dataset"
+	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
-	"github.com/lrrlab/lrrlab/internal/stage"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
+	"github.com/lrrlab/lrrlab/internal/system/stage"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins/bind"
 )

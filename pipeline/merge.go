@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins/bind"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // Shards are all the parts of one job, in order.

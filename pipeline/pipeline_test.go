@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/lrrlab/lrrlab/internal/stage"
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/stage"
 )
 
 func TestEveryValueIsTriedEarly(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/lrrlab/lrrlab/internal/stored"
+	"github.com/lrrlab/lrrlab/internal/system/stored"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins/bind"
 )

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 )
 
 // shardFile holds a shard's rows with their types, which CSV would lose. Its

@@ -12,12 +12,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lrrlab/lrrlab/internal/stage"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/stage"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 	"github.com/lrrlab/lrrlab/plugins/bind"
 	"github.com/lrrlab/lrrlab/plugins/vm"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // Request asks for one run. Only Recipe is required.

@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/lrrlab/lrrlab/core"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins/bind"
 	"github.com/lrrlab/lrrlab/plugins/vm"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // sweep runs the shard's points in turn, each of them on all cores.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/chart"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/report/chart"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 )
 
 // plotSweep writes the plot of a metric as PNG and PDF, and adds it to the report.

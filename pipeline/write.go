@@ -16,14 +16,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
 	"github.com/lrrlab/lrrlab/internal/report"
-	"github.com/lrrlab/lrrlab/internal/stored"
-	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/model"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/study/model"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
+	"github.com/lrrlab/lrrlab/internal/system/stored"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins/bind"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 const (

@@ -20,12 +20,12 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
 	"github.com/lrrlab/lrrlab/core/synth"
-	"github.com/lrrlab/lrrlab/internal/matfile"
+	"github.com/lrrlab/lrrlab/internal/format/matfile"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // labelledFile holds three subspaces and their outliers, with a perfect Z and

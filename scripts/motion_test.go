@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/lrrlab/lrrlab/core/motion"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // filmScene writes the points that seen accepts, in pixels of the given size.

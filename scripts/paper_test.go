@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // reproduce runs a recipe, checks that it wrote the files, and returns its table.

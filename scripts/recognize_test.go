@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
-	"github.com/lrrlab/lrrlab/internal/work"
 	"github.com/lrrlab/lrrlab/param"
 )
 

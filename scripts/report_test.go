@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"github.com/lrrlab/lrrlab/internal/report"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins"
 	"github.com/lrrlab/lrrlab/plugins/bind"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // reported runs a recipe on sample data, and returns its result and folder.

@@ -12,9 +12,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/synth"
-	"github.com/lrrlab/lrrlab/internal/camera"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/testenv"
+	"github.com/lrrlab/lrrlab/internal/testenv/camera"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 )
@@ -23,7 +23,7 @@ import (
 func shoot(t *testing.T, photograph string, seed uint64, good, each int) string {
 	t.Helper()
 	folder := t.TempDir()
-	c, err := camera.New("../dataset/sample/photos/"+photograph+".jpg", seed)
+	c, err := camera.New("../internal/study/sample/photos/"+photograph+".jpg", seed)
 	if err == nil {
 		err = c.Write(filepath.Join(folder, "good"), "", good)
 	}

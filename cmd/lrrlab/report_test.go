@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/internal/testenv/browser"
-	"github.com/lrrlab/lrrlab/internal/work"
 )
 
 // A reader runs commands in a folder, and uses their reports.

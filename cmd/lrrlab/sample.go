@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lrrlab/lrrlab/dataset/sample"
+	"github.com/lrrlab/lrrlab/internal/study/sample"
 )
 
 func sampleCommand() *cobra.Command {

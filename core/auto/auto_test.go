@@ -14,7 +14,7 @@ import (
 	"github.com/lrrlab/lrrlab/core/lrr"
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/core/synth"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 func ExampleOriginals() {

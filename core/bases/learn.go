@@ -12,7 +12,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/core/threshold"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // Check tells why verdicts on n samples cannot be learned from, if they cannot.

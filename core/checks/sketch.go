@@ -3,7 +3,7 @@ package checks
 import (
 	"math"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 )
 
 // SourceSide is the width and height of the grey picture that a sketch is made of.

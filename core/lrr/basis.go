@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/memory"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
 )
 
 // basis is the thin SVD of the dictionary, A = USVᵀ. Every optimum has Z = VW,

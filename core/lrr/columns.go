@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 )
 
 // sweepSums are totals over the samples.

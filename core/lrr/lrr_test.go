@@ -14,9 +14,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
-	"github.com/lrrlab/lrrlab/internal/work"
 )
 
 type solver func(context.Context, *mat.Dense, Settings) (*core.Fit, error)

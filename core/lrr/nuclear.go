@@ -3,8 +3,8 @@ package lrr
 import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/internal/split"
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // nuclearStep is the low-rank step of LRR.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/core/internal/split"
-	"github.com/lrrlab/lrrlab/internal/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 )
 
 // refinedBound returns a lower bound whose error is about the square of the

@@ -1,6 +1,6 @@
 package metrics
 
-import "github.com/lrrlab/lrrlab/internal/linalg"
+import "github.com/lrrlab/lrrlab/internal/numeric/linalg"
 
 // Evaluation compares a run's results with the labels. A sample without a label
 // is not scored. A part that the results or the labels do not allow is nil.

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // body is a Gaussian fitted to the steps of a group of tracks under a conjugate

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // samplesPerBlock is how many samples share each matrix product.

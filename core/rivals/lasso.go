@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 )
 
 // lassoSlack is how far, relatively, a correlation may pass the limit.

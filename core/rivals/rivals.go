@@ -17,9 +17,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/memory"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // run checks the data, and that there is room for so many copies of it, and then

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/internal/split"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // RPCASettings control robust PCA. The zero value is a good start.

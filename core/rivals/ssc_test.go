@@ -11,7 +11,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/synth"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // The values are from scikit-learn's LassoLars, a column at a time.

@@ -18,7 +18,7 @@ import (
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/core/spectral"
 	"github.com/lrrlab/lrrlab/core/synth"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 func must[T any](value T, err error) T {

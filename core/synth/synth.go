@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/internal/memory"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // Settings describe a data set. The first four are required. Magnitude and

@@ -9,7 +9,7 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/core/threshold"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // Recovery compares a fit with the truth.

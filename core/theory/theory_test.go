@@ -13,7 +13,7 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/lrr"
 	"github.com/lrrlab/lrrlab/core/synth"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 func must[T any](value T, err error) T {

@@ -3,7 +3,7 @@ package defects
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // foldsOf deals the pictures into folds. A near copy joins its original's fold, since it

@@ -9,9 +9,9 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/param"
 )
 

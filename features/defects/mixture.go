@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack/gonum"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/plane"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // mixture has a subspace for each centre of a partition.

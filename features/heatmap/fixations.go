@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/sheet"
+	"github.com/lrrlab/lrrlab/internal/format/sheet"
 )
 
 var errNoFixations = errors.New("there are no fixations")

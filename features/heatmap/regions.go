@@ -15,9 +15,9 @@ import (
 
 	"github.com/lrrlab/lrrlab/core/metrics"
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/array"
-	"github.com/lrrlab/lrrlab/internal/matfile"
-	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/internal/format/matfile"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
+	"github.com/lrrlab/lrrlab/internal/numeric/array"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core/threshold"
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // Map is a matrix of values over a picture, rendered in grey at the size of the

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/sheet"
+	"github.com/lrrlab/lrrlab/internal/format/sheet"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/lrr"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // DefaultLambda suits a scene's feature matrices, whose size and scale are fixed.

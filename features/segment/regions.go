@@ -7,7 +7,7 @@ import (
 
 	"github.com/disintegration/imaging"
 
-	"github.com/lrrlab/lrrlab/internal/chart"
+	"github.com/lrrlab/lrrlab/internal/report/chart"
 )
 
 // Regions numbers the pixels of a picture from 1 to Count, at the size of its

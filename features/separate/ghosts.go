@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // ghost is a region where the basis holds an object and one picture shows what is behind it.

@@ -5,10 +5,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/plane"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // lightBlur is the share of a picture's side over which its light is smooth.

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // An atlas packs a page's pictures into a few JPEG sheets. Thousands of files

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/internal/testenv/browser"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 func open(t *testing.T, tab *browser.Tab, page Page) {

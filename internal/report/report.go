@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
 // Page is a result and what made it.

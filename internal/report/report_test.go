@@ -16,9 +16,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
-	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 func render(t testing.TB, page Page) string {

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
 // samplesData is the Data of js/study.js. Maps with whole keys are by row.

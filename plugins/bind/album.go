@@ -8,11 +8,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/chart"
-	"github.com/lrrlab/lrrlab/internal/gallery"
+	"github.com/lrrlab/lrrlab/internal/report/chart"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/study/gallery"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/result"
-	"github.com/lrrlab/lrrlab/samples"
 )
 
 const (

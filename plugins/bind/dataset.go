@@ -11,10 +11,10 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/dataset"
-	"github.com/lrrlab/lrrlab/internal/matfile"
-	"github.com/lrrlab/lrrlab/internal/npy"
-	"github.com/lrrlab/lrrlab/internal/sheet"
+	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/format/matfile"
+	"github.com/lrrlab/lrrlab/internal/format/npy"
+	"github.com/lrrlab/lrrlab/internal/format/sheet"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/features/defects"
 	"github.com/lrrlab/lrrlab/features/heatmap"
-	"github.com/lrrlab/lrrlab/model"
+	"github.com/lrrlab/lrrlab/internal/study/model"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -3,9 +3,9 @@ package bind
 import (
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/dataset"
+	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/samples"
 )
 
 var exampleOptions = param.Specs{

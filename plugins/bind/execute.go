@@ -11,11 +11,11 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 	"github.com/lrrlab/lrrlab/plugins/vm"
-	"github.com/lrrlab/lrrlab/result"
 	"github.com/lrrlab/lrrlab/scripts"
 )
 

@@ -3,8 +3,8 @@ package bind
 import (
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/samples"
 )
 
 func exportBinding() binding {

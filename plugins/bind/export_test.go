@@ -20,7 +20,7 @@ import (
 // after moving it, as a run does.
 func exportFrom(t *testing.T, source string) (original []byte, out string) {
 	t.Helper()
-	pages, err := os.ReadFile("../../internal/picture/testdata/stack-8-samples.tif")
+	pages, err := os.ReadFile("../../internal/format/picture/testdata/stack-8-samples.tif")
 	t.Chdir(t.TempDir())
 	var single bytes.Buffer
 	host := testHost(t)

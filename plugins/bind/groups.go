@@ -13,8 +13,8 @@ import (
 	"github.com/lrrlab/lrrlab/core/affinity"
 	"github.com/lrrlab/lrrlab/core/spectral"
 	"github.com/lrrlab/lrrlab/core/threshold"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/memory"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/memory"
-	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
 	"github.com/lrrlab/lrrlab/param"
 )
 

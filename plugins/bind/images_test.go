@@ -36,7 +36,7 @@ func TestImageMethods(t *testing.T) {
 		assert(tostring(lab.images.read("deep/piece.png")) == "Image 8 wide, 4 high, 3-channel")
 		assert(lab.images.read("gray.tif").channels == 1)`)
 	failLua(t, read+`image:crop(301, 1, 21, 10)`, "width must be from 1 to 20, not 21")
-	runLua(t, `assert(lab.images.read("../../internal/picture/testdata/stack-8-imagej.tif#3").channels == 2)`)
+	runLua(t, `assert(lab.images.read("../../internal/format/picture/testdata/stack-8-imagej.tif#3").channels == 2)`)
 	failLua(t, read+`image:resize(0)`, "cannot be 0 × 0")
 	failLua(t, read+`image:resize(1e6)`, "above the limit")
 	failLua(t, read+`lab.images.write("a.heic", image)`, "is written as .png")

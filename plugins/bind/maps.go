@@ -12,7 +12,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/features/heatmap"
-	"github.com/lrrlab/lrrlab/internal/picture"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
 	"github.com/lrrlab/lrrlab/param"
 )
 

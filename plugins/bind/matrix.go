@@ -9,9 +9,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/matrix"
-	"github.com/lrrlab/lrrlab/internal/memory"
-	"github.com/lrrlab/lrrlab/internal/work"
+	"github.com/lrrlab/lrrlab/internal/numeric/matrix"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -7,8 +7,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/internal/matrix"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/matrix"
 )
 
 func matrixParts() []binding {

@@ -14,13 +14,13 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/dataset"
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/work"
-	"github.com/lrrlab/lrrlab/model"
+	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/study/model"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
-	"github.com/lrrlab/lrrlab/samples"
 )
 
 var applyOptions = slices.Concat(datasetOptions, param.Specs{

@@ -9,7 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/core/motion"
-	"github.com/lrrlab/lrrlab/dataset"
+	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/param"
 )
 

@@ -3,9 +3,9 @@ package bind
 import (
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/internal/linalg"
-	"github.com/lrrlab/lrrlab/model"
-	"github.com/lrrlab/lrrlab/samples"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/study/model"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 )
 
 func namingSubject() subject {

@@ -11,9 +11,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/internal/chart"
+	"github.com/lrrlab/lrrlab/internal/report/chart"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 // A figure is drawn only when it is written or put in a report.

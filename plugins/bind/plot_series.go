@@ -9,7 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/chart"
+	"github.com/lrrlab/lrrlab/internal/report/chart"
 	"github.com/lrrlab/lrrlab/param"
 )
 

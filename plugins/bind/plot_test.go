@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/chart"
+	"github.com/lrrlab/lrrlab/internal/report/chart"
 )
 
 // seriesOf returns the series of a plot as text. M is the matrix [1 2 3; 4 5 6].

@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/result"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 )
 
 // returnedBy runs source with some matrices as globals, and returns its object.

@@ -7,10 +7,10 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/memory"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
+	"github.com/lrrlab/lrrlab/internal/system/memory"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/result"
-	"github.com/lrrlab/lrrlab/samples"
 )
 
 func samplesSubject() subject {

@@ -6,8 +6,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/samples"
 )
 
 var screeningOptions = param.Specs{

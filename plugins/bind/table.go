@@ -10,8 +10,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/param"
-	"github.com/lrrlab/lrrlab/result"
 )
 
 const luaCell = "string|number|boolean"

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lrrlab/lrrlab/internal/disk"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
 // Access decides which files a script may read and write.

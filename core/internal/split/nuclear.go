@@ -3,8 +3,8 @@ package split
 import (
 	"math"
 
-	"github.com/lrrlab/lrrlab/internal/kernel"
-	"github.com/lrrlab/lrrlab/internal/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // Nuclear is the proximal step of the nuclear norm for a tall matrix, through the

@@ -1,0 +1,142 @@
+package samples
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/core/auto"
+	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+)
+
+// Checks is what [Table.Check] learned: one of its parts, or neither.
+type Checks struct {
+	Pictures *checks.Pictures `json:"pictures,omitempty"`
+	Vectors  *checks.Vectors  `json:"vectors,omitempty"`
+}
+
+// Check learns what is usual among prepared samples, and notes the faults of
+// those that are far from it.
+func (t *Table) Check(ctx context.Context) (*Table, error) {
+	if t.unprepared == nil {
+		return nil, errNotPrepared
+	}
+	learned, err := t.All().Distinct().learnChecks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t.Checked(ctx, learned)
+}
+
+// Distinct returns the subset of the samples that are neither blank nor repeated.
+func (t *Table) Distinct() *Table {
+	var chosen []int
+	for k, repeated := range t.Repeated() {
+		if !repeated {
+			chosen = append(chosen, k)
+		}
+	}
+	return t.Subset(chosen).NotBlank()
+}
+
+// NotBlank returns the subset of the samples that are not blank.
+func (t *Table) NotBlank() *Table { return t.where(func(r row) bool { return r.blank == "" }) }
+
+func (t *Table) where(holds func(row) bool) *Table {
+	var chosen []int
+	for k, i := range t.samples {
+		if holds(t.rows[i]) {
+			chosen = append(chosen, k)
+		}
+	}
+	return t.Subset(chosen)
+}
+
+func (t *Table) learnChecks(ctx context.Context) (Checks, error) {
+	switch {
+	case t.Len() == 0:
+		return Checks{}, nil
+	case !t.FromPictures:
+		return Checks{Vectors: checks.LearnVectors(t.unpreparedX())}, nil
+	}
+	sketches, err := t.pictures.Sketches(ctx, t.samples)
+	if err != nil {
+		return Checks{}, err
+	}
+	return Checks{Pictures: checks.LearnPictures(sketches)}, nil
+}
+
+func (c Checks) judge(ctx context.Context, t *Table) ([]checks.Finding, error) {
+	switch {
+	case c.Vectors != nil && len(c.Vectors.Direction) == t.unprepared.RawMatrix().Rows:
+		return c.Vectors.Judge(t.unpreparedX()), nil
+	case c.Pictures != nil && t.FromPictures:
+		sketches, err := t.pictures.Sketches(ctx, t.samples)
+		if err != nil {
+			return nil, err
+		}
+		return c.Pictures.Judge(sketches), nil
+	case c != Checks{}:
+		return nil, errors.New("the checks were learned from another kind of sample")
+	}
+	return make([]checks.Finding, t.Len()), nil
+}
+
+// Checked is [Table.Check] with checks that have been learned.
+func (t Table) Checked(ctx context.Context, c Checks) (*Table, error) {
+	findings, err := c.judge(ctx, t.All())
+	if err != nil {
+		return nil, err
+	}
+	t.Checks, t.rows = c, slices.Clone(t.rows)
+	for k, i := range t.readable {
+		// The negative of a dark scene is brighter than any usual picture, but not saturated.
+		if r := &t.rows[i]; r.blank == "" || r.blank == auto.Saturated && findings[k].Fault == checks.Negative {
+			r.blank, r.finding = "", findings[k]
+		}
+	}
+	return t.noted(), nil
+}
+
+// Findings returns what the checks found in each sample.
+func (t *Table) Findings() []checks.Finding {
+	return each(t, func(i int) checks.Finding { return t.rows[i].finding })
+}
+
+// heldOutFindings checks each sample by what is learned without it, in five folds.
+func (t *Table) heldOutFindings(ctx context.Context) ([]checks.Finding, error) {
+	const folds = 5
+	findings := make([]checks.Finding, t.Len())
+	for fold := 0; fold < min(folds, t.Len()) && t.Checks != (Checks{}); fold++ {
+		var others, own []int
+		for k := range findings {
+			if k%folds == fold {
+				own = append(own, k)
+			} else {
+				others = append(others, k)
+			}
+		}
+		learned, err := t.Subset(others).learnChecks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found, err := learned.judge(ctx, t.Subset(own))
+		if err != nil {
+			return nil, err
+		}
+		for j, k := range own {
+			findings[k] = found[j]
+		}
+	}
+	return findings, nil
+}
+
+func (t *Table) unpreparedX() *mat.Dense {
+	if t.Len() == len(t.readable) {
+		return t.unprepared
+	}
+	return linalg.SelectColumns(t.unprepared, t.Places())
+}
