@@ -44,8 +44,8 @@ type Network struct {
 // layer scales and the softmax's temperature are multiplied into the matrices.
 type layer struct{ query, keyValue, output, expand, contract packed }
 
-// Files are those of a checkpoint. The last may be absent.
-var Files = []string{"config.json", "model.safetensors", "preprocessor_config.json"}
+// Files are those of a checkpoint. The last two may be absent.
+var Files = []string{"config.json", "model.safetensors", "preprocessor_config.json", "processor_config.json"}
 
 // Load reads the checkpoint in a folder.
 func Load(ctx context.Context, folder string) (*Network, error) {
@@ -54,7 +54,13 @@ func Load(ctx context.Context, folder string) (*Network, error) {
 		return nil, err
 	}
 	n := &Network{Config: config, layers: make([]layer, config.Layers)}
-	if err := n.readWeights(ctx, filepath.Join(folder, "model.safetensors")); err != nil {
+	err = n.readWeights(ctx, filepath.Join(folder, "model.safetensors"))
+	for _, other := range []string{"model.safetensors.index.json", "pytorch_model.bin.index.json", "pytorch_model.bin"} {
+		if errors.Is(err, os.ErrNotExist) && disk.Exists(filepath.Join(folder, other)) {
+			return nil, fmt.Errorf(`its weights are in shards or a pickle (%s): save them as one model.safetensors, with save_pretrained(folder, max_shard_size="100GB")`, other)
+		}
+	}
+	if err != nil {
 		return nil, fmt.Errorf("model.safetensors: %w", disk.Cause(err))
 	}
 	return n, nil

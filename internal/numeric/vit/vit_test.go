@@ -131,6 +131,43 @@ func replacing(old, text string) func([]byte) []byte {
 	return func(b []byte) []byte { return bytes.Replace(b, []byte(old), []byte(text), 1) }
 }
 
+func holding(text string) func([]byte) []byte {
+	return func([]byte) []byte { return []byte(text) }
+}
+
+// Each want is what transformers makes of a red value of 51.
+func TestPixelsAreScaledAsInTransformers(t *testing.T) {
+	const own, nested = "preprocessor_config.json", "processor_config.json"
+	for _, c := range []struct {
+		file, text string
+		want       float64
+	}{
+		{own, `{"image_mean": 0.5, "image_std": 0.25}`, -1.2},
+		{own, `{"do_rescale": false, "image_mean": [1, 2, 3], "image_std": 2}`, 25},
+		{own, `{"do_rescale": false, "do_normalize": false}`, 51},
+		{own, `{"rescale_factor": 0.5, "image_mean": 0.5, "image_std": 5}`, 5},
+		{own, `{}`, -1.04774},
+		{nested, `{"image_processor": {"image_mean": 0.1, "image_std": 0.1}}`, 1},
+	} {
+		folder := edited(t, c.file, holding(c.text))
+		if c.file == nested {
+			must(t, os.WriteFile(filepath.Join(folder, own), []byte(`{"do_normalize": false}`), 0o666))
+		}
+		n := load(t, folder)
+		if got := float64((0.2 - n.Mean[0]) / n.Deviation[0]); math.Abs(got-c.want) > 1e-4 {
+			t.Errorf("%s gives %g, want %g", c.text, got, c.want)
+		}
+	}
+}
+
+func TestShardsAreNamed(t *testing.T) {
+	folder := edited(t, "model.safetensors.index.json", holding("{}"))
+	must(t, os.Remove(filepath.Join(folder, "model.safetensors")))
+	if _, err := Load(t.Context(), folder); err == nil || !strings.Contains(err.Error(), "in shards") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWrongCheckpointsAreExplained(t *testing.T) {
 	const config, weights = "config.json", "model.safetensors"
 	for _, c := range []struct {
@@ -144,7 +181,11 @@ func TestWrongCheckpointsAreExplained(t *testing.T) {
 		{config, replacing(`"num_attention_heads": 2`, `"num_attention_heads": 5`), "impossible sizes"},
 		{config, replacing(`"hidden_size": 24`, `"hidden_size": 48`), "[1 1 24], but config.json implies [1 1 48]"},
 		{config, replacing(`"num_hidden_layers": 3`, `"num_hidden_layers": 4`), "encoder.layer.3.attention.attention.query.weight is missing"},
-		{"preprocessor_config.json", func([]byte) []byte { return []byte(`{"image_std": [1, 0, 1]}`) }, "image_std"},
+		{config, replacing(`"patch_size": 7`, `"patch_size": [7, 14]`), "patch_size [7 14], which is not a square"},
+		{config, replacing(`"hidden_size": 24`, `"hidden_size": "24"`), "unexpected string for hidden_size"},
+		{"preprocessor_config.json", holding(`{"image_mean": 0, "image_std": [1, 0, 1]}`), "image_std"},
+		{"preprocessor_config.json", holding(`{"image_processor_type": "ViTImageProcessor"}`), "must give"},
+		{"preprocessor_config.json", holding(`{"do_flip_channel_order": true}`), "do_flip_channel_order"},
 		{weights, func([]byte) []byte { return nil }, "model.safetensors: "},
 		{weights, func(b []byte) []byte { return b[:len(b)-1] }, "cut short"},
 		{weights, func([]byte) []byte { return []byte("version https://git-lfs.github.com/spec/v1\n") }, "not a safetensors file"},
@@ -160,8 +201,11 @@ func TestWrongCheckpointsAreExplained(t *testing.T) {
 func TestHashCoversWhatChangesTheTokens(t *testing.T) {
 	hash := func(name string, edit func([]byte) []byte) string { return load(t, edited(t, name, edit)).Hash }
 	original := load(t, tiny).Hash
-	if hash("config.json", replacing("{", `{"note": 1,`)) != original {
-		t.Error("an unused key changes the hash")
+	if hash("config.json", replacing("{", `{"note": 1,`)) != original ||
+		hash("config.json", replacing(`"patch_size": 7`, `"patch_size": [7, 7]`)) != original ||
+		hash("preprocessor_config.json", holding(`{"rescale_factor": 0.00392156862745098,
+			"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}`)) != original {
+		t.Error("another spelling changes the hash")
 	}
 	if hash("config.json", replacing(`"num_attention_heads": 2`, `"num_attention_heads": 3`)) == original ||
 		hash("model.safetensors", func(b []byte) []byte { b[len(b)-2]++; return b }) == original {
