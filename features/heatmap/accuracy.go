@@ -1,12 +1,12 @@
 package heatmap
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
 	"math"
 
-	"github.com/disintegration/imaging"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/features"
@@ -23,14 +23,29 @@ type Accuracy struct {
 	MAE float64
 }
 
-// CompareMask scores a map by a mask, in which what exceeds half of the peak is
-// marked. The mask may have another size, but not another shape.
-func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
-	width, height := rendered.Rect.Dx(), rendered.Rect.Dy()
-	if err := checkShape(mask, width, height); err != nil {
+// Compare scores the rendered map of a picture that was named to ReadTruth.
+func (t *Truth) Compare(ctx context.Context, picture string, rendered *image.Gray) (Accuracy, error) {
+	if item, found := t.items[picture]; t.read == nil {
+		if !found {
+			return Accuracy{}, ErrNoTruth
+		}
+		return CompareFixations(rendered, t.fixations[item])
+	}
+	masks, err := t.pictures(ctx, picture, rendered.Rect.Size())
+	if err != nil {
 		return Accuracy{}, err
 	}
-	truth := mask.Gray().ResizeWith(width, height, imaging.Linear).Planes[0]
+	return CompareMask(rendered, masks[0])
+}
+
+// CompareMask scores a map by a graded mask, in which what exceeds half of the
+// peak is marked. The mask may have another size, but not another shape.
+func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
+	mask, err := resized(mask, rendered.Rect.Size())
+	if err != nil {
+		return Accuracy{}, err
+	}
+	truth := brightest(mask)
 	half := float32(plane.Peak(truth) / 2)
 	var marked, rest levels
 	for i, v := range rendered.Pix {
@@ -44,13 +59,6 @@ func CompareMask(rendered *image.Gray, mask *features.Image) (Accuracy, error) {
 		return Accuracy{}, errors.New("the mask marks no pixel, or every one")
 	}
 	return accuracy(&marked, &rest, area(&marked, &rest)), nil
-}
-
-func checkShape(mask *features.Image, width, height int) error {
-	if stretch := float64(mask.Width) * float64(height) / (float64(mask.Height) * float64(width)); math.Abs(stretch-1) > 0.05 {
-		return fmt.Errorf("the mask is %d × %d, but the picture is %d × %d", mask.Width, mask.Height, width, height)
-	}
-	return nil
 }
 
 // CompareFixations scores a map by the pixels that people looked at. Its AUC

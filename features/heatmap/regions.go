@@ -22,12 +22,7 @@ import (
 )
 
 // RegionTruth holds the regions that people drew in a set of pictures.
-type RegionTruth struct {
-	// items gives the index of a picture's file, and read its segmentations, in
-	// which the pixels of a region are equal.
-	items map[string]int
-	read  func(ctx context.Context, item int) ([]*features.Image, error)
-}
+type RegionTruth struct{ truth *Truth }
 
 // ReadRegionTruth finds the .mat files of BSDS, or else pictures of labels, and
 // joins them to the named pictures as ReadTruth does.
@@ -40,32 +35,18 @@ func ReadRegionTruth(ctx context.Context, source string, pictures []string, opti
 	} else if _, err := os.Stat(source); err != nil {
 		return nil, param.Usagef("there is no file %s", source)
 	}
-	truth := &RegionTruth{read: func(_ context.Context, item int) ([]*features.Image, error) {
+	if len(names) == 0 {
+		truth, err := ReadTruth(ctx, source, pictures, options)
+		return &RegionTruth{truth}, err
+	}
+	truth := &Truth{names: names, read: func(_ context.Context, item int) ([]*features.Image, error) {
 		path := filepath.Join(folder, names[item])
 		if options.OnRead != nil {
 			options.OnRead(path)
 		}
 		return readSegmentations(path)
 	}}
-	if len(names) == 0 {
-		labels, err := features.Find(ctx, source, options)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range labels.Entries {
-			names = append(names, entry.Name)
-		}
-		truth.read = func(ctx context.Context, item int) ([]*features.Image, error) {
-			if slices.Contains([]string{".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(names[item]))) {
-				return nil, errors.New("JPEG does not keep labels exactly: save the truth as PNG")
-			}
-			img, err := labels.Image(ctx, item, features.Need{Color: true})
-			return []*features.Image{img}, err
-		}
-	}
-	var err error
-	truth.items, err = joinFiles(source, pictures, names)
-	return truth, err
+	return &RegionTruth{truth}, truth.join(source, pictures)
 }
 
 // readSegmentations reads groundTruth{i}.Segmentation, for every i.
@@ -125,11 +106,10 @@ type Agreement struct{ RandIndex, Variation float64 }
 
 // Compare scores the regions, a value each, of a picture that was named to ReadRegionTruth.
 func (t *RegionTruth) Compare(ctx context.Context, name string, regions *image.Gray) (Agreement, error) {
-	item, found := t.items[name]
-	if !found {
-		return Agreement{}, ErrNoTruth
+	if item, found := t.truth.items[name]; found && slices.Contains([]string{".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(t.truth.names[item]))) {
+		return Agreement{}, errors.New("JPEG does not keep labels exactly: save the truth as PNG")
 	}
-	segmentations, err := t.read(ctx, item)
+	segmentations, err := t.truth.pictures(ctx, name, regions.Rect.Size())
 	if err != nil {
 		return Agreement{}, err
 	}
@@ -149,16 +129,12 @@ func (t *RegionTruth) Compare(ctx context.Context, name string, regions *image.G
 func overlaps(labels *features.Image, regions *image.Gray) (*metrics.Table[[3]float32], error) {
 	const mostLabels = 1 << 16
 	width, height := regions.Rect.Dx(), regions.Rect.Dy()
-	if err := checkShape(labels, width, height); err != nil {
-		return nil, err
-	}
 	table := &metrics.Table[[3]float32]{Groups: make([]int, 1+int(slices.Max(regions.Pix))), Samples: width * height}
 	rows, last := map[[3]float32][]int{}, [3]float32{}
 	var row []int
 	for y := range height {
-		line := (2*y + 1) * labels.Height / (2 * height) * labels.Width
 		for x, region := range regions.Pix[y*regions.Stride:][:width] {
-			i := line + (2*x+1)*labels.Width/(2*width)
+			i := y*width + x
 			if label := [3]float32{labels.Planes[0][i], labels.Planes[1][i], labels.Planes[2][i]}; label != last || row == nil {
 				if row, last = rows[label], label; row == nil {
 					if len(rows) == mostLabels {

@@ -16,6 +16,7 @@ import (
 	"github.com/lrrlab/lrrlab/core/threshold"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 )
 
 // Map is a matrix of values over a picture, rendered in grey at the size of the
@@ -101,6 +102,17 @@ func (m *Map) MaskAbove(value float64) *image.Gray {
 		return image.NewGray(m.Rect)
 	}
 	return m.brighterThan(uint8(min(max(255*value/m.white+0.5, 0), 254)))
+}
+
+// Boxes bounds the connected parts of [Map.MaskAbove]. A score is the highest value under a part.
+func (m *Map) Boxes(above float64) []plane.Box {
+	size, marked := m.Rect.Size(), make([]bool, len(m.Pix))
+	for i, v := range m.MaskAbove(above).Pix {
+		marked[i] = v > 0
+	}
+	rows, columns := m.values.Dims()
+	labels, count := plane.Components(marked, size.X)
+	return plane.Boxes(labels, count, size.X, func(x, y int) float64 { return m.values.At(y*rows/size.Y, x*columns/size.X) })
 }
 
 func (m *Map) brighterThan(level uint8) *image.Gray {

@@ -13,6 +13,7 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/internal/format/picture"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -23,7 +24,7 @@ func mapsSubject() subject {
 			{name: "Map", help: "Values over a picture, in 256 levels at the size of its file.", holds: reflect.TypeFor[*heatmap.Map]()},
 			{name: "Truth", help: "The masks or fixations of some pictures.", holds: reflect.TypeFor[*heatmap.Truth]()},
 		},
-		bindings: slices.Concat(mapMakers(), mapMethods(), []binding{stemsBinding(), truthBinding(), compareBinding()}),
+		bindings: slices.Concat(mapMakers(), mapMethods(), []binding{stemsBinding(), truthBinding(), compareBinding(), ignoreBinding()}),
 	}
 }
 
@@ -96,6 +97,13 @@ func mapMethods() []binding {
 		writer("Map:write_overlay", "Writes a small JPEG of the map over its picture.", nil,
 			func(w io.Writer, m *heatmap.Map, _ param.Values) error { return jpeg.Encode(w, m.Overlay(), nil) }),
 		{
+			name: "Map:boxes", help: "Bounds the connected parts where the map exceeds a value, in pixels from 0. A score is a part's highest value.",
+			args: []slot{{"above", "number", "a value of the matrix"}}, returns: []slot{{"boxes", luaBoxes, ""}},
+			run: func(c *call) (lua.LValue, error) {
+				return c.boxList(self[*heatmap.Map](c).Boxes(c.arg(1).number())), nil
+			},
+		},
+		{
 			name: "Map:peak", help: "Returns the pixel where the map is highest, counted from 0 at the top left; nil if no value is positive.",
 			returns: []slot{{"x", "integer?", ""}, {"y", "integer?", ""}},
 			run: func(c *call) (lua.LValue, error) {
@@ -106,6 +114,28 @@ func mapMethods() []binding {
 				c.alsoReturn(lua.LNumber(at.Y))
 				return lua.LNumber(at.X), nil
 			},
+		},
+	}
+}
+
+const luaBoxes = "{left: integer, top: integer, width: integer, height: integer, area: integer, score: number}[]"
+
+func (c *call) boxList(boxes []plane.Box) lua.LValue {
+	return listOf(c.interpreter, boxes, func(box plane.Box) lua.LValue {
+		return c.record(fields{
+			"left": lua.LNumber(box.Min.X), "top": lua.LNumber(box.Min.Y), "width": lua.LNumber(box.Dx()), "height": lua.LNumber(box.Dy()),
+			"area": lua.LNumber(box.Area), "score": lua.LNumber(box.Score),
+		})
+	})
+}
+
+func ignoreBinding() binding {
+	return binding{
+		name: "lab.maps.ignore", help: "Reads a mask that is white where pictures are to be left out.",
+		args: []slot{{"path", "string", ""}}, returns: []slot{{"mask", "Image", "1 there, and 0 elsewhere"}},
+		run: func(c *call) (lua.LValue, error) {
+			mask, err := heatmap.ReadIgnore(c.L.Context(), c.picturePath(c.arg(1).text()))
+			return wrap(c.interpreter, mask), err
 		},
 	}
 }

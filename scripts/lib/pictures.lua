@@ -8,6 +8,10 @@ pictures.params = {
   { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
 }
 
+pictures.ignore_param = { name = "ignore", help = "a mask that is white where the pictures are to be left out" }
+
+local BOX = { "left", "top", "width", "height", "area", "score" }
+
 local listed = {}
 
 --- Lists the input's pictures, and their names. Each call gives the same set, which
@@ -46,6 +50,37 @@ function pictures.each(p, task, visit)
     row.note = cause or row.note
     return row
   end, { task = task })
+end
+
+--- Returns boxes as text for the column `boxes`, since a shard passes on only its rows.
+---@param boxes table[] as of Map:boxes
+---@return string
+function pictures.pack_boxes(boxes)
+  local texts = {}
+  for i, b in ipairs(boxes) do
+    texts[i] = ("%d %d %d %d %d %.4g"):format(b.left, b.top, b.width, b.height, b.area, b.score)
+  end
+  return table.concat(texts, ";")
+end
+
+--- Writes the column `boxes` as boxes.csv, and returns the table without it.
+---@param results Table
+---@return Table
+function pictures.write_boxes(results)
+  local rows, boxes, columns = results:rows(), {}, {}
+  for _, row in ipairs(rows) do
+    for text in (row.boxes or ""):gmatch("[^;]+") do
+      local box = { row.sample }
+      for number in text:gmatch("%S+") do box[#box + 1] = tonumber(number) end
+      boxes[#boxes + 1] = box
+    end
+    row.boxes = nil
+  end
+  lab.table({ "picture", unpack(BOX) }, boxes):write("boxes.csv")
+  for _, name in ipairs(results.columns) do
+    if name ~= "boxes" then columns[#columns + 1] = name end
+  end
+  return lab.table(columns, rows)
 end
 
 --- Returns the rows that have a value in a column.
