@@ -2,37 +2,27 @@ package features
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/vit"
 	"github.com/lrrlab/lrrlab/internal/system/cache"
 	"github.com/lrrlab/lrrlab/internal/system/disk"
+	"github.com/lrrlab/lrrlab/internal/system/weights"
 	"github.com/lrrlab/lrrlab/param"
 )
 
 // fetchedHash is the hash of the network that "lrrlab fetch dino" downloads.
 const fetchedHash = "ed2941223c59faf0"
 
-// DinoFolder returns where the extractor dino looks for its default network.
-func DinoFolder() (string, error) {
-	folder, err := cache.Folder()
-	return filepath.Join(folder, "dino"), err
-}
-
 // dinoNetwork is a loaded checkpoint, with the cache of its tokens.
 type dinoNetwork struct {
 	*vit.Network
-	folder, version string
-	store           *cache.Store
-	// fingerprint is the tokens of a fixed picture. As part of a cache key, it
-	// separates processors and programs that round differently.
+	folder string
+	store  *cache.Store
+	// fingerprint is the tokens of a fixed picture.
 	fingerprint []float32
 }
 
@@ -42,7 +32,7 @@ func (d *dinoNetwork) shortHash() string { return d.Hash[:len(fetchedHash)] }
 func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	folder, err := filepath.Abs(disk.FromHome(p["model"]))
 	if !p.Has("model") {
-		folder, err = DinoFolder()
+		folder, err = weights.Dino.Folder()
 	}
 	if err != nil {
 		return nil, err
@@ -51,7 +41,7 @@ func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	if err != nil {
 		return nil, err
 	}
-	network, err := loadDino(ctx, folder, store)
+	network, err := dinoNetworks.Get(folder, vit.Files, func() (*dinoNetwork, error) { return loadDino(ctx, folder, store) })
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -70,54 +60,32 @@ func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	return network, nil
 }
 
-// networks holds the checkpoints that have been loaded, by folder.
-var networks = struct {
-	sync.Mutex
-	loaded map[string]*dinoNetwork
-}{loaded: map[string]*dinoNetwork{}}
+var dinoNetworks weights.Loaded[*dinoNetwork]
 
-// loadDino loads a checkpoint once, and again if its files change.
 func loadDino(ctx context.Context, folder string, store *cache.Store) (d *dinoNetwork, err error) {
-	var version string
-	for _, name := range vit.Files {
-		if info, err := os.Stat(filepath.Join(folder, name)); err == nil {
-			version += fmt.Sprintln(name, info.Size(), info.ModTime())
-		}
-	}
-	networks.Lock()
-	defer networks.Unlock()
-	if d = networks.loaded[folder]; d != nil && d.version == version {
-		return d, nil
-	}
-	d = &dinoNetwork{folder: folder, version: version, store: store}
+	d = &dinoNetwork{folder: folder, store: store}
 	if d.Network, err = vit.Load(ctx, folder); err != nil {
 		return nil, err
 	}
 	// 9 patches need both the SIMD and the scalar loops.
-	ramp := make([]float32, 9*d.Patch*d.Patch)
+	d.fingerprint, err = d.Class(ctx, vit.Picture{Across: 3, Down: 3, Planes: ramps(9 * d.Patch * d.Patch)}, d.Layers)
+	return d, err
+}
+
+// ramps returns the three planes of a fixed picture.
+func ramps(pixels int) [][]float32 {
+	ramp := make([]float32, pixels)
 	for i := range ramp {
-		ramp[i] = float32(i) / float32(len(ramp))
+		ramp[i] = float32(i) / float32(pixels)
 	}
-	if d.fingerprint, err = d.Class(ctx, vit.Picture{Across: 3, Down: 3, Planes: [][]float32{ramp, ramp, ramp}}, d.Layers); err != nil {
-		return nil, err
-	}
-	networks.loaded[folder] = d
-	return d, nil
+	return [][]float32{ramp, ramp, ramp}
 }
 
 // cachedTokens keys the cache by the very numbers that enter the network, so
 // the key covers the file's contents and every step and option before it.
 func (d *dinoNetwork) cachedTokens(ctx context.Context, picture vit.Picture, layers int, pool string) ([]float32, error) {
-	hash := sha256.New()
-	fmt.Fprintln(hash, d.Hash, picture.Across, picture.Down, layers, pool)
-	var buffer []byte
-	for _, values := range append([][]float32{d.fingerprint}, picture.Planes...) {
-		for part := range slices.Chunk(values, 1<<12) {
-			buffer, _ = binary.Append(buffer[:0], binary.LittleEndian, part) // Floats always encode.
-			hash.Write(buffer)
-		}
-	}
-	return d.store.Get(cache.Key(hash.Sum(nil)), func() ([]float32, error) {
+	key := cache.KeyOf(fmt.Sprintln(d.Hash, picture.Across, picture.Down, layers, pool), d.fingerprint, picture.Planes)
+	return d.store.Get(key, func() ([]float32, error) {
 		if pool == "class" {
 			return d.Class(ctx, picture, layers)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/vit"
+	"github.com/lrrlab/lrrlab/internal/system/weights"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 )
@@ -119,7 +120,7 @@ func TestDinoExplainsWhatIsWrong(t *testing.T) {
 	if _, err := features.Builtins().ResolveGrid(t.Context(), features.Chain{Text: dinoChain(folder, ",size=448")}); err == nil {
 		t.Error("a grid took a size")
 	}
-	fetched, err := features.DinoFolder()
+	fetched, err := weights.Dino.Folder()
 	if err != nil || os.Rename(folder, fetched) != nil {
 		t.Fatal("cannot replace the fetched network")
 	}
@@ -145,9 +146,9 @@ func TestCacheNeverChangesFeatures(t *testing.T) {
 }
 
 func TestFetchedNetworkIsTheDefault(t *testing.T) {
-	weights := testenv.Dino(t)
-	folder, err := features.DinoFolder()
-	if err != nil || os.Symlink(weights, folder) != nil {
+	published := testenv.Dino(t)
+	folder, err := weights.Dino.Folder()
+	if err != nil || os.Symlink(published, folder) != nil {
 		t.Skip("cannot link to the weights")
 	}
 	var images []*features.Image

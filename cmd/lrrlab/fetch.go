@@ -3,58 +3,38 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"errors"
+	"crypto/rand"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
+	"github.com/lrrlab/lrrlab/internal/system/weights"
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// A download is a file whose contents are known beforehand.
-type download struct {
-	name   string
-	size   int64
-	sha256 string
-}
-
-// dinoPath is a fixed revision of DINOv2-small on the Hugging Face Hub.
-const dinoPath = "/facebook/dinov2-small/resolve/ed25f3a31f01632728cabb09d1542f84ab7b0056/"
-
-var dinoFiles = []download{
-	{"model.safetensors", 88249960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
-	{"config.json", 547, "1809f83e3bdb1609a501a610ad4a742f4fd8ae44d72ca4aa0df52d1f2ac8628d"},
-}
-
 func fetchCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "fetch dino",
-		Short: "Download the weights that --features dino needs (88 MB)",
-		Long: "Download DINOv2-small (88 MB, Apache License 2.0) from huggingface.co, or from the mirror in HF_ENDPOINT,\n" +
-			"into the user's cache, or into LRRLAB_CACHE. No other command goes online.",
+	var from string
+	command := &cobra.Command{
+		Use:   "fetch dino|faces",
+		Short: "Download the weights of a pretrained network",
+		Long: "Download the weights of a network into the user's cache, or into LRRLAB_CACHE. No other command goes online.\n\n" +
+			"  dino   DINOv2-small, for --features dino: 88 MB, Apache License 2.0, from huggingface.co\n" +
+			"  faces  dlib's models, for people and --objects faces: 32 MB, public domain, from github.com/davisking/dlib-models",
 		Args:      argumentCount(1, 1),
-		ValidArgs: []string{"dino"},
+		ValidArgs: []string{weights.Dino.Name, weights.Faces.Name},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] != "dino" {
+			i := slices.Index(cmd.ValidArgs, args[0])
+			if i < 0 {
 				return param.Unknown("network", args[0], cmd.ValidArgs)
 			}
-			folder, err := features.DinoFolder()
-			if err != nil {
-				return err
-			}
 			console := newConsole()
-			source := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/") + dinoPath
-			err = fetch(core.WithProgress(cmd.Context(), console.show), source, folder, dinoFiles)
+			folder, err := fetch(core.WithProgress(cmd.Context(), console.show), []weights.Network{weights.Dino, weights.Faces}[i], disk.FromHome(from))
 			console.clear()
 			if err == nil {
 				_, err = fmt.Println("the weights are in", folder)
@@ -62,82 +42,73 @@ func fetchCommand() *cobra.Command {
 			return err
 		},
 	}
+	command.Flags().StringVar(&from, "from", "", "take the files from this folder, and do not go online")
+	return command
 }
 
-// fetch downloads the files that the folder lacks, or holds with other contents.
-func fetch(ctx context.Context, source, folder string, files []download) error {
-	for _, file := range files {
-		path := filepath.Join(folder, file.name)
-		if file.isAt(path) {
+// fetch installs the files that a network's folder lacks, or holds with other contents.
+func fetch(ctx context.Context, network weights.Network, from string) (folder string, err error) {
+	if folder, err = network.Folder(); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return "", err
+	}
+	for _, file := range network.Files {
+		path := filepath.Join(folder, file.Name)
+		if _, err := file.ReadPath(path); err == nil {
 			continue
 		}
-		if err := file.save(ctx, source+file.name, path); err != nil {
-			return fmt.Errorf("cannot fetch %s: %w", file.name, cmp.Or(ctx.Err(), err))
+		contents, err := obtain(ctx, network, file, from, path+".partial")
+		if err == nil {
+			err = replace(path, contents)
+		}
+		if err != nil {
+			return "", fmt.Errorf("cannot fetch %s: %w", file.Name, cmp.Or(ctx.Err(), err))
 		}
 	}
-	return nil
+	return folder, nil
 }
 
-func (d download) isAt(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+// obtain follows the conventions of the library huggingface_hub for files on the Hub.
+func obtain(ctx context.Context, network weights.Network, file weights.File, from, partial string) ([]byte, error) {
+	switch {
+	case from != "":
+		path := filepath.Join(from, file.Name)
+		if !disk.Exists(path) && disk.Exists(path+".bz2") {
+			path += ".bz2"
+		}
+		contents, err := file.ReadPath(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, disk.Cause(err))
+		}
+		return contents, nil
+	case network.Repository == "":
+		return download{file: file, url: network.URL + file.Name + ".bz2", packed: true}.get(ctx, partial)
 	}
-	defer file.Close()
-	return d.copy(context.Background(), io.Discard, file) == nil
-}
-
-// save gives the file its name only when it is whole. The lock makes one of
-// several processes download it, and lets all use one partial file, so that a
-// killed process leaves no file that the next does not replace.
-func (d download) save(ctx context.Context, url, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), ".lock"))
-	// Some network file systems have no locks. Loading checks the hash again.
-	_, _ = lock.TryLockContext(ctx, 100*time.Millisecond)
-	defer lock.Close()
-	if d.isAt(path) {
-		return nil
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answers %s", request.URL.Redacted(), response.Status)
-	}
-	partial, err := os.Create(path + ".partial")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	if err := cmp.Or(d.copy(ctx, partial, response.Body), partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
-}
-
-// copy reports its progress, and fails unless src holds the expected contents.
-func (d download) copy(ctx context.Context, dst io.Writer, src io.Reader) error {
-	const step = 256 << 10
-	hash := sha256.New()
-	for done := int64(0); done <= d.size; done += step {
-		core.ReportProgress(ctx, "downloading "+d.name, float64(done)/float64(d.size))
-		if _, err := io.CopyN(io.MultiWriter(dst, hash), src, step); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
+	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
+	hub := disk.FromHome(cmp.Or(os.Getenv("HF_HUB_CACHE"), filepath.Join(home, "hub")))
+	snapshots := filepath.Join(hub, "models--"+strings.ReplaceAll(network.Repository, "/", "--"), "snapshots")
+	revisions, _ := os.ReadDir(snapshots)
+	for _, revision := range revisions {
+		if contents, err := file.ReadPath(filepath.Join(snapshots, revision.Name(), file.Name)); err == nil {
+			return contents, nil
 		}
 	}
-	if got := fmt.Sprintf("%x", hash.Sum(nil)); got != d.sha256 {
-		return fmt.Errorf("the server sent another file: its SHA-256 is %s, not %s", got, d.sha256)
+	if slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv("HF_HUB_OFFLINE"))) {
+		return nil, fmt.Errorf("HF_HUB_OFFLINE is set, and %s has no copy: unset it, or name a folder with --from", hub)
 	}
-	return nil
+	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
+	url := strings.Join([]string{endpoint, network.Repository, "resolve", network.Revision, file.Name}, "/")
+	return download{file: file, url: url, token: strings.TrimSpace(os.Getenv("HF_TOKEN"))}.get(ctx, partial)
+}
+
+// replace gives a file its name only when it is whole, so that processes need no lock.
+func replace(path string, contents []byte) error {
+	temporary := fmt.Sprintf("%s.%s", path, rand.Text())
+	defer os.Remove(temporary)
+	if err := os.WriteFile(temporary, contents, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
 }

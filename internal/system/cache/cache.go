@@ -38,6 +38,22 @@ func Folder() (string, error) {
 // Key is a hash of everything that an entry depends on.
 type Key = [sha256.Size]byte
 
+// KeyOf hashes what a network's output depends on: its weights and options as
+// text, its output for a fixed input, which separates processors and programs
+// that round differently, and the planes that enter it.
+func KeyOf(text string, fingerprint []float32, planes [][]float32) Key {
+	hash := sha256.New()
+	hash.Write([]byte(text))
+	var buffer []byte
+	for _, values := range append([][]float32{fingerprint}, planes...) {
+		for part := range slices.Chunk(values, 1<<12) {
+			buffer, _ = binary.Append(buffer[:0], binary.LittleEndian, part) // Floats always encode.
+			hash.Write(buffer)
+		}
+	}
+	return Key(hash.Sum(nil))
+}
+
 const (
 	defaultSize = "2GiB"
 	// Each shard is a folder with an equal share of the size, so that making
