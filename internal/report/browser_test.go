@@ -52,7 +52,9 @@ func smallPage() Page {
 		Table: table, Groups: "cluster", Threshold: &result.Threshold{At: 0.500012345678, Always: []int{0}, Known: []int{0, 1, 3}},
 		Layers:     []result.Layer{{Name: "picture", Kind: result.PictureLayer}, {Name: "error", Kind: result.HeatLayer}},
 		Neighbours: map[int][]int{5: {4, 3}},
-		Commands:   map[string][]string{"threshold": {"lrrlab", "my input"}, "good": {"g"}, "known": {"k"}},
+		Commands: map[string][]string{
+			"threshold": {"lrrlab", "my input"}, "corrections": {"lrrlab", "my input", "--false-alarms", "0.1"}, "good": {"g"}, "known": {"k"},
+		},
 	}
 	for i := range samples.Layers {
 		samples.Layers[i].Pictures = map[int]image.Image{}
@@ -69,14 +71,39 @@ func smallPage() Page {
 	}}
 }
 
-func TestInBrowser(t *testing.T) {
-	tab := browser.New(t)
-	for _, use := range []func(*testing.T, *browser.Tab){moveThreshold, findSamples, useKeys, correct, printAndNarrow} {
+func TestInChromium(t *testing.T) {
+	useEach(t, browser.New(t), moveThreshold, findSamples, goBack, useKeys, correct, followCorrections, showEarlierCorrections,
+		moveBetweenLevels, listLongTail, keepFocus, printAndNarrow, openPeak, explain, followThreshold)
+}
+
+func TestInFirefox(t *testing.T) {
+	testenv.Full(t)
+	useEach(t, browser.Firefox(t), moveThreshold, findSamples, goBack, correct, followCorrections, moveBetweenLevels)
+}
+
+func useEach(t *testing.T, tab *browser.Tab, uses ...func(*testing.T, *browser.Tab)) {
+	for _, use := range uses {
 		open(t, tab, smallPage())
 		use(t, tab)
 		tab.Expect(`window.ran + " " + document.images.length + " " + $("h1").textContent`, "undefined 0 "+markup)
 		tab.Eval(`(localStorage.clear(), sessionStorage.clear())`)
 	}
+}
+
+// leaveAndReturn presses Back. Without the cache of whole pages, that loads the page again and fills in its fields.
+func leaveAndReturn(t *testing.T, tab *browser.Tab) {
+	tab.Eval(`addEventListener("unload", () => {})`)
+	open(t, tab, Page{Result: &result.Result{}})
+	tab.Navigate("history.back()")
+}
+
+func goBack(t *testing.T, tab *browser.Tab) {
+	tab.Choose("[name=show]", "kept")
+	tab.Choose("[name=sort]", "score")
+	tab.Type("[name=confidence-from]", "0.5")
+	tab.Click("[name=layout-Pictures]")
+	leaveAndReturn(t, tab)
+	tab.Expect(`["show", "sort", "confidence-from", "score-to"].map((name) => $("[name=" + name + "]").value) + " " + `+listed, "kept,score,0.5, 2 3 4")
 }
 
 func moveThreshold(t *testing.T, tab *browser.Tab) {
@@ -96,10 +123,7 @@ func moveThreshold(t *testing.T, tab *browser.Tab) {
 	expect("0.2", 4)
 	tab.Type("[name=threshold]", "0.3")
 
-	// Without the cache of whole pages, Back loads the page again and fills in its fields.
-	tab.Eval(`addEventListener("unload", () => {})`)
-	open(t, tab, Page{Result: &result.Result{}})
-	tab.Navigate("history.back()")
+	leaveAndReturn(t, tab)
 	expect("0.3", 3)
 	expectFile(t, tab.Download("[name=export-flagged]", "flagged.csv"),
 		"sample,label,score", "blank.png,,1", "'=1+1.png,'@x,0.9", `"</script><img src=x onerror=""window.ran=1""><!--","a,b",0.50001`)
@@ -151,33 +175,12 @@ func useKeys(_ *testing.T, tab *browser.Tab) {
 	tab.Eval(`$(".list .tile").focus()`)
 	tab.Press("ArrowRight b")
 	tab.Expect(`document.activeElement.value + " " + document.activeElement.lastChild.className`, "4 badge bad")
-	tab.Press("ArrowLeft Enter Escape")
+	tab.Press("ArrowRight Enter Escape")
 	tab.Await(`document.activeElement.value === "5"`)
 	tab.Choose(".toolbar [name=layers]", "1")
 	tab.Expect(`[$$(".list .frame").length, $$(".list .frame > .heat").length]`, "2,2")
 	tab.Choose(".toolbar [name=layers]", "beside")
 	tab.Expect(`$$(".list .frame").length`, "4")
-}
-
-func correct(t *testing.T, tab *browser.Tab) {
-	tab.Type("[name='name 2']", "=Zoë, 2")
-	tab.Click(".list [name='row 1']")
-	tab.Press("m n e w Enter ArrowRight b Escape")
-	tab.Click(".list [name='row 3']")
-	tab.Type("dialog [name=move]", "=zoë, 2")
-	tab.Press("Enter b Escape")
-	tab.Click("[name=undo]")
-	tab.Navigate("location.reload()")
-	tab.Expect(`$("output.corrected").textContent`, "Corrections 2 groups named · 2 moved · 1 marked")
-	checked := []string{"\ufeffpath,label,verdict,checked", "/in/=1+1.png,new,good,yes",
-		`/in/__proto__,"'=Zoë, 2",good,yes`, `/in/Zoë 10.png,"'=Zoë, 2",good,yes`, `/in/Zoë 9.png,"'=Zoë, 2",good,yes`, "/in/broken.png,,bad,yes"}
-	expectFile(t, tab.Download("[name=export-corrections]", "corrections.csv"), checked[0], "/in/blank.png,,bad,no", checked[1],
-		`"/in/</script><img src=x onerror=""window.ran=1""><!--",Group 1,good,no`, checked[2], checked[3], checked[4], checked[5])
-	tab.Expect(`$$(".corrections code").map((code) => code.innerText)`, "k --seed 2 --known corrections.csv,g --seed 2 --good corrections.csv")
-	tab.Click("[name=with-rest]")
-	expectFile(t, tab.Download("[name=export-corrections]", "corrections.csv"), checked...)
-	tab.Click("[name=clear-corrections]")
-	tab.Expect(listed, "0 1 6 5 4 3 2")
 }
 
 func printAndNarrow(t *testing.T, tab *browser.Tab) {
@@ -197,6 +200,7 @@ func printAndNarrow(t *testing.T, tab *browser.Tab) {
 	tab.Expect(`$$(".block.flagged .tile").length + ", " + $(".more").textContent`, "200, 2200 more samples")
 	tab.Call("Emulation.setEmulatedMedia", browser.Params{"media": "print"})
 	tab.Expect(`$(".more").checkVisibility() && getComputedStyle($(".more"), "::after").content`, `" not printed"`)
+	tab.Call("Emulation.setEmulatedMedia", browser.Params{"media": ""})
 	open(t, tab, smallPage())
 }
 

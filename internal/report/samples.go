@@ -21,6 +21,8 @@ type samplesData struct {
 	Count      int               `json:"count"`
 	Columns    []columnData      `json:"columns"`
 	Groups     string            `json:"groups"`
+	Levels     [][]int           `json:"levels"`
+	Timeline   []int             `json:"timeline"`
 	Remarks    map[string]string `json:"remarks"`
 	Marked     []int             `json:"marked"`
 	Threshold  *result.Threshold `json:"threshold"`
@@ -31,11 +33,11 @@ type samplesData struct {
 	Details    map[int]string    `json:"details"`
 	Limits     string            `json:"limits"`
 	// A picture's file is Folder and its name, unless it is in Files.
-	Folder    *string           `json:"folder"`
-	Files     map[int]string    `json:"files"`
-	Matrix    string            `json:"matrix"`
-	Directory string            `json:"directory"`
-	Commands  map[string]string `json:"commands"`
+	Folder    *string             `json:"folder"`
+	Files     map[int]string      `json:"files"`
+	Matrix    string              `json:"matrix"`
+	Directory string              `json:"directory"`
+	Commands  map[string][]string `json:"commands"`
 }
 
 type columnData struct {
@@ -47,6 +49,7 @@ type columnData struct {
 type layerData struct {
 	Name    string           `json:"name"`
 	Kind    result.LayerKind `json:"kind"`
+	White   float64          `json:"white"`
 	Sprites map[int]sprite   `json:"sprites"`
 }
 
@@ -54,7 +57,7 @@ func (p Page) encode(s *result.Samples, pictures *atlas) (template.JS, error) {
 	data := samplesData{
 		Count: len(s.Table.Rows), Columns: []columnData{}, Groups: s.Groups, Remarks: map[string]string{}, Marked: s.Marked, Threshold: s.Threshold,
 		Size: s.Size, Sheets: pictures.sizes, Layers: []layerData{}, Neighbours: s.Neighbours, Details: s.Details, Limits: s.Limits,
-		Matrix: disk.Escape(s.Matrix), Directory: disk.Escape(p.Directory), Commands: map[string]string{},
+		Matrix: disk.Escape(s.Matrix), Directory: disk.Escape(p.Directory), Commands: map[string][]string{}, Levels: s.Levels, Timeline: s.Timeline,
 	}
 	data.Folder, data.Files = sharedFolder(s.Files, s.Table.Column("sample"))
 	key := sha256.New()
@@ -63,13 +66,13 @@ func (p Page) encode(s *result.Samples, pictures *atlas) (template.JS, error) {
 		data.Columns = append(data.Columns, columnData{s.Table.Columns[j], s.Table.Numeric(j), cells})
 		key.Write(cells)
 	}
-	fmt.Fprint(key, s.Matrix, s.Files[:min(1, len(s.Files))])
+	fmt.Fprint(key, s.Matrix, s.Levels, s.Files[:min(1, len(s.Files))])
 	data.Key = fmt.Sprintf("%.12x", key.Sum(nil))
 	for group, remark := range s.Remarks {
 		data.Remarks[disk.Escape(group)] = disk.Escape(remark)
 	}
 	for flag, words := range s.Commands {
-		data.Commands[flag] = shellLine(slices.Concat(words, p.Flags))
+		data.Commands[flag] = shellParts(slices.Concat(words, p.Flags))
 	}
 	for _, layer := range s.Layers {
 		sprites := make(map[int]sprite, len(layer.Pictures))
@@ -78,7 +81,7 @@ func (p Page) encode(s *result.Samples, pictures *atlas) (template.JS, error) {
 				sprites[row] = place
 			}
 		}
-		data.Layers = append(data.Layers, layerData{layer.Name, layer.Kind, sprites})
+		data.Layers = append(data.Layers, layerData{layer.Name, layer.Kind, layer.White, sprites})
 	}
 	encoded, err := json.Marshal(data) // escapes <, so no text can end the script
 	return template.JS(encoded), err

@@ -34,3 +34,14 @@ func shellLine(words []string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// shellParts is shellLine, cut before each flag.
+func shellParts(words []string) (parts []string) {
+	start := 0
+	for i := 1; i <= len(words); i++ {
+		if i == len(words) || strings.HasPrefix(words[i], "--") {
+			parts, start = append(parts, shellLine(words[start:i])), i
+		}
+	}
+	return parts
+}

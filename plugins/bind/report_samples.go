@@ -31,16 +31,18 @@ func samplesBinding() binding {
 			textOption,
 			{Name: "threshold", Type: param.Number, Help: "the score above which the run flagged a sample; with it, there is a slider"},
 			{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers, to score each threshold by"},
+			{Name: "timeline", Type: param.Boolean, Default: "false", Help: "plots the scores in order, where a peak opens its sample; the highest scores and the peaks get pictures first"},
 			{Name: "most-maps", Type: param.Integer, Default: strconv.Itoa(features.MostPreviews), Positive: true, Help: "the most pictures that are shown with maps"},
 		},
 		objectOptions: []slot{
 			{"pictures?", "Set", "an entry for each row; by default those of the Samples"},
-			{"maps?", "{ name: string, folder: string, kind: string? }[]", "folders under --out with a PNG for each picture, named by lab.maps.stems. " +
-				`kind is "heat" (the default), "mask", "regions" or "picture"`},
+			{"levels?", "Table", "nested groups to move between, as in levels.csv: the column sample, and at most 12 of group numbers, coarse to fine"},
+			{"maps?", "{ name: string, folder: string, kind: string?, white: number? }[]", "folders under --out with a PNG for each picture, named by lab.maps.stems. " +
+				`kind is "heat" (the default), "mask", "regions" or "picture". With white, a mask is cut at the threshold shown from a grey map that has that value as white`},
 			{"errors?", "{ data: Samples, fit: Fit }|Errors", "to show each one's reconstruction and error: a fit with its samples, or what Model:errors gives"},
 			shapeOption,
-			{"commands?", "table<string, { recipe: string?, without: string[]? }>", "for the flags threshold, good and known: the recipe, if not this one, " +
-				"that the page suggests with that flag, and the parameters of this run to leave out. With good or known, the page takes corrections"},
+			{"commands?", "table<string, { recipe: string?, without: string[]? }>", "for the flags threshold, level or k, corrections, good and known: the recipe, if not this one, " +
+				"that the page suggests with that flag, and the parameters of this run to leave out. With any of the last three, the page takes corrections"},
 		},
 		returns: sectionSlots,
 		run:     samplesSection,
@@ -57,6 +59,12 @@ func samplesSection(c *call) (lua.LValue, error) {
 			}
 		}
 		view.SetThreshold(c.options.Float("threshold"), known)
+	}
+	if c.options.Bool("timeline") {
+		view.SetTimeline()
+	}
+	if levels := c.option("levels"); levels.given() {
+		view.Levels = levels.levels(len(view.Table.Rows))
 	}
 	if folders := c.option("maps"); folders.given() {
 		view.Maps, view.MostMaps = each(folders, value.maps), c.options.Int("most-maps")
@@ -111,8 +119,31 @@ func (c *call) resultsView() (view gallery.View) {
 	return view
 }
 
+// levels reads the columns of a levels.csv of n rows.
+func (v value) levels(n int) (levels [][]int) {
+	const most = 12
+	table := object[*result.Table](v)
+	v.checkLength(len(table.Rows), n)
+	for j, name := range table.Columns {
+		if name == samples.Name {
+			continue
+		}
+		if !table.Numeric(j) || len(levels) == most {
+			v.reject("a table of at most 12 columns of group numbers")
+		}
+		groups := make([]int, n)
+		for i, row := range table.Rows {
+			if row[j].Kind() == result.NumberKind {
+				groups[i] = int(row[j].Float())
+			}
+		}
+		levels = append(levels, groups)
+	}
+	return levels
+}
+
 func (v value) maps() gallery.Maps {
-	v.keys("name", "folder", "kind")
+	v.keys("name", "folder", "kind", "white")
 	folder, kind := v.field("folder"), result.LayerKind(cmp.Or(v.field("kind").cell().String(), string(result.HeatLayer)))
 	if !filepath.IsLocal(folder.text()) {
 		folder.reject("a folder under --out")
@@ -120,7 +151,11 @@ func (v value) maps() gallery.Maps {
 	if !slices.Contains([]result.LayerKind{result.HeatLayer, result.MaskLayer, result.RegionLayer, result.PictureLayer}, kind) {
 		v.field("kind").reject("heat, mask, regions or picture")
 	}
-	return gallery.Maps{Name: v.field("name").text(), Kind: kind, Folder: filepath.Join(v.call.host.Access.Out, folder.text())}
+	read := gallery.Maps{Name: v.field("name").text(), Kind: kind, Folder: filepath.Join(v.call.host.Access.Out, folder.text())}
+	if white := v.field("white"); white.given() {
+		read.White = white.number()
+	}
+	return read
 }
 
 // An explainer is the class Errors.
@@ -183,7 +218,7 @@ func (v value) suggestions() map[string]suggestion {
 	if !v.given() {
 		return nil
 	}
-	for _, flag := range v.keys("threshold", "good", "known") {
+	for _, flag := range v.keys("threshold", "level", "k", "corrections", "good", "known") {
 		entry := v.field(flag)
 		entry.keys("recipe", "without")
 		s := suggestion{recipe: entry.field("recipe").cell().String()}

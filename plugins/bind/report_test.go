@@ -124,3 +124,13 @@ func TestReportMistakes(t *testing.T) {
 	built(t, `return lab.report.ranking("R", {})`, nil)
 	runLua(t, `lab.report.gallery("G", {}); lab.report.ranking("R", {}); lab.plot.montage({}):write("none.svg")`)
 }
+
+func TestSamplesTakeLevelsAndATimeline(t *testing.T) {
+	const rows = `lab.report.samples("S", lab.table({"sample", "score"}, { {"a", 1}, {"b", 2} }), `
+	s := built(t, `return `+rows+`{ timeline = true, levels = lab.table({"sample", "one", "two"}, { {"a", 1, 2}, {"b", 1} }) })`, nil).Samples
+	if got := fmt.Sprint(s.Levels, s.Timeline); got != "[[1 1] [2 0]] [0 1]" {
+		t.Errorf("got %s", got)
+	}
+	failLua(t, rows+`{ levels = lab.table({"one"}, { {1} }) })`, "levels has 1 items, and needs 2")
+	failLua(t, rows+`{ levels = lab.table({"one"}, { {1}, {"x"} }) })`, "group numbers")
+}

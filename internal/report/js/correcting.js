@@ -10,12 +10,12 @@ const CORRECTIONS_FILE = "corrections.csv";
  * @param {number[]} rows
  */
 function moveField(study, rows) {
-  const field = input({ name: "move", placeholder: "a group, or a new name" });
+  const field = input({ name: "move", placeholder: "a group, old or new" });
   field.setAttribute("list", `groups-${study.data.key}`);
-  const move = () => study.move(rows, field.value.trim());
+  const move = () => study.groups.move(rows, field.value.trim());
   field.onkeydown = (event) => event.key === "Enter" ? move() : undefined;
   const isMoved = rows.some((row) => study.corrections.edits.moves.has(row));
-  return make("span", "part", make("label", "", "Move to", field), button("do-move", "Move", move), isMoved && button("unmove", "Move back", () => study.move(rows, "")));
+  return make("span", "part", make("label", "", "Move to", field), button("do-move", "Move", move), isMoved && button("unmove", "Move back", () => study.groups.move(rows, "")));
 }
 
 /**
@@ -25,25 +25,34 @@ function moveField(study, rows) {
  */
 export function bulkControls(study, rows) {
   const marks = ["good", "bad"].map((verdict) => button(verdict, `Mark ${rows.length > 1 ? "all " : ""}${verdict}`, () => study.mark(rows, verdict), {
-    ariaPressed: String(rows.every((row) => study.corrections.edits.marks.get(row) === verdict)),
+    ariaPressed: String(rows.every((row) => study.markOf(row) === verdict)),
   }));
   return make("span", "part corrects", ...marks, study.canMove && moveField(study, rows));
 }
 
 /**
+ * Shows the command that keeps a setting of the page, and the others that the reader has changed.
+ * @param {Study} study
+ * @param {string} name
+ * @param {Record<string, number>} setting
+ */
+export function keepBox(study, name, setting = {}) {
+  const line = study.command({ ...study.settings(), ...setting });
+  return line && commandBox(name, study.corrections.count ? "To keep it, uncorrected" : "To keep it", line);
+}
+
+/**
  * Lays out corrections.csv. A picture is named by its full path, so the file can be saved anywhere.
  * @param {Study} study
- * @param {boolean} withRest whether to list the samples that the reader has not touched
+ * @param {boolean} withRest whether to list the samples that are neither checked nor in a named group
  */
 function correctionRows(study, withRest) {
   const { matrix } = study.data;
-  const { names } = study.corrections.edits;
   const rows = study.rows.flatMap((row) => {
     const verdict = study.verdict(row);
-    const group = verdict === "good" ? study.assigned(row) : "";
-    const isChecked = study.isCorrected(row) || names.has(group);
-    if (!verdict || !(withRest || isChecked)) return [];
-    const cells = [study.file(row) || study.name(row), study.groupName(group), verdict, isChecked ? "yes" : "no"];
+    const [group, isChecked] = [study.group(row), study.markOf(row)];
+    if (!verdict || !(withRest || isChecked || study.groups.all.get(group)?.isNamed)) return [];
+    const cells = [study.file(row) || study.name(row), group, verdict, isChecked ? "yes" : "no"];
     return [matrix ? [...cells, matrix] : cells];
   });
   return [matrix ? ["sample", "label", "verdict", "checked", "matrix"] : ["path", "label", "verdict", "checked"], ...rows];
@@ -57,27 +66,30 @@ export function correctionsPanel(study) {
   const { corrections } = study;
   const { commands, directory } = study.data;
   const withRest = input({ name: "with-rest", type: "checkbox", checked: true });
-  const [count, groups] = [make("output", "corrected"), make("datalist", { id: `groups-${study.data.key}` })];
+  const [count, again, groups] = [make("output", "corrected"), make("div"), make("datalist", { id: `groups-${study.data.key}` })];
   const next = make("details", "next",
     make("summary", "", "Run again with these corrections"),
     make("label", "", withRest, "Export the other samples too, as they stand now"),
-    make("p", "aside", `Run this in ${directory}. Move ${CORRECTIONS_FILE} there, or give its path. To judge new samples, give those as the input.`),
-    commands.known && study.canMove && commandBox("known", "Name samples", `${commands.known} --known ${CORRECTIONS_FILE}`),
-    commands.good && commandBox("good", "Flag outliers", `${commands.good} --good ${CORRECTIONS_FILE}`));
+    make("p", "aside", `Run this in ${directory}. Move ${CORRECTIONS_FILE} there, or give its path.`), again,
+    commands.known && study.canMove && commandBox("known", "Name new samples", study.command({ known: CORRECTIONS_FILE })),
+    commands.good && commandBox("good", "Flag new samples", study.command({ good: CORRECTIONS_FILE })));
   const undo = button("undo", "Undo", () => corrections.undo());
-  const clear = button("clear-corrections", "Clear", () => corrections.count > 0 && corrections.clear());
+  const clear = button("clear-corrections", "Clear", () => corrections.count > 0 && confirm(`Clear ${plural(corrections.count, "correction")}?`) && corrections.clear());
   const save = button("export-corrections", `Export ${CORRECTIONS_FILE}`, () => {
     saveCSV(CORRECTIONS_FILE, correctionRows(study, withRest.checked));
     next.open = true;
   }, { className: "export" });
+  const earlier = study.rows.filter((row) => study.wasChecked(row)).length;
 
   study.watch(() => {
     const { names, moves, marks } = corrections.edits;
-    const parts = [names.size > 0 && `${plural(names.size, "group")} named`, moves.size > 0 && `${moves.size} moved`, marks.size > 0 && `${marks.size} marked`];
+    const parts = [names.size > 0 && `${plural(names.size, "group")} named`, moves.size > 0 && `${moves.size} moved`, marks.size > 0 && `${marks.size} marked`,
+      earlier > 0 && `${earlier} checked before this run`];
     const hint = study.canMove ? "None yet. Type a group's name, or open a sample to move or mark it." : "None yet. Open a sample to mark it good or bad.";
     fill(count, make("b", "", "Corrections"), " ", parts.filter(Boolean).join(" · ") || hint,
       !corrections.isKept && make("strong", "", " This browser cannot keep them: export them before you leave."));
-    fill(groups, ...study.groupKeys().map((key) => new Option(study.groupName(key))));
+    fill(groups, ...study.groups.choices().map(([, name]) => new Option(name)));
+    fill(again, commands.corrections && commandBox("again", "This run again", study.command({ ...study.settings(), corrections: CORRECTIONS_FILE })));
     undo.ariaDisabled = String(!corrections.earlier.length);
     clear.ariaDisabled = String(!corrections.count);
   });

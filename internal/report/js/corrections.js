@@ -21,6 +21,8 @@ export class Corrections {
   /** @type {string[]} */
   earlier = [];
   isKept = true;
+  /** @type {object | undefined} */
+  subject;
 
   /**
    * @param {string} key
@@ -46,9 +48,13 @@ export class Corrections {
     return JSON.stringify([[...this.edits.names], [...this.edits.moves], [...this.edits.marks]]);
   }
 
-  /** @param {(edits: Edits) => void} change */
-  edit(change) {
-    this.earlier.push(this.toString());
+  /**
+   * @param {(edits: Edits) => void} change
+   * @param {object} [subject] successive edits of one subject, as while typing, are undone together
+   */
+  edit(change, subject) {
+    if (!subject || subject !== this.subject) this.earlier.push(this.toString());
+    this.subject = subject;
     change(this.edits);
     this.save();
   }

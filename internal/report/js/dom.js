@@ -52,6 +52,7 @@ export const input = (properties) => make("input", { autocomplete: "off", ...pro
  */
 export function menu(name, label, options, value, choose) {
   const select = make("select", { name, onchange: () => choose(select.value) }, ...options.map(([key, text]) => new Option(text, key)));
+  select.setAttribute("autocomplete", "off");
   select.value = value;
   return make("label", "", label, select);
 }

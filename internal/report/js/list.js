@@ -1,17 +1,19 @@
 import { bulkControls } from "./correcting.js";
 import { brief, button, fill, input, make, plural } from "./dom.js";
+import { Stored } from "./files.js";
+import { MANY_GROUPS } from "./groups.js";
 import { Query } from "./query.js";
-import { UNSURE } from "./study.js";
 import { sampleTable } from "./table.js";
+/** @import { Group } from "./groups.js" */
 /** @import { Study } from "./study.js" */
 /** @import { Tiles } from "./tiles.js" */
 
-/** @typedef {{key: string, title: string, rows: number[], isGroup?: boolean}} Block */
+/** @typedef {{key: string, title: string, rows: number[], group?: Group}} Block */
 
 /** From this size, a picture has its name under it. */
 const CAPTIONED_SIZE = 80;
 /** How many samples, and how many groups, are added to the page at a time. */
-const PAGE = { samples: 200, blocks: 50 };
+const PAGE = { samples: 200, blocks: MANY_GROUPS };
 const MOST_PRINTED = 3000;
 const TYPICAL = 3;
 
@@ -40,6 +42,10 @@ export class List {
     const hasTiles = study.data.layers.length > 0 || study.data.size > 0;
     this.layouts = [study.data.groups ? "Groups" : "", hasTiles ? "Pictures" : "", "Table"].filter(Boolean);
     this.layout = this.layouts[0];
+    this.stored = new Stored("sessionStorage", `list ${study.data.key}`);
+    const { layout = this.layout, ...settings } = JSON.parse(this.stored.read() ?? "{}", (_, value) => value ?? NaN);
+    this.layout = layout;
+    Object.assign(this.query, settings);
     study.watch(() => this.draw());
     for (const type of ["beforeprint", "afterprint"]) {
       addEventListener(type, () => {
@@ -52,37 +58,49 @@ export class List {
   /** @param {() => void} draw */
   watch(draw) {
     this.controls.push(draw);
-    draw();
   }
 
   /** @param {() => void} alter the query or the layout */
   change(alter) {
     alter();
+    const { search, show, group, note, sort, descending, ranges } = this.query;
+    this.stored.write(JSON.stringify({ layout: this.layout, search, show, group, note, sort, descending, ranges }));
     this.unfolded.clear();
     this.draw();
   }
 
   draw() {
     const { study, query } = this;
+    if (!study.groups.all.has(study.groups.name(query.group))) query.group = "";
     const rows = (this.rows = query.rows());
     for (const draw of this.controls) draw();
     fill(this.status,
       make("output", "found", query.isFiltered ? `${rows.length} of ${plural(study.data.count, "sample")}` : plural(rows.length, "sample")),
+      study.groups.all.size > MANY_GROUPS && make("span", "", `${study.groups.all.size} groups${query.sort || this.layout !== "Groups" ? "" : ", largest first"}`),
       this.display.mode === "beside" && this.layout !== "Table" && make("span", "", `Side by side: ${this.display.layers.map(({ name }) => name).join(", ")}`),
       query.isFiltered && button("clear-filters", "Show all", () => this.change(() => query.clear())),
       query.isFiltered && rows.length > 0 && study.canMark && bulkControls(study, rows));
     if (this.keepsTiles) return;
     this.body.style.setProperty("--size", `${this.display.size}px`);
     if (this.layout === "Table") {
-      const flagged = this.isPrinting ? rows.findLastIndex((row) => study.isFlagged(row)) + 1 : 0;
-      const [shown, more] = this.page("table", rows, Math.max(PAGE.samples, Math.min(MOST_PRINTED, flagged)), "sample");
+      const [shown, more] = this.page("table", rows, this.printed(rows, PAGE.samples), "sample");
       fill(this.body, sampleTable(this, shown), more);
       return;
     }
     const blocks = this.blocks().filter((block) => block.rows.length);
-    const [shown, more] = this.page("blocks", blocks, PAGE.blocks, "group");
-    const among = /** @type {number[]} */ ([]).concat(...blocks.map((block) => block.rows));
-    fill(this.body, ...shown.map((block) => this.block(block, blocks.length, among)), more);
+    const among = blocks.flatMap((block) => block.rows);
+    const alone = blocks.at(-1)?.key === "alone" && blocks.pop();
+    const [shown, more] = this.page("blocks", blocks, PAGE.blocks + blocks.filter(({ group }) => !group).length, "group");
+    fill(this.body, ...shown.map((block) => this.block(block, blocks.length, among)), more, alone && this.block(alone, blocks.length + 1, among));
+  }
+
+  /**
+   * Returns how many of some rows to show: in print, enough for every flagged one.
+   * @param {number[]} rows
+   * @param {number} usual
+   */
+  printed(rows, usual) {
+    return Math.max(usual, this.isPrinting ? Math.min(MOST_PRINTED, rows.findLastIndex((row) => this.study.isFlagged(row)) + 1) : 0);
   }
 
   /**
@@ -113,13 +131,20 @@ export class List {
     const { study, query, rows } = this;
     const byGroup = this.layout === "Groups";
     if (query.search || (!byGroup && (query.sort || !study.data.threshold))) return [{ key: "all", title: "", rows }];
-    const flagged = { key: "flagged", title: "Flagged", rows: /** @type {number[]} */ ([]) };
-    const rest = { key: "rest", title: byGroup ? "In no group" : "Not flagged", rows: /** @type {number[]} */ ([]) };
-    /** @type {Map<string, Block>} */
-    const groups = new Map((byGroup ? study.groupKeys() : []).map((key) => [key, { key: `group ${key}`, title: key, rows: [], isGroup: true }]));
-    for (const row of rows) (groups.get(study.group(row)) ?? (study.isFlagged(row) ? flagged : rest)).rows.push(row);
-    const ordered = query.sort === study.data.groups ? [...new Set(rows.map((row) => study.group(row)))].flatMap((key) => groups.get(key) ?? []) : groups.values();
-    return [flagged, rest, ...ordered];
+    /** @type {Block[]} */
+    const [flagged, rest, alone] = [["flagged", "Flagged"], ["rest", byGroup ? "In no group" : "Not flagged"], ["alone", "Groups of one"]]
+      .map(([key, title]) => ({ key, title, rows: [] }));
+    const { all } = study.groups;
+    const members = Map.groupBy(rows, (row) => (byGroup ? study.group(row) : ""));
+    for (const row of members.get("") ?? []) (study.isFlagged(row) ? flagged : rest).rows.push(row);
+    const groups = [...(query.sort ? members : all).keys()].flatMap((name) => {
+      const [group, found] = [all.get(name), members.get(name)];
+      if (!group || !found) return [];
+      if (all.size <= MANY_GROUPS || group.rows.length > 1 || group.isNamed) return { key: `group ${group.keys[0]}`, title: name, rows: found, group };
+      alone.rows.push(...found);
+      return [];
+    });
+    return [flagged, rest, ...groups, alone];
   }
 
   /**
@@ -127,45 +152,52 @@ export class List {
    * @param {number} blocks how many there are
    * @param {number[]} among
    */
-  block(block, blocks, among) {
+  block({ key, title, rows, group }, blocks, among) {
     const { study, display } = this;
-    const { key, rows } = block;
-    const printsAll = this.isPrinting && key === "flagged";
     const wide = display.mode === "beside" && display.layers.length > 1;
-    const captioned = display.size >= CAPTIONED_SIZE || wide || printsAll || Boolean(this.query.search);
-    const unsure = block.isGroup ? rows.filter((row) => study.confidences[row] < UNSURE).length : 0;
+    const captioned = display.size >= CAPTIONED_SIZE || wide || Boolean(this.query.search) || (key === "alone" && !study.groups.areNumbered);
+    const unsure = group ? rows.filter((row) => study.isUnsure(row)).length : 0;
     const usual = blocks === 1 ? PAGE.samples : captioned || study.data.count > 10000 ? 24 : blocks < 4 ? 100 : 48;
-    const first = printsAll ? MOST_PRINTED : rows.length < 1.25 * usual ? rows.length : Math.max(usual, Math.min(unsure, PAGE.samples));
-    const [shown, more] = this.page(key, rows, first, "sample");
-    return make("div", `block ${key.split(" ")[0]}`,
-      block.title && (block.isGroup ? this.groupHeading(block.title, rows, unsure, among) : make("h3", "", block.title, make("span", "", plural(rows.length, "sample")))),
-      this.tiles.grid(shown, among, captioned), more);
+    const first = rows.length < 1.25 * usual ? rows.length : Math.max(usual, blocks > PAGE.blocks ? 0 : Math.min(unsure, PAGE.samples));
+    const [shown, more] = this.page(key, rows, this.printed(rows, first), "sample");
+    const grid = () => this.tiles.grid(shown, among, captioned || (this.isPrinting && !group));
+    const tiles = make("div", "", grid());
+    const heading = group ? this.groupHeading(group, rows, unsure, among, () => fill(tiles, grid())) : title && make("h3", "", title, make("span", "", plural(rows.length, "sample")));
+    const element = make("div", `block ${key.split(" ")[0]}`, heading, tiles, more);
+    element.dataset.key = key;
+    return element;
   }
 
   /**
-   * @param {string} key
+   * @param {Group} group
    * @param {number[]} rows
    * @param {number} unsure
    * @param {number[]} among
+   * @param {() => void} redraw the group's tiles
    */
-  groupHeading(key, rows, unsure, among) {
+  groupHeading(group, rows, unsure, among, redraw) {
     const { study } = this;
-    const confidences = rows.map((row) => study.confidences[row]).filter((confidence) => confidence >= 0);
-    const mean = confidences.length > 0 && `mean confidence ${brief(Number((confidences.reduce((a, b) => a + b) / confidences.length).toFixed(2)))}`;
+    const [[key], confidence] = [group.keys, study.meanConfidence(rows)];
+    const mean = confidence >= 0 && `mean confidence ${brief(Number(confidence.toFixed(2)))}`;
     const name = input({
-      name: `name ${key}`, value: study.groupName(key), ariaLabel: `The name of ${study.groupName(key)}`, title: "Type a name for this group",
-      // New tiles would lose the click that has ended the typing.
-      onchange: () => {
+      name: `name ${key}`, value: group.name, ariaLabel: `The name of ${group.name}`, title: "Type a name for this group",
+      // Each letter is kept at once. A new list would lose the caret, or the click that ends the typing.
+      oninput: () => {
         this.keepsTiles = true;
-        study.rename(key, name.value.trim());
+        study.groups.rename(group, name.value.trim());
         this.keepsTiles = false;
-        name.value = study.groupName(key);
+        redraw();
+      },
+      onchange: () => {
+        name.value = study.groups.name(key);
+        const isMerged = study.groups.all.get(name.value)?.keys.length !== group.keys.length;
+        if (isMerged) setTimeout(() => this.draw());
       },
     });
     const typical = mean && !this.query.sort && !this.query.isFiltered && !this.query.descending && this.display.layers.length > 0 && rows.length > 4 * TYPICAL;
     return make("div", "heading",
-      make("h3", "", study.canMove ? name : study.groupName(key),
-        make("span", "", [plural(rows.length, "sample"), mean, unsure > 0 && `${unsure} unsure`, study.remarks.get(key)].filter(Boolean).join(" · "))),
+      make("h3", "", study.canMove ? name : group.name,
+        make("span", "", [plural(rows.length, "sample"), mean, unsure > 0 && `${unsure} unsure`, group.remark].filter(Boolean).join(" · "))),
       typical && make("div", "typical", "surest", ...rows.slice(-TYPICAL).map((row) => {
         const tile = this.tiles.tile(row, false, "0");
         return Object.assign(tile, { name: "", onclick: () => this.tiles.open(row, among) });

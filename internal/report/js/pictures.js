@@ -23,6 +23,11 @@ function sprite(study, layer, row) {
   });
   const element = make("i", `s${sheet} ${layer.kind}${isBlocky ? " blocky" : ""}`);
   element.style.cssText = `background-size:${across.size}% ${down.size}%;background-position:${across.position}% ${down.position}%`;
+  if (layer.white) {
+    // Grey above a half becomes white. No map holds a value above its own white.
+    element.style.setProperty("--gain", String(study.isFlagged(row) ? 0.5 / Math.max(0.002, Math.min(0.97, study.threshold / layer.white)) : 0));
+    element.classList.add("cut-out");
+  }
   return element;
 }
 

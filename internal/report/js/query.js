@@ -1,4 +1,3 @@
-import { UNSURE } from "./study.js";
 /** @import { Study } from "./study.js" */
 
 /** @param {string} text */
@@ -44,15 +43,15 @@ export class Query {
     this.byDoubt = this.usual === "as given"
       ? rows.toSorted((a, b) => (groups ? 0 : lacksPicture(a) - lacksPicture(b)))
       : this.byScore.toSorted((a, b) => ascending(confidences[a], confidences[b]));
-    const hasFlags = Boolean(study.data.threshold) || study.columns.has("outlier");
+    const hasFlags = Boolean(threshold) || study.columns.has("outlier") || study.canMark;
     /** @type {[string, boolean, (row: number) => boolean][]} */
     const tests = [
       ["flagged", hasFlags, (row) => study.isFlagged(row)],
-      ["kept", hasFlags, (row) => !study.isFlagged(row) && Boolean(study.text("score", row) || study.text("outlier", row))],
-      ["unsure", study.columns.has("confidence"), (row) => confidences[row] < UNSURE],
-      ["outlined", study.marked.size > 0, (row) => study.marked.has(row)],
+      ["kept", hasFlags, (row) => study.verdict(row) === "good"],
+      ["unsure", study.columns.has("confidence"), (row) => study.isUnsure(row)],
+      ["outlined", Boolean(study.data.marked?.length || (groups && study.columns.has("label"))), (row) => study.groups.outlined.has(row)],
       ["with a note", study.columns.has("note"), (row) => Boolean(study.text("note", row))],
-      ["corrected", study.canMark, (row) => study.isCorrected(row)],
+      ["corrected", study.canMark, (row) => Boolean(study.markOf(row))],
     ];
     this.tests = new Map(tests.filter(([, applies]) => applies).map(([name, , test]) => [name, test]));
   }
@@ -84,7 +83,7 @@ export class Query {
     const { study, sort } = this;
     let values = study.numbers(sort);
     if (sort === study.data.groups || !study.data.columns.some(({ name, numeric }) => name === sort && numeric)) {
-      const texts = study.rows.map((row) => (sort === study.data.groups ? study.groupName(study.group(row)) : study.text(sort, row)));
+      const texts = study.rows.map((row) => (sort === study.data.groups ? study.group(row) : study.text(sort, row)));
       const distinct = [...new Set(texts)].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
       const ranks = new Map(distinct.map((text, rank) => [text, rank]));
       values = texts.map((text) => ranks.get(text) ?? NaN);
@@ -96,7 +95,7 @@ export class Query {
   rows() {
     const { study } = this;
     let rows = this.ordered().filter(this.tests.get(this.show) ?? (() => true));
-    if (this.group) rows = rows.filter((row) => study.group(row) === this.group);
+    if (this.group) rows = rows.filter((row) => study.group(row) === study.groups.name(this.group));
     if (this.note) rows = rows.filter((row) => noteKind(study.text("note", row)) === this.note);
     for (const [column, [least, most]] of Object.entries(this.ranges)) {
       const values = column === "score" ? study.scores : study.confidences;
@@ -107,8 +106,8 @@ export class Query {
     if (!wanted) return rows;
     const texts = (this.searched ??= study.rows.map((row) => folded(["sample", "label", "note"].map((column) => study.text(column, row)).join("\n"))));
     const words = wanted.split(/\s+/);
-    const named = new Set(study.groupKeys().filter((key) => study.corrections.edits.names.has(key) || Number.isNaN(Number(key)))
-      .filter((key) => folded(study.groupName(key)).includes(wanted)));
+    // A part of "Group 12" would match too much.
+    const named = new Set([...study.groups.all.keys()].filter((name) => (/^Group \d/.test(name) ? folded(name) === wanted : folded(name).includes(wanted))));
     rows = rows.filter((row) => words.every((word) => texts[row].includes(word)) || named.has(study.group(row)));
     const isExact = (/** @type {number} */ row) => texts[row].startsWith(`${wanted}\n`) || texts[row].includes(`/${wanted}\n`);
     return rows.filter(isExact).concat(rows.filter((row) => !isExact(row)));

@@ -1,9 +1,10 @@
 import { Corrections } from "./corrections.js";
 import { brief } from "./dom.js";
+import { Groups } from "./groups.js";
 
 /** @typedef {string | number | boolean | null} Cell */
 /** @typedef {{name: string, numeric: boolean, cells: Cell[]}} Column */
-/** @typedef {{name: string, kind: string, sprites: Record<number, number[] | undefined>}} Layer */
+/** @typedef {{name: string, kind: string, white: number, sprites: Record<number, number[] | undefined>}} Layer */
 
 /**
  * @typedef {object} Data as samples.go writes it
@@ -11,6 +12,8 @@ import { brief } from "./dom.js";
  * @property {number} count
  * @property {Column[]} columns
  * @property {string} groups
+ * @property {number[][] | null} levels
+ * @property {number[] | null} timeline
  * @property {Record<string, string>} remarks
  * @property {number[] | null} marked
  * @property {{at: number, always: number[] | null, known: number[] | null} | null} threshold
@@ -24,11 +27,11 @@ import { brief } from "./dom.js";
  * @property {Record<number, string | undefined>} files
  * @property {string} matrix
  * @property {string} directory
- * @property {{threshold?: string, good?: string, known?: string}} commands
+ * @property {Record<string, string[] | undefined>} commands each as its start, and then its flags with their values
  */
 
 /** A sample with a confidence below this is unsure. */
-export const UNSURE = 0.5;
+const UNSURE = 0.5;
 
 /** The samples of one section, with the reader's threshold and corrections. Rows count from 0. */
 export class Study {
@@ -44,27 +47,23 @@ export class Study {
     this.confidences = this.numbers("confidence");
     this.flags = this.columns.get("outlier") ?? [];
     this.always = new Set(data.threshold?.always);
-    this.marked = new Set(data.marked);
-    this.remarks = new Map(Object.entries(data.remarks));
-    this.threshold = data.threshold?.at ?? NaN;
-    this.foundGroups = this.rows.map((row) => (this.columns.get(data.groups)?.[row] === 0 ? "" : this.text(data.groups, row)));
-    this.areNumbered = data.columns.some(({ name, numeric }) => name === data.groups && numeric);
-    this.foundKeys = this.leastSureFirst();
-    this.canMark = Boolean(data.commands.good || data.commands.known);
+    this.threshold = this.runThreshold = data.threshold?.at ?? NaN;
+    this.canMark = Boolean(data.commands.corrections || data.commands.good || data.commands.known);
     this.canMove = this.canMark && Boolean(data.groups);
     this.corrections = new Corrections(data.key, () => this.changed());
+    this.groups = new Groups(this);
   }
 
   /**
-   * Draws a view now, and after every change.
+   * Draws a view after every change.
    * @param {() => void} draw
    */
   watch(draw) {
     this.views.push(draw);
-    draw();
   }
 
   changed() {
+    this.groups.refresh();
     for (const draw of this.views) draw();
   }
 
@@ -89,7 +88,8 @@ export class Study {
    */
   shown(column, row) {
     const cell = this.columns.get(column)?.[row];
-    if (column === this.data.groups) return this.groupName(this.assigned(row));
+    if (column === this.data.groups) return this.groups.assigned[row];
+    if (column === "confidence" && Number.isNaN(this.confidence(row))) return "";
     if (column === "outlier" && cell !== null) return this.isFlagged(row) ? "flagged" : "kept";
     return typeof cell === "number" && !Number.isInteger(cell) ? brief(cell) : this.text(column, row);
   }
@@ -107,62 +107,87 @@ export class Study {
     return this.data.folder === null ? "" : (this.data.files[row] ?? this.data.folder + this.name(row));
   }
 
+  /**
+   * Tells whether the run was given the row's verdict.
+   * @param {number} row
+   */
+  wasChecked(row) {
+    return this.columns.get("checked")?.[row] === true;
+  }
+
+  /**
+   * Returns "good" or "bad" for a row that the reader has marked or moved, here or before the run; else "".
+   * @param {number} row
+   */
+  markOf(row) {
+    const { marks, moves } = this.corrections.edits;
+    return marks.get(row) ?? (moves.has(row) ? "good" : !this.wasChecked(row) ? "" : this.flags[row] ? "bad" : "good");
+  }
+
   /** @param {number} row */
   isFlagged(row) {
+    const mark = this.markOf(row);
+    if (mark) return mark === "bad";
     return this.data.threshold ? this.scores[row] > this.threshold || this.always.has(row) : this.flags[row] === true;
   }
 
-  /**
-   * Returns the key of a row's group, or "". A flagged row has none unless it was moved.
-   * @param {number} row
-   */
-  group(row) {
-    return this.corrections.edits.moves.get(row) ?? (this.isFlagged(row) ? "" : this.foundGroups[row]);
+  flagged() {
+    return this.rows.filter((row) => this.isFlagged(row));
   }
 
   /**
-   * Returns the key of a row's group, even if the row is flagged.
-   * @param {number} row
-   */
-  assigned(row) {
-    return this.corrections.edits.moves.get(row) ?? this.foundGroups[row];
-  }
-
-  /** @param {string} key */
-  groupName(key) {
-    return this.corrections.edits.names.get(key) ?? (key && this.areNumbered ? `Group ${key}` : key);
-  }
-
-  /** Lists the groups that the reader has made, and then those that the run found. */
-  groupKeys() {
-    const found = new Set(this.foundKeys);
-    return [...new Set(this.corrections.edits.moves.values())].filter((key) => !found.has(key)).concat(this.foundKeys);
-  }
-
-  /** Lists the run's groups by their mean confidence, or else as they appear. */
-  leastSureFirst() {
-    /** @type {Map<string, {sum: number, size: number}>} */
-    const groups = new Map();
-    this.foundGroups.forEach((key, row) => {
-      const { sum, size } = groups.get(key) ?? { sum: 0, size: 0 };
-      if (key) groups.set(key, { sum: sum + (this.confidences[row] || 0), size: size + 1 });
-    });
-    return [...groups].sort(([, a], [, b]) => a.sum / a.size - b.sum / b.size).map(([key]) => key);
-  }
-
-  /** @param {number} row */
-  isCorrected(row) {
-    return this.corrections.edits.marks.has(row) || this.corrections.edits.moves.has(row);
-  }
-
-  /**
-   * Returns "good" or "bad", as the reader or else the run has it; or "" for a row without a result.
+   * Returns "good" or "bad", or "" for a row without a result.
    * @param {number} row
    */
   verdict(row) {
-    const { marks, moves } = this.corrections.edits;
-    const isKept = this.flags[row] === false || !Number.isNaN(this.scores[row] + this.threshold) || this.foundGroups[row];
-    return marks.get(row) ?? (moves.has(row) ? "good" : this.isFlagged(row) ? "bad" : isKept ? "good" : "");
+    const isKept = this.markOf(row) || this.flags[row] === false || !Number.isNaN(this.scores[row] + this.threshold) || this.group(row);
+    return this.isFlagged(row) ? "bad" : isKept ? "good" : "";
+  }
+
+  /**
+   * Returns the name of a row's group, or "". A flagged row has none.
+   * @param {number} row
+   */
+  group(row) {
+    return this.isFlagged(row) ? "" : this.groups.assigned[row];
+  }
+
+  /**
+   * Returns the run's confidence, which holds only for its own groups, or NaN.
+   * @param {number} row
+   */
+  confidence(row) {
+    return this.groups.level === this.groups.own && !this.corrections.edits.moves.has(row) ? this.confidences[row] : NaN;
+  }
+
+  /** @param {number[]} rows */
+  meanConfidence(rows) {
+    const known = rows.map((row) => this.confidence(row)).filter((confidence) => confidence >= 0);
+    return known.reduce((a, b) => a + b, 0) / known.length;
+  }
+
+  /** @param {number} row */
+  isUnsure(row) {
+    return this.confidence(row) < UNSURE && !this.markOf(row);
+  }
+
+  /** Returns the flags that ask for the threshold and the level shown, where those are not the run's. */
+  settings() {
+    return {
+      ...(this.data.threshold && this.threshold !== this.runThreshold && { threshold: this.threshold }),
+      ...(this.groups.level !== this.groups.own && this.groups.flags()),
+    };
+  }
+
+  /**
+   * Returns the command line that sets some flags, of those that the recipe has. It is "" if it has none.
+   * @param {Record<string, string | number | undefined>} values
+   */
+  command(values) {
+    const flags = Object.entries(values).filter(([flag]) => this.data.commands[flag]);
+    const lines = flags.map(([flag]) => this.data.commands[flag] ?? []);
+    const shared = lines[0]?.filter((part) => lines.every((line) => line.includes(part))) ?? [];
+    return [...shared, ...flags.map(([flag, value]) => `--${flag}${Number(value) < 0 ? "=" : " "}${value}`)].join(" ");
   }
 
   /**
@@ -178,31 +203,5 @@ export class Study {
         else marks.set(row, verdict);
       }
     });
-  }
-
-  /**
-   * Moves rows to the group of a name, which may be new. Without a name they go back.
-   * @param {number[]} rows
-   * @param {string} name
-   */
-  move(rows, name) {
-    const keys = this.groupKeys();
-    const known = keys.find((key) => this.groupName(key).toLowerCase() === name.toLowerCase()) ?? keys.find((key) => key === name);
-    this.corrections.edit(({ moves, names }) => {
-      const key = known ?? `new ${Date.now()} ${name}`;
-      if (name && !known) names.set(key, name);
-      for (const row of rows) {
-        if (name) moves.set(row, key);
-        else moves.delete(row);
-      }
-    });
-  }
-
-  /**
-   * @param {string} key
-   * @param {string} name or "" for the one that the run gave
-   */
-  rename(key, name) {
-    this.corrections.edit(({ names }) => (name ? names.set(key, name) : this.foundKeys.includes(key) && names.delete(key)));
   }
 }

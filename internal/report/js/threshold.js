@@ -1,4 +1,5 @@
-import { button, commandBox, fill, input, make, plural } from "./dom.js";
+import { keepBox } from "./correcting.js";
+import { button, fill, input, make, plural } from "./dom.js";
 import { saveCSV, Stored } from "./files.js";
 import { roundWithin, Scale } from "./scale.js";
 /** @import { Study } from "./study.js" */
@@ -41,18 +42,16 @@ function histogram(study, rows, scale) {
   return make("div", { className: "histogram", role: "img", ariaLabel: "Histogram of the scores" }, ...bars, cut, ...ticks);
 }
 
-/**
- * @param {Study} study
- * @param {number} count
- * @param {number} total
- */
-function describeFlagged(study, count, total) {
+/** @param {Study} study */
+function describeFlagged(study) {
   const known = study.data.threshold?.known;
   const found = known?.filter((row) => study.isFlagged(row)).length ?? 0;
+  const [count, total] = [study.flagged().length, study.rows.filter((row) => study.verdict(row)).length];
+  const always = [...study.always].filter((row) => !study.markOf(row)).length;
   return [
     make("b", "", `${count} of ${total} flagged`),
     ` (${((100 * count) / total).toFixed(1)}%)`,
-    study.always.size > 0 && ` · ${study.always.size} at any threshold`,
+    always > 0 && ` · ${always} at any threshold`,
     known && ` · ${found} of ${known.length} known outliers found, and ${plural(count - found, "other")}`,
   ];
 }
@@ -64,14 +63,16 @@ function describeFlagged(study, count, total) {
  * @param {Tiles} tiles
  */
 export function thresholdPanel(study, tiles) {
-  const ranked = study.rows.filter((row) => !Number.isNaN(study.scores[row]) && !study.always.has(row));
-  ranked.sort((a, b) => study.scores[b] - study.scores[a]);
-  const scores = ranked.map((row) => study.scores[row]);
+  const scored = study.rows.filter((row) => !Number.isNaN(study.scores[row]) && !study.always.has(row));
+  scored.sort((a, b) => study.scores[b] - study.scores[a]);
+  // The rows that the threshold decides, and their scores.
+  let [ranked, scores] = [scored, scored.map((row) => study.scores[row])];
   const scale = new Scale(scores.length ? scores.toReversed() : [study.threshold], study.threshold);
   const above = () => scores.findLastIndex((score) => score > study.threshold) + 1;
   const isShort = Number(study.threshold.toPrecision(8)) === study.threshold;
   const initial = isShort ? study.threshold : roundWithin(scores[above()] ?? -Infinity, scores[above() - 1] ?? Infinity, study.threshold, 4);
   const stored = new Stored("sessionStorage", `threshold ${study.data.key} ${initial}`);
+  study.runThreshold = initial;
   study.threshold = Number(stored.read() ?? initial);
 
   /** @param {number} threshold */
@@ -106,12 +107,12 @@ export function thresholdPanel(study, tiles) {
       passOne(event.key === "ArrowDown");
     },
   });
-  const bars = histogram(study, ranked, scale);
+  const bars = histogram(study, scored, scale);
   bars.onpointerdown = bars.onpointermove = (event) => {
     const { left, width } = bars.getBoundingClientRect();
     if (event.buttons === 1) slide(Math.round((SLIDER_STEPS * (event.clientX - left)) / width));
   };
-  const flagged = () => [...study.always, ...ranked.slice(0, above())];
+  const flagged = () => [...new Set([...study.always, ...scored, ...study.rows])].filter((row) => study.isFlagged(row));
   const exported = ["sample", "label", "score"];
   const save = () => saveCSV("flagged.csv", [exported, ...flagged().map((row) => exported.map((column) => study.text(column, row)))]);
   const reset = button("reset", "Reset", () => move(initial));
@@ -119,13 +120,15 @@ export function thresholdPanel(study, tiles) {
 
   study.watch(() => {
     const { threshold } = study;
-    const [keep, at] = [study.data.commands.threshold, above()];
+    ranked = scored.filter((row) => !study.markOf(row));
+    scores = ranked.map((row) => study.scores[row]);
+    const at = above();
     slider.value = String(Math.round(SLIDER_STEPS * scale.place(threshold)));
     slider.ariaValueText = String(threshold);
     if (box.valueAsNumber !== threshold) box.value = String(threshold);
     reset.ariaDisabled = String(threshold === initial);
-    fill(count, ...describeFlagged(study, study.always.size + at, study.always.size + ranked.length));
-    fill(command, keep && commandBox("keep", "To keep it", `${keep} --threshold${threshold < 0 ? "=" : " "}${threshold}`));
+    fill(count, ...describeFlagged(study));
+    fill(command, study.data.commands.threshold && keepBox(study, "keep", { threshold }));
     const near = ranked.slice(Math.max(0, at - 50), at + 50);
     fill(edge,
       make("div", "last", ...tiles.cards("The last flagged", ranked.slice(Math.max(0, at - AT_EDGE), at), near)),

@@ -1,6 +1,5 @@
 import { isTaken, make } from "./dom.js";
 import { frame } from "./pictures.js";
-import { UNSURE } from "./study.js";
 /** @import { Display } from "./pictures.js" */
 /** @import { Study } from "./study.js" */
 
@@ -49,9 +48,9 @@ export class Tiles {
   /** @param {number} row */
   facts(row) {
     const { study } = this;
-    const numbers = ["confidence", "score", "auc"].filter((column) => study.text(column, row))
+    const numbers = ["confidence", "score", "auc"].filter((column) => study.shown(column, row))
       .map((column) => `${column}\u00a0${column === "confidence" ? study.confidences[row].toFixed(2) : study.shown(column, row)}`);
-    return [study.groupName(study.group(row)), ...numbers, study.text("note", row)].filter(Boolean).join("\u00a0· ");
+    return [study.group(row), ...numbers, study.text("note", row)].filter(Boolean).join("\u00a0· ");
   }
 
   /**
@@ -62,14 +61,34 @@ export class Tiles {
   tile(row, captioned, mode) {
     const { study } = this;
     const frames = this.display.stacks(mode).flatMap((layers) => frame(study, layers, row) ?? []);
-    const { marks, moves } = study.corrections.edits;
-    const badge = marks.get(row) ?? (moves.has(row) ? "moved" : study.confidences[row] < UNSURE && study.group(row) ? "unsure" : "");
+    const isMoved = study.corrections.edits.moves.has(row) && !study.corrections.edits.marks.has(row);
+    const badge = isMoved ? "moved" : study.markOf(row) || (study.isFlagged(row) ? "flagged" : study.isUnsure(row) && study.group(row) ? "unsure" : "");
     const title = [study.name(row), this.facts(row), badge].filter(Boolean).join("\n");
-    const className = ["tile", study.marked.has(row) && "marked", !frames.length && "plain", badge && "badged"].filter(Boolean).join(" ");
+    const className = ["tile", study.groups.outlined.has(row) && "marked", !frames.length && "plain", badge && "badged"].filter(Boolean).join(" ");
     return make("button", { className, name: `row ${row}`, value: String(row), title, ariaLabel: title, tabIndex: -1 },
       frames.length > 0 && make("span", "frames", ...frames),
       (captioned || !frames.length) && make("span", "caption", make("b", "", ...breakable(study.name(row))), captioned && make("span", "", this.facts(row))),
       badge && make("span", `badge ${badge}`));
+  }
+
+  /**
+   * Returns a function that gives the focus back to a list after a correction: to a row's tile or,
+   * if that is not shown or has left its block, to the nearest that has stayed.
+   * @param {Element | null} list
+   */
+  bookmark(list) {
+    const shown = () => new Map([...list?.querySelectorAll("button") ?? []].filter(({ name }) => name.startsWith("row ")).map((tile) => [Number(tile.value), tile]));
+    const block = (/** @type {Element | undefined} */ tile) => tile?.closest(".block")?.getAttribute("data-key");
+    const before = shown();
+    return (/** @type {number} */ row, /** @type {number[]} */ among) => {
+      const [now, at] = [shown(), among.indexOf(row)];
+      const stayed = among.map((other, k) => ({ other, distance: Math.abs(k - at - 0.1) }))
+        .filter(({ other }) => now.has(other) && block(now.get(other)) === block(before.get(other)));
+      const [nearest] = stayed.sort((a, b) => a.distance - b.distance);
+      const tile = now.get(nearest?.other ?? row) ?? now.values().next().value ?? list?.closest(".samples")?.querySelector("select");
+      tile?.focus();
+      tile?.scrollIntoView({ block: "nearest" });
+    };
   }
 
   /**
@@ -89,11 +108,16 @@ export class Tiles {
       const [tile, verdict] = [hit(event), VERDICT_KEYS.get(event.key)];
       if (!tile || isTaken(event)) return;
       const next = tileAfterKey(tiles, tile, event.key);
-      if (verdict && this.study.canMark && !box.closest("dialog")) this.study.mark([Number(tile.value)], verdict);
+      if (verdict && this.study.canMark && !box.closest("dialog")) {
+        const refocus = this.bookmark(box.closest(".list, .edge"));
+        this.study.mark([Number(tile.value)], verdict);
+        refocus(Number(tile.value), among);
+      }
       if (event.key.startsWith("Arrow")) event.stopPropagation();
       if (!next) return;
       event.preventDefault();
       next.focus();
+      next.scrollIntoView({ block: "nearest" });
     };
     box.addEventListener("focusin", (event) => hit(event) && tiles.forEach((tile) => (tile.tabIndex = tile === event.target ? 0 : -1)));
     return box;

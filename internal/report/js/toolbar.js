@@ -14,7 +14,7 @@ function rangeFields(list, column) {
   const fields = ["from", "to"].map((end, k) => {
     const field = input({
       name: `${column}-${end}`, type: "number", step: "any", placeholder: end, ariaLabel: `${column} ${end}`,
-      oninput: () => list.change(() => (range[k] = field.valueAsNumber)),
+      value: Number.isNaN(range[k]) ? "" : String(range[k]), oninput: () => list.change(() => (range[k] = field.valueAsNumber)),
     });
     list.watch(() => Number.isNaN(range[k]) && field.value && (field.value = ""));
     return field;
@@ -52,7 +52,7 @@ export function toolbar(list) {
   const [filters, order, layers] = [make("span", "part"), make("span", "part"), make("span", "part")];
 
   list.watch(() => {
-    const groups = study.groupKeys().map((key) => [key, study.groupName(key)]).sort((a, b) => a[1].localeCompare(b[1], "en", { numeric: true }));
+    const groups = study.groups.choices();
     if (search.value !== query.search) search.value = query.search;
     fill(filters,
       query.tests.size > 0 && menu("show", "Show", [["", "all"], ...pairs([...query.tests.keys()])], query.show, setter("show")),
@@ -68,7 +68,9 @@ export function toolbar(list) {
       study.changed();
     }));
   });
-  return make("div", "toolbar",
+  const bar = make("div", "toolbar",
     make("div", "controls", search, filters, rangeFields(list, "score"), rangeFields(list, "confidence")),
     make("div", "controls", order, layers, display.layers.length > 0 && make("label", "", "Size", size)));
+  new ResizeObserver(() => list.body.style.setProperty("--toolbar", `${bar.offsetHeight}px`)).observe(bar);
+  return bar;
 }

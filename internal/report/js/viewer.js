@@ -1,5 +1,5 @@
 import { bulkControls } from "./correcting.js";
-import { button, fill, input, isTaken, make, menu } from "./dom.js";
+import { brief, button, fill, input, isTaken, make, menu } from "./dom.js";
 import { frame } from "./pictures.js";
 import { Tiles, VERDICT_KEYS } from "./tiles.js";
 /** @import { Display } from "./pictures.js" */
@@ -19,6 +19,10 @@ export class Viewer {
   among = [];
   showsFile = false;
   opacity = 0.55;
+  /** How many times the pictures are doubled in size. */
+  zoom = 0;
+  /** @type {(row: number, among: number[]) => void} */
+  refocus = () => {};
   dialog = make("dialog", { className: "viewer", ariaLabel: "One sample" });
 
   /**
@@ -31,13 +35,7 @@ export class Viewer {
     this.tiles = new Tiles(study, display, (row, among) => this.open(row, among));
     this.dialog.onkeydown = (event) => this.press(event);
     this.dialog.onpointerdown = (event) => event.target === this.dialog ? this.dialog.close() : undefined;
-    this.dialog.onclose = () => {
-      const root = this.dialog.parentElement;
-      const tile = root?.querySelector(`.list [name="row ${this.row}"]`) ?? root?.querySelector(`.edge [name="row ${this.row}"]`);
-      const focused = document.activeElement;
-      // The focus has gone back to what opened the dialog, unless that has been redrawn.
-      if (tile instanceof HTMLElement && (focused === document.body || focused?.closest(".list, dialog"))) tile.focus();
-    };
+    this.dialog.onclose = () => this.refocus(this.row, this.among);
     study.watch(() => this.dialog.open && this.draw());
   }
 
@@ -49,7 +47,12 @@ export class Viewer {
     this.row = row;
     this.among = among;
     this.draw();
-    if (!this.dialog.open) this.dialog.showModal();
+    if (this.dialog.open) return;
+    // From elsewhere than a list, the browser gives the focus back itself.
+    const opener = document.activeElement;
+    const list = opener?.closest(".edge") ?? (opener?.closest(".timeline, .toolbar") ? null : this.dialog.parentElement?.querySelector(".list"));
+    this.refocus = this.tiles.bookmark(list ?? null);
+    this.dialog.showModal();
   }
 
   /** @param {number} by */
@@ -83,12 +86,38 @@ export class Viewer {
     const figures = display.layers.filter((layer) => layer.sprites[row]).map((layer) => {
       const shown = frame(study, isOver(layer) && picture.sprites[row] ? [picture, layer] : [layer], row);
       if (src && (layer === picture || isOver(layer))) shown?.firstElementChild?.after(fileImage(src));
-      return make("figure", "", shown, make("figcaption", "", layer.name));
+      return make("figure", "", make("div", "pane", shown), make("figcaption", "", layer.name));
     });
-    if (src && !figures.length) figures.push(make("figure", "file", fileImage(src)));
+    if (src && !figures.length) figures.push(make("figure", "", make("div", "pane", make("span", "frame file", fileImage(src)))));
     const stage = make("div", "stage", ...figures);
     stage.style.setProperty("--count", String(Math.min(3, figures.length)));
+    stage.addEventListener("scroll", ({ target }) => {
+      for (const pane of stage.querySelectorAll(".pane")) if (target instanceof Element) pane.scrollTo(target.scrollLeft, target.scrollTop);
+    }, true);
     return figures.length > 0 && stage;
+  }
+
+  /**
+   * Enlarges the pictures about the middle of what is in view.
+   * @param {number} zoom
+   */
+  enlarge(zoom) {
+    const pane = this.dialog.querySelector(".pane");
+    if (!pane) return;
+    const [x, y] = [(pane.scrollLeft + pane.clientWidth / 2) / pane.scrollWidth, (pane.scrollTop + pane.clientHeight / 2) / pane.scrollHeight];
+    this.dialog.style.setProperty("--zoom", String(2 ** (this.zoom = zoom)));
+    pane.scrollTo(x * pane.scrollWidth - pane.clientWidth / 2, y * pane.scrollHeight - pane.clientHeight / 2);
+  }
+
+  /** Says why the sample is flagged or kept. */
+  reason() {
+    const { study, row } = this;
+    const [mark, score, note] = [study.markOf(row), study.scores[row], study.text("note", row)];
+    if (mark) return mark === "bad" ? "Flagged: you marked it bad." : "Kept: you marked it good, or moved it.";
+    if (study.always.has(row) || (study.isFlagged(row) && !study.data.threshold)) return note && `Flagged at any threshold: ${note}.`;
+    if (Number.isNaN(score + study.threshold)) return "";
+    const [shown, limit] = [score, study.threshold].map(brief(score) === brief(study.threshold) ? String : brief);
+    return study.isFlagged(row) ? `Flagged: its score ${shown} is above the threshold ${limit}.` : `Kept: its score ${shown} is not above the threshold ${limit}.`;
   }
 
   layerControls() {
@@ -97,6 +126,7 @@ export class Viewer {
       name: "opacity", type: "range", max: "1", step: "0.05", value: String(this.opacity),
       oninput: () => this.dialog.parentElement?.style.setProperty("--opacity", String((this.opacity = opacity.valueAsNumber))),
     });
+    const zoom = input({ name: "zoom", type: "range", max: "5", step: "0.25", value: String(this.zoom), oninput: () => this.enlarge(zoom.valueAsNumber) });
     const over = display.layers[Number(display.mode) || -1];
     const toggle = () => {
       this.showsFile = !this.showsFile;
@@ -108,12 +138,13 @@ export class Viewer {
         study.changed();
       }),
       over && over.kind !== "picture" && make("label", "", "Opacity", opacity),
+      (this.showsFile || display.layers[0]?.sprites[this.row]) && make("label", "", "Zoom", zoom),
       this.fileAddress() && button("file", "Full resolution", toggle, { ariaPressed: String(this.showsFile), title: "Load the picture's own file" }));
   }
 
   draw() {
     const { study, row, among } = this;
-    const results = study.data.columns.filter(({ name }) => name !== "sample" && study.shown(name, row))
+    const results = study.data.columns.filter(({ name }) => name !== "sample" && name !== "group_name" && study.shown(name, row))
       .map(({ name }) => make("div", "", make("dt", "", name === "cluster" ? "group" : name), make("dd", "", study.shown(name, row))));
     const [neighbours, detail] = [study.data.neighbours?.[row], study.data.details?.[row]];
     const lacksDetails = !neighbours && !study.data.layers[0]?.sprites[row] && study.data.limits;
@@ -126,7 +157,7 @@ export class Viewer {
           among.includes(row) && make("span", "aside", `${among.indexOf(row) + 1} of ${among.length}`),
           button("previous", "←", () => this.step(-1), { ariaLabel: "Previous" }), button("next", "→", () => this.step(1), { ariaLabel: "Next" }), close)),
       this.figures(), this.layerControls(),
-      make("dl", "metrics", ...results),
+      this.reason() && make("p", "reason", this.reason()), make("dl", "metrics", ...results),
       detail && make("p", "text", detail), lacksDetails && make("p", "aside", lacksDetails),
       study.canMark && make("div", "controls", bulkControls(study, [row])),
       neighbours && make("h3", "", "Nearest neighbours"), neighbours && this.tiles.grid(neighbours, [row, ...neighbours], true, "0"),

@@ -6,15 +6,19 @@ import "image"
 // Table is required. Rows are counted from 0.
 type Samples struct {
 	// Table has a row for each sample. The page gives a meaning to the columns
-	// sample, label, score, outlier, confidence and note.
+	// sample, label, score, outlier, confidence, note, checked and group_name.
 	Table *Table
 	// Groups names the column that groups the samples. There, 0 means no group.
 	Groups string
+	// Levels has other groups to choose among, coarse to fine, each as a number for every row.
+	Levels [][]int
 	// Remarks are added to the groups' headings.
 	Remarks map[string]string
 	// Marked are the rows to outline.
 	Marked    []int
 	Threshold *Threshold
+	// Timeline has the rows whose scores are plotted in order.
+	Timeline []int
 
 	// Layers hold the samples' pictures, and then what is shown beside or over those.
 	Layers []Layer
@@ -31,8 +35,8 @@ type Samples struct {
 	// the full path of the file that holds the samples.
 	Files  []string
 	Matrix string
-	// Commands holds, for the flags threshold, good and known, a command line to
-	// which the page adds that flag. With good or known, it takes corrections.
+	// Commands holds, for some flags, a command line to which the page adds that
+	// flag. With corrections, good or known, it takes corrections.
 	Commands map[string][]string
 }
 
@@ -47,8 +51,10 @@ type Threshold struct {
 
 // Layer holds one kind of picture for some rows. A report stores equal pictures once.
 type Layer struct {
-	Name     string
-	Kind     LayerKind
+	Name string
+	Kind LayerKind
+	// White, if set, makes a mask follow the threshold: its pictures are grey, with this value as white.
+	White    float64
 	Pictures map[int]image.Image
 }
 

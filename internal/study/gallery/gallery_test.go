@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,13 +82,44 @@ func TestRegionsKeepTheirOwnColours(t *testing.T) {
 	if err := cmp.Or(png.Encode(file, regions), file.Close()); err != nil {
 		t.Fatal(err)
 	}
-	layer, err := Maps{"regions", result.RegionLayer, folder}.load(t.Context(), []result.Cell{result.Text("lost.jpg"), result.Text("a.jpg")}, []int{0, 1}, 100)
+	layer, err := Maps{"regions", result.RegionLayer, folder, 0}.load(t.Context(), []result.Cell{result.Text("lost.jpg"), result.Text("a.jpg")}, []int{0, 1}, 100)
 	if err != nil || len(layer.Pictures) != 1 || layer.Pictures[1].Bounds().Size() != image.Pt(100, 30) {
 		t.Fatal(layer, err)
 	}
 	for x := range 100 {
 		if want := []color.Color{chart.Palette(1), chart.Palette(9)}[x/50]; layer.Pictures[1].At(x, 5) != want {
 			t.Fatalf("pixel %d is %v, not %v", x, layer.Pictures[1].At(x, 5), want)
+		}
+	}
+}
+
+func TestHighestScoresAndPeaksGetPictures(t *testing.T) {
+	table := result.NewTable("score")
+	for i := range 1000 {
+		// A broad peak at 300, a small one at 777, and a frame that could not be read.
+		table.Add(result.Number(max(0, 100-math.Abs(float64(i)-300.1), 3-math.Abs(float64(i)-777))))
+	}
+	table.Rows[0][0] = result.Cell{}
+	v := OfResults(table)
+	v.SetTimeline()
+	if got := v.mostWanted(4); !slices.Equal(got[:5], []int{300, 301, 299, 302, 777}) || len(v.Timeline) != 200 || !slices.Contains(v.Timeline, 777) {
+		t.Errorf("pictures go to %v, and the bars are %v", got, v.Timeline)
+	}
+}
+
+func TestLargestGroupsOfALongTailGetPictures(t *testing.T) {
+	// 20,000 groups of one come before 100 groups of 30 to 129.
+	table, starts := result.NewTable("cluster"), map[int]int{}
+	for g := range 20_100 {
+		starts[g] = len(table.Rows)
+		for range map[bool]int{false: 1, true: g - 19_970}[g >= 20_000] {
+			table.Add(result.Number(float64(1 + g)))
+		}
+	}
+	rows := OfResults(table).mostWanted(mostThumbnails)
+	for what, row := range map[string]int{"the 24th of one": 23, "of the largest": len(table.Rows) - 24, "of the 50th": starts[20_051] - 24} {
+		if !slices.Contains(rows, row) {
+			t.Errorf("row %d, %s, is left out", row, what)
 		}
 	}
 }

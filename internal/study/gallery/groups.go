@@ -3,14 +3,12 @@ package gallery
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/maruel/natural"
 
 	"github.com/lrrlab/lrrlab/core/affinity"
-	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/report/chart"
 	"github.com/lrrlab/lrrlab/internal/report/result"
 )
@@ -50,28 +48,6 @@ func (g Group) Color() int {
 }
 
 func (g Group) isAside() bool { return g.Name == result.Number(0) }
-
-// compareWithLabels names each group's most common label, and marks the members with another.
-func compareWithLabels(groups []Group, labels []result.Cell) (remarks map[string]string, marked []int) {
-	remarks = map[string]string{}
-	for _, group := range groups {
-		counts, usual := map[result.Cell]int{}, result.Cell{}
-		for _, label := range linalg.Pick(labels, group.Members) {
-			if label.Kind() != result.EmptyKind {
-				if counts[label]++; counts[label] > counts[usual] {
-					usual = label
-				}
-			}
-		}
-		others := slices.DeleteFunc(slices.Clone(group.Members), func(i int) bool { return labels[i] == usual || labels[i].Kind() == result.EmptyKind })
-		if marked = append(marked, others...); len(others) > 0 {
-			remarks[group.Name.String()] = fmt.Sprintf("label %s, and %d with another", usual, len(others))
-		} else if len(counts) > 0 {
-			remarks[group.Name.String()] = "label " + usual.String()
-		}
-	}
-	return remarks, marked
-}
 
 // Affinity draws w with its samples sorted by group.
 func Affinity(ctx context.Context, w affinity.Operator, groups []Group) (chart.HeatMap, error) {

@@ -22,6 +22,8 @@ type Maps struct {
 	Name   string
 	Kind   result.LayerKind
 	Folder string
+	// White is that of [result.Layer].
+	White float64
 }
 
 func (m Maps) load(ctx context.Context, names []result.Cell, rows []int, side int) (result.Layer, error) {
@@ -41,6 +43,7 @@ func (m Maps) load(ctx context.Context, names []result.Cell, rows []int, side in
 		return nil
 	})
 	layer := newLayer(m.Name, m.Kind)
+	layer.White = m.White
 	for k, picture := range pictures {
 		if picture != nil {
 			layer.Pictures[rows[k]] = picture
@@ -51,7 +54,7 @@ func (m Maps) load(ctx context.Context, names []result.Cell, rows []int, side in
 
 func (m Maps) read(path string, side int) (image.Image, error) {
 	// A heat map is smooth, so half the size shows all of it.
-	if m.Kind == result.HeatLayer {
+	if m.Kind == result.HeatLayer || m.White > 0 {
 		side /= 2
 	}
 	want := picture.Want{Gray: m.Kind != result.PictureLayer}

@@ -1,7 +1,6 @@
 package gallery
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
 )
@@ -46,9 +44,6 @@ const (
 func (v View) Build(ctx context.Context) (*result.Samples, error) {
 	built := v.Samples
 	built.Details, built.Layers = map[int]string{}, []result.Layer{newLayer("picture", result.PictureLayer)}
-	if labels := v.Table.Column(samples.Label); labels != nil && v.Groups != "" {
-		built.Remarks, built.Marked = compareWithLabels(v.withoutFlagged(v.groups(nil)), labels)
-	}
 	most := mostThumbnails * features.ThumbnailSize * features.ThumbnailSize / max(features.ThumbnailSize*features.ThumbnailSize, v.Size*v.Size)
 	if v.Maps != nil {
 		most, built.Size = v.MostMaps, listedMapSide
@@ -87,64 +82,11 @@ func newLayer(name string, kind result.LayerKind) result.Layer {
 	return result.Layer{Name: name, Kind: kind, Pictures: map[int]image.Image{}}
 }
 
-// groups lists the rows of each group, highest rank first, without those in none.
-func (v View) groups(rank []float64) []Group {
-	return slices.DeleteFunc(GroupBy(v.Table.Column(v.Groups), rank), func(g Group) bool {
-		return g.isAside() || g.Name.Kind() == result.EmptyKind
-	})
-}
-
-// withoutFlagged drops the strangers, which keep their best name.
-func (v View) withoutFlagged(groups []Group) []Group {
-	if flags := v.Table.Column(samples.Outlier); flags != nil && v.Groups == samples.Predicted {
-		for g := range groups {
-			groups[g].Members = slices.DeleteFunc(groups[g].Members, func(i int) bool { return flags[i] == result.Bool(true) })
-		}
-	}
-	return groups
-}
-
 func (v View) numbers(column string) (numbers []float64) {
 	for _, cell := range v.Table.Column(column) {
 		numbers = append(numbers, cell.Float())
 	}
 	return numbers
-}
-
-// mostWanted returns the rows that a reader comes to first. It takes in turn from the
-// highest scores, the scores near the threshold, and both ends of each group.
-// Without a threshold or groups, it takes rows at even steps.
-func (v View) mostWanted(count int) []int {
-	n := len(v.Table.Rows)
-	if v.Threshold == nil && v.Groups == "" {
-		rows := make([]int, count)
-		for k := range rows {
-			rows[k] = k * n / count
-		}
-		return rows
-	}
-	turns := slices.Repeat([]int{math.MaxInt}, n)
-	if scores := v.numbers(samples.Score); scores != nil {
-		ranked, flagged := linalg.Span(0, n), 0
-		slices.SortFunc(ranked, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-		for v.Threshold != nil && flagged < n && scores[ranked[flagged]] > v.Threshold.At {
-			flagged++
-		}
-		for rank, i := range ranked {
-			turns[i] = min(2*rank, 4*max(rank-flagged, flagged-rank))
-		}
-	}
-	if v.Groups != "" {
-		groups := v.groups(v.numbers(samples.Confidence))
-		for _, group := range groups {
-			for rank, i := range group.Members {
-				turns[i] = min(turns[i], len(groups)*min(len(group.Members)-1-rank, 2*rank))
-			}
-		}
-	}
-	rows := linalg.Span(0, n)
-	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(turns[a], turns[b]), a-b) })
-	return rows[:count]
 }
 
 // addPictures adds the album's pictures and the maps of some rows.
@@ -219,5 +161,9 @@ func (v View) limits(built *result.Samples, detailed int) string {
 	if parts == nil {
 		return ""
 	}
-	return fmt.Sprintf("Of the %d samples, the page holds %s: those that it lists first.", n, strings.Join(parts, " and "))
+	which := "those that it lists first"
+	if v.Timeline != nil {
+		which = "the highest scores, and the peaks"
+	}
+	return fmt.Sprintf("Of the %d samples, the page holds %s: %s.", n, strings.Join(parts, " and "), which)
 }

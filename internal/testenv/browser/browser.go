@@ -1,5 +1,4 @@
-// Package browser lets a test use a page in headless Chromium as a reader would.
-// It speaks the DevTools protocol over a pipe.
+// Package browser lets a test use a page in headless Chromium or Firefox as a reader would.
 package browser
 
 import (
@@ -26,6 +25,7 @@ type Tab struct {
 	Downloads string
 
 	t       testing.TB
+	try     func(method string, params Params) (Reply, error)
 	to      *os.File
 	from    *os.File
 	replies *bufio.Reader
@@ -36,7 +36,7 @@ type Tab struct {
 // Params are those of a DevTools command.
 type Params map[string]any
 
-// New starts Chromium, or skips the test if it is not installed.
+// New starts Chromium, or skips the test if it is not installed. It speaks the DevTools protocol over a pipe.
 func New(t testing.TB) *Tab {
 	t.Helper()
 	tab := &Tab{t: t, Downloads: t.TempDir()}
@@ -59,7 +59,7 @@ func New(t testing.TB) *Tab {
 		// Chromium ends when its pipe is closed.
 		_, _, _, _ = tab.to.Close(), cmd.Wait(), tab.from.Close(), os.RemoveAll(profile)
 	})
-	tab.replies = bufio.NewReader(tab.from)
+	tab.replies, tab.try = bufio.NewReader(tab.from), tab.send
 
 	tab.Call("Browser.setDownloadBehavior", Params{"behavior": "allow", "downloadPath": tab.Downloads})
 	target := tab.Call("Target.createTarget", Params{"url": "about:blank"}).TargetID
@@ -79,8 +79,10 @@ func (tab *Tab) check(err error) {
 // Reply has the parts of a command's result that tests use.
 type Reply struct {
 	TargetID, SessionID string
-	Result              struct{ Value string }
-	ExceptionDetails    json.RawMessage
+	// Data is a PDF or a picture.
+	Data             []byte
+	Result           struct{ Value string }
+	ExceptionDetails json.RawMessage
 }
 
 // Call runs a DevTools command.
@@ -91,7 +93,7 @@ func (tab *Tab) Call(method string, params Params) Reply {
 	return reply
 }
 
-func (tab *Tab) try(method string, params Params) (Reply, error) {
+func (tab *Tab) send(method string, params Params) (Reply, error) {
 	tab.t.Helper()
 	tab.calls++
 	request, err := json.Marshal(struct {
@@ -212,17 +214,25 @@ func (tab *Tab) Choose(selector, value string) {
 	tab.Eval(fmt.Sprintf(`Object.assign($(%q), {value: %q}).dispatchEvent(new Event("change"))`, selector, value))
 }
 
+// specialKeys has the code of each key in DevTools, and its letter in WebDriver.
+var specialKeys = map[string]struct {
+	code      int
+	webDriver rune
+}{
+	"Tab": {9, 0xe004}, "Enter": {13, 0xe006}, "Escape": {27, 0xe00c}, "End": {35, 0xe010}, "Home": {36, 0xe011},
+	"ArrowLeft": {37, 0xe012}, "ArrowUp": {38, 0xe013}, "ArrowRight": {39, 0xe014}, "ArrowDown": {40, 0xe015},
+}
+
 // Press presses keys, given with spaces between: "ArrowRight Enter g".
 func (tab *Tab) Press(keys string) {
 	tab.t.Helper()
-	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 	for key := range strings.FieldsSeq(keys) {
-		text := key
-		if codes[key] != 0 {
+		text, code := key, specialKeys[key].code
+		if code != 0 {
 			text = map[string]string{"Enter": "\r"}[key]
 		}
 		for _, event := range []string{"keyDown", "keyUp"} {
-			tab.Call("Input.dispatchKeyEvent", Params{"type": event, "key": key, "text": text, "windowsVirtualKeyCode": codes[key]})
+			tab.Call("Input.dispatchKeyEvent", Params{"type": event, "key": key, "text": text, "windowsVirtualKeyCode": code})
 		}
 	}
 }
