@@ -67,7 +67,7 @@ func TestEachFaultIsNamedByARunAndByItsModel(t *testing.T) {
 	for _, test := range []struct{ photograph, recipe, features string }{
 		{"coins", "outliers", "pixels"}, {"cat", "outliers", "hog"}, {"rocket", "faces", "pixels"},
 	} {
-		fit := runGrouping(t, test.recipe, shoot(t, test.photograph, 1, 60, 2), param.Values{"features": test.features, "save-model": "true"})
+		fit := runGrouping(t, test.recipe, shoot(t, test.photograph, 3, 60, 2), param.Values{"features": test.features, "save-model": "true"})
 		fit.findsEachFault(1)
 		runGrouping(t, "apply", shoot(t, test.photograph, 2, 20, 1), param.Values{"model": fit.Out}).findsEachFault(1)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/nearest"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
@@ -101,43 +102,19 @@ func Neighbours(ctx context.Context, z mat.Matrix, count int) (Operator, error) 
 }
 
 // nearestLists returns, for each point, the count candidates with the largest
-// absolute cosines, descending. The search is in single precision, which is
-// twice as fast, and the cosines that it keeps are exact.
+// absolute cosines, descending.
 func nearestLists(ctx context.Context, points *mat.Dense, candidates []int, count int) ([][]edge, error) {
-	const rows = 256
-	n, _ := points.Dims()
-	lists := make([][]edge, n)
-	targets := kernel.Clone[float32](linalg.View(linalg.SelectRows(points, candidates)).T())
-	return lists, work.Each(ctx, (n+rows-1)/rows, func(chunk int) error {
-		samples := linalg.Span(chunk*rows, min(n, (chunk+1)*rows))
-		cosines := kernel.Product(kernel.Clone[float32](linalg.View(linalg.SelectRows(points, samples))), targets)
-		for k, i := range samples {
-			wanted := min(count, mostOutside+1)
-			if self, isCandidate := slices.BinarySearch(candidates, i); isCandidate {
-				cosines.Row(k)[self], wanted = 0, count
-			}
-			found := nearest(cosines.Row(k), candidates, wanted)
-			lists[i] = found[:0]
-			for _, e := range found {
-				lists[i] = keepStrongest(lists[i], edge{e.to, absCosine(points, i, e.to)}, count)
+	all := kernel.Clone[float32](linalg.View(points))
+	found, err := nearest.Search{Count: count + 1, Unsigned: true}.To(ctx, all, nearest.Select(all, candidates))
+	lists := make([][]edge, len(found))
+	work.For(len(found), func(i int) {
+		for _, other := range found[i] {
+			if j := candidates[other.Index]; j != i && absCosine(points, i, j) > 1e-20 {
+				lists[i] = keepStrongest(lists[i], edge{j, absCosine(points, i, j)}, count)
 			}
 		}
-		return nil
 	})
-}
-
-// nearest returns the count candidates whose cosines are largest in size.
-func nearest(cosines []float32, candidates []int, count int) []edge {
-	edges := make([]edge, 0, count+1)
-	var floor float32
-	for k, cosine := range cosines {
-		if square := cosine * cosine; square > floor {
-			if edges = keepStrongest(edges, edge{candidates[k], float64(square)}, count); len(edges) == count {
-				floor = float32(edges[count-1].weight)
-			}
-		}
-	}
-	return edges
+	return lists, err
 }
 
 // weighted keeps the first count of edges, which descend by cosine, and weighs

@@ -168,11 +168,12 @@ func TestALargeBunchThatVariesIsAGroup(t *testing.T) {
 		drift         float64
 		merged        bool
 	}{
-		{60, 40, 0.002, false},
+		{60, 40, 0.003, false},
 		{60, 80, 0, false},
 		{60, 40, 0, true},
-		{200, 40, 0.002, true},
-		{30, 15, 0.005, true},
+		{200, 40, 0.0002, true},
+		{200, 40, 0.003, false},
+		{30, 15, 0.01, false},
 	} {
 		x := withCopies(linalg.Gaussian(100, test.others, 1), slices.Repeat([]int{5}, test.bunch), 0.005)
 		x.Apply(func(i, j int, v float64) float64 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
@@ -129,18 +130,17 @@ func largest(values []float64) (size float64) {
 
 // candidates returns the atoms, followed by the samples most over the limit.
 func (c *code) candidates(correlation []float64) []int {
-	var worst []link
+	var worst []int
 	most, floor := max(24, 2*len(c.atoms)), c.limit*(1+10*lassoSlack)
 	for j, v := range correlation {
 		if math.Abs(v) > floor && !slices.Contains(c.atoms, j) {
-			worst, floor = keepLargest(worst, link{j, math.Abs(v)}, most, floor)
+			at := sort.Search(len(worst), func(k int) bool { return math.Abs(correlation[worst[k]]) < math.Abs(v) })
+			if worst = slices.Insert(worst, at, j); len(worst) >= most {
+				worst, floor = worst[:most], math.Abs(correlation[worst[most-1]])
+			}
 		}
 	}
-	candidates := slices.Clone(c.atoms)
-	for _, l := range worst {
-		candidates = append(candidates, l.to)
-	}
-	return candidates
+	return slices.Concat(c.atoms, worst)
 }
 
 // improve makes c optimal among the candidates.

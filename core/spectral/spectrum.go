@@ -10,7 +10,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/affinity"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/nearest"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
@@ -109,7 +111,7 @@ func (s *spectrum) split(ctx context.Context, k int, seed uint64) ([]int, error)
 				weights[i] = length * length
 			}
 		})
-		members, err := kMeans(ctx, cloud{points, weights}, counts[b], seed)
+		members, err := kMeans(ctx, nearest.KMeans{Points: kernel.Clone[float32](linalg.View(points)), Weights: weights}, counts[b], seed)
 		if err != nil {
 			return nil, err
 		}
@@ -119,6 +121,28 @@ func (s *spectrum) split(ctx context.Context, k int, seed uint64) ([]int, error)
 		first += counts[b]
 	}
 	return groups, nil
+}
+
+// kMeans returns the tightest of several partitions into k groups, numbered from 0.
+// They are compared on some of the points.
+func kMeans(ctx context.Context, all nearest.KMeans, k int, seed uint64) ([]int, error) {
+	const restarts, rounds, trialLimit = 10, 100, 8192
+	trial := all
+	if n, limit := len(all.Weights), max(trialLimit, 20*k); n > limit {
+		drawn := work.Rand(seed, "k-means sample", 0).Perm(n)[:limit]
+		trial = nearest.KMeans{Points: nearest.Select(all.Points, drawn), Weights: linalg.Pick(all.Weights, drawn)}
+	}
+	centres, costs := make([]nearest.Points, restarts), make([]float64, restarts)
+	err := work.Each(ctx, restarts, func(i int) (err error) {
+		centres[i] = trial.Seeds(k, 2+int(2*math.Log(float64(k))), work.Rand(seed, "k-means", i))
+		_, costs[i], err = trial.Refine(ctx, centres[i], rounds)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	members, _, err := all.Refine(ctx, centres[floats.MinIdx(costs)], rounds)
+	return members, err
 }
 
 // chanceTogether returns, for 1, 2, ... groups, the chance that two samples drawn

@@ -128,7 +128,7 @@ func whitener(covariance matrix, ridge float64) (matrix, error) {
 // nearest of its candidate subspaces.
 func (m *mixture) distances(patches matrix, cells image.Point) []float32 {
 	candidates, rows := min(settings.candidates, len(m.Subspaces)), make([][]int, len(m.Subspaces))
-	for i, k := range nearest(keys(patches, cells, m.Position), m.Centres.matrix, candidates) {
+	for i, k := range closest(keys(patches, cells, m.Position), m.Centres.matrix, candidates) {
 		rows[k] = append(rows[k], i/candidates)
 	}
 	const farthest = 1e30 // keeps the sums of distances finite

@@ -1,15 +1,16 @@
 package segment
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/nearest"
 	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 )
 
@@ -87,39 +88,22 @@ func words(planes [][]float32, blur float64) [][]float32 {
 	const rounds, sampled = 6, 3000
 	count, pixels := rules.words, len(planes[0])
 	// Steps of the golden ratio spread any number of samples over the picture.
-	sample := make([][]float64, sampled)
-	for k := range sample {
+	sample := kernel.NewMatrix[float32](sampled, len(planes))
+	for k := range sampled {
 		_, place := math.Modf(float64(k) * math.Phi)
-		for _, pix := range planes {
-			sample[k] = append(sample[k], float64(pix[int(place*float64(pixels))]))
+		for c, pix := range planes {
+			sample.Row(k)[c] = pix[int(place*float64(pixels))]
 		}
 	}
-	centres, distances := slices.Clone(sample[:count]), make([]float64, count)
-	for range rounds {
-		sums, sizes := mat.NewDense(count, len(planes), nil), make([]float64, count)
-		for _, point := range sample {
-			for k, centre := range centres {
-				distances[k] = 0
-				for c, v := range point {
-					distances[k] += (v - centre[c]) * (v - centre[c])
-				}
-			}
-			k := floats.MinIdx(distances)
-			floats.Add(sums.RawRowView(k), point)
-			sizes[k]++
-		}
-		for k, size := range sizes {
-			if size > 0 {
-				centres[k] = floats.ScaleTo(sums.RawRowView(k), 1/size, sums.RawRowView(k))
-			}
-		}
-	}
+	centres := kernel.Clone[float32](sample.Top(count))
+	_, _, _ = nearest.KMeans{Points: sample}.Refine(context.Background(), centres, rounds) // Only cancelling makes it fail.
 	// The logarithm of a share is linear in the pixel, up to a term that all words have.
 	shares, gain := make([][]float32, count), math.Log2E/(blur*blur)
-	for k, centre := range centres {
-		shares[k] = slices.Repeat([]float32{float32(-gain * floats.Dot(centre, centre) / 2)}, pixels)
+	for k := range shares {
+		centre := centres.Row(k)
+		shares[k] = slices.Repeat([]float32{float32(-gain * kernel.Dot(centre, centre) / 2)}, pixels)
 		for c, pix := range planes {
-			kernel.AddScaled(shares[k], shares[k], float32(gain*centre[c]), pix)
+			kernel.AddScaled(shares[k], shares[k], float32(gain)*centre[c], pix)
 		}
 	}
 	terms := make([]float32, count)

@@ -79,6 +79,7 @@ func allSources(data, more, scratch string) ([]source, error) {
 		load := frames(in("redistributable/skimage/"+scene+".png"), filepath.Join(scratch, scene))
 		sources = append(sources, source{name: "frames-" + scene, load: load, recipes: screening, subsampled: true, heldOut: i >= 3})
 	}
+	sources = append(sources, copySources(data)...)
 	if more != "" {
 		entries, err := os.ReadDir(more)
 		if err != nil {

@@ -2,13 +2,11 @@ package gallery
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
-	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/nearest"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
@@ -28,31 +26,18 @@ func (c Columns) nearest(ctx context.Context, rows []int) (map[int][]int, error)
 	if len(c.Rows) < 2 {
 		return nil, nil
 	}
-	const block, fewest = 64, 256
+	const fewest = 256
 	points := c.points()
 	columns, rows := c.of(rows, nil)
-	count := min(len(rows), max(fewest, neighbourWork/(points.Rows*(points.Cols+neighbourOverhead))))
-	halfSquares, found := make([]float32, points.Rows), make([][]int, count)
-	for j := range halfSquares {
-		halfSquares[j] = float32(kernel.Dot(points.Row(j), points.Row(j)) / 2)
-	}
-	err := work.Each(ctx, (count+block-1)/block, func(b int) error {
-		queries := kernel.NewMatrix[float32](min(block, count-b*block), points.Cols)
-		for k := range queries.Rows {
-			copy(queries.Row(k), points.Row(columns[b*block+k]))
+	columns = columns[:min(len(rows), max(fewest, neighbourWork/(points.Rows*(points.Cols+neighbourOverhead))))]
+	found, err := nearest.Search{Count: neighbourCount + 1}.To(ctx, nearest.Select(points, columns), points)
+	neighbours := make(map[int][]int, len(found))
+	for k, list := range found {
+		for _, other := range list {
+			if own := neighbours[rows[k]]; int(other.Index) != columns[k] && len(own) < neighbourCount {
+				neighbours[rows[k]] = append(own, c.Rows[other.Index])
+			}
 		}
-		products := kernel.Product(queries, points.T())
-		for k := range queries.Rows {
-			closeness := products.Row(k)
-			kernel.AddScaled(closeness, closeness, -1, halfSquares)
-			closeness[columns[b*block+k]] = float32(math.Inf(-1))
-			found[b*block+k] = linalg.Pick(c.Rows, largest(closeness, min(neighbourCount, points.Rows-1)))
-		}
-		return nil
-	})
-	neighbours := make(map[int][]int, count)
-	for k, own := range found {
-		neighbours[rows[k]] = own
 	}
 	return neighbours, err
 }
@@ -72,21 +57,4 @@ func (c Columns) points() kernel.Matrix[float32] {
 	points := kernel.NewMatrix[float32](n, sums.Rows)
 	kernel.Copy(points, sums.T())
 	return points
-}
-
-// largest returns the places of the count largest values, largest first.
-func largest(values []float32, count int) (places []int) {
-	least := float32(math.Inf(-1))
-	for j, value := range values {
-		if value > least {
-			at := len(places)
-			for at > 0 && values[places[at-1]] < value {
-				at--
-			}
-			if places = slices.Insert(places, at, j); len(places) >= count {
-				places, least = places[:count], values[places[count-1]]
-			}
-		}
-	}
-	return places
 }
