@@ -41,3 +41,12 @@ func (s *Set) Sketches(ctx context.Context, entries []int) ([]*checks.Sketch, er
 	}
 	return sketches, err
 }
+
+// HasColor tells whether the channels differ by more than a grey JPEG's do.
+func (img *Image) HasColor() bool {
+	const rounding = 1.5 / 255
+	top := slices.Max(img.Planes[0])
+	return slices.ContainsFunc(img.Planes[1:], func(plane []float32) bool {
+		return !slices.EqualFunc(plane, img.Planes[0], func(a, b float32) bool { return max(a-b, b-a) <= rounding*top })
+	})
+}

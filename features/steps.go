@@ -72,12 +72,13 @@ type Learned struct {
 	Arrays Arrays `json:"arrays,omitempty"`
 }
 
-// Catalog lists the steps that a [Chain] may name. Names are unique across the
-// three lists.
+// Catalog lists the steps that a [Chain] may name, whose names are unique
+// across their three lists, and the scorers.
 type Catalog struct {
 	Filters    []Filter
 	Extractors []Extractor
 	Transforms []Transform
+	Scorers    []Scorer
 }
 
 // Builtins returns a new catalog of this package's steps.

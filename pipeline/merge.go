@@ -119,13 +119,15 @@ func (shards Shards) checkListings() error {
 	return nil
 }
 
-// checkStillListed refuses to match the shards' rows to an input that has changed since.
-func (shards Shards) checkStillListed(now Hashes) error {
+// checkUnchanged refuses to summarize the shards' rows by listings or files that have changed since.
+func (shards Shards) checkUnchanged(listings, files Hashes) error {
 	for _, shard := range shards {
-		for _, input := range slices.Sorted(maps.Keys(now.sharedWith(shard.Record.Listings))) {
-			if now[input] != shard.Record.Listings[input] {
-				return fmt.Errorf("the items in %s have changed since shard %s was made: undo that, or run the shards again", input, shard.Record.Shard)
-			}
+		const cure = "changed since shard %s was made: undo that, or run the shards again"
+		if changed := listings.changedIn(shard.Record.Listings); changed != nil {
+			return fmt.Errorf("the items in %s have "+cure, someOf(changed), shard.Record.Shard)
+		}
+		if changed := files.changedIn(shard.Record.Inputs); changed != nil {
+			return fmt.Errorf("%s "+cure, someOf(changed), shard.Record.Shard)
 		}
 	}
 	return nil
@@ -161,6 +163,16 @@ func (r *Record) differences(other *Record) []string {
 	return lines
 }
 
+// changedIn lists the names that have another hash there.
+func (h Hashes) changedIn(other Hashes) (names []string) {
+	for name, hash := range h.sharedWith(other) {
+		if other[name] != hash {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (h Hashes) sharedWith(other Hashes) Hashes {
 	shared := maps.Clone(h)
 	maps.DeleteFunc(shared, func(name, _ string) bool { return other[name] == "" })
@@ -188,7 +200,7 @@ func Merge(ctx context.Context, shards Shards, request Request) (*Finished, erro
 		}
 		if len(r.Sweep.Axes) == 0 {
 			outcome, err := r.host.Summarize(ctx, r.recipe, r.Params, rows)
-			return outcome, cmp.Or(err, shards.checkStillListed(r.host.Journal().Listings))
+			return outcome, cmp.Or(err, shards.checkUnchanged(r.host.Journal().Listings, r.inputs.hashes))
 		}
 		described, err := r.host.Describe(ctx, r.recipe)
 		outcome := &bind.Outcome{Specs: described.Params, Params: r.Params, Result: result.Result{Table: rows}}

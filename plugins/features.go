@@ -6,9 +6,9 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 )
 
-// Features returns the steps that a feature chain may name.
+// Features returns the steps that a feature chain may name, and the scorers.
 func (r *Registry) Features() features.Catalog {
-	return features.Catalog{Filters: r.Filters.All(), Extractors: r.Extractors.All(), Transforms: r.Transforms.All()}
+	return features.Catalog{Filters: r.Filters.All(), Extractors: r.Extractors.All(), Transforms: r.Transforms.All(), Scorers: r.Scorers.All()}
 }
 
 func (r *Registry) featureSteps() []Info {
@@ -31,11 +31,11 @@ func (r *Registry) addFeatureSteps() {
 	r.Transforms.addBuiltIns(builtIn.Transforms...)
 }
 
-// PluginDigests maps those of the named feature steps that come from plugins to
-// their plugins' digests.
+// PluginDigests maps those of the named feature steps and scorers that come from
+// plugins to their plugins' digests.
 func (r *Registry) PluginDigests(steps []string) (map[string]string, error) {
 	digests := map[string]string{}
-	for _, info := range r.featureSteps() {
+	for _, info := range append(r.featureSteps(), r.Scorers.infos...) {
 		if info.Origin == BuiltIn || info.Origin == Program || !slices.Contains(steps, info.Name) {
 			continue
 		}

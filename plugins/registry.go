@@ -1,5 +1,5 @@
 // Package plugins holds the registry, in which built-in methods, extractors,
-// affinities, thresholds and recipes stand beside those of plugins and of Go
+// affinities, thresholds, scorers and recipes stand beside those of plugins and of Go
 // programs. Whatever is in it works by name in every recipe.
 package plugins
 
@@ -15,6 +15,7 @@ type Registry struct {
 	Methods    KindRegistry[Method]
 	Affinities KindRegistry[Affinity]
 	Thresholds KindRegistry[Threshold]
+	Scorers    KindRegistry[features.Scorer]
 	// The steps of feature chains share one set of names.
 	Filters    KindRegistry[features.Filter]
 	Extractors KindRegistry[features.Extractor]
@@ -28,6 +29,9 @@ func NewRegistry() *Registry {
 		Methods:    KindRegistry[Method]{kind: "method", describe: Method.info},
 		Affinities: KindRegistry[Affinity]{kind: "affinity", describe: Affinity.info},
 		Thresholds: KindRegistry[Threshold]{kind: "threshold", describe: Threshold.info},
+		Scorers: KindRegistry[features.Scorer]{kind: "scorer", describe: func(s features.Scorer) Info {
+			return Info{Name: s.Name, Summary: s.Summary, Params: s.Params}
+		}},
 	}
 	r.Recipes.addBuiltIns(builtInRecipes()...)
 	r.Methods.addBuiltIns(lrrMethods()...)
@@ -45,6 +49,7 @@ func (r *Registry) Infos() []Info {
 		r.Methods.Infos(),
 		r.Affinities.Infos(),
 		r.Thresholds.Infos(),
+		r.Scorers.Infos(),
 		r.featureSteps(),
 	)
 }

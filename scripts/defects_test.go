@@ -1,10 +1,20 @@
 package scripts_test
 
 import (
+	"bytes"
+	"cmp"
+	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/disintegration/imaging"
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/testenv"
@@ -49,6 +59,59 @@ func TestDefectMasksCoverTheFlawsAlone(t *testing.T) {
 		}
 		if hits < 0.9*wanted || marked > 0.1*96*96 {
 			t.Errorf("%s: %v marked pixels hold %v of the flaw's %v", name, marked, hits, wanted)
+		}
+	}
+}
+
+// drawn saves n pictures in a new folder.
+func drawn(t *testing.T, n int, draw func(i int) image.Image) string {
+	t.Helper()
+	folder := t.TempDir()
+	for i := range n {
+		var encoded bytes.Buffer
+		if err := cmp.Or(png.Encode(&encoded, draw(i)), os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".png")), encoded.Bytes(), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+func TestDefectsFlagADeadCameraAndRefuseAnotherKind(t *testing.T) {
+	t.Parallel()
+	// Pieces of this photograph have flat and soft patches too.
+	whole, err := features.ReadImage("../internal/study/sample/photos/coins.jpg")
+	if err != nil {
+		t.Fatal(err)
+	}
+	piece := func(i int) *features.Image {
+		return whole.Gray().Crop(image.Rect(0, 0, 96, 96).Add(image.Pt(i%5*13, i/5*11)))
+	}
+	fit := runGrouping(t, "defects", drawn(t, 20, func(i int) image.Image {
+		if i < 10 {
+			return imaging.New(96, 96, color.Gray{Y: uint8(28 * i)})
+		}
+		return imaging.Blur(piece(i).Std(), 4)
+	}), param.Values{"good": drawn(t, 20, func(i int) image.Image { return piece(i).Std() }), "patches": "144", "save-model": "true"})
+	if notes := fit.column("note"); slices.Contains(fit.column("outlier"), "false") || notes[4] != "blank" || notes[15] != "blurred" {
+		t.Errorf("flags %v, notes %q", fit.column("outlier"), notes)
+	}
+	for want, convert := range map[string]func(color.Gray) color.Color{
+		"are 16-bit":    func(v color.Gray) color.Color { return color.Gray16{Y: 16 * uint16(v.Y)} },
+		"are in colour": func(v color.Gray) color.Color { return color.RGBA{v.Y, v.Y / 2, 0, 255} },
+	} {
+		input := drawn(t, 20, func(i int) image.Image {
+			var out draw.Image = image.NewRGBA(image.Rect(0, 0, 96, 96))
+			if want == "are 16-bit" {
+				out = image.NewGray16(out.Bounds())
+			}
+			for at, v := range piece(i).Planes[0] {
+				out.Set(at%96, at/96, convert(color.Gray{Y: uint8(255 * v)}))
+			}
+			return out
+		})
+		_, err := pipeline.Run(t.Context(), pipeline.Request{Recipe: "apply", Input: input, Params: param.Values{"model": fit.Out}, Out: t.TempDir()})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -216,7 +216,7 @@ func TestEachMethodGetsWhatSuitsIt(t *testing.T) {
 		return float64(2+3*(i%2))*math.Cos(2*math.Pi*float64(i)/n+float64(j)*math.Pi/2) + 0.1*noise
 	}, rings)
 	input, params := saveNPY(t, rings), param.Values{"labels": saveNPY(t, labels), "k": "2"}
-	if said := runGrouping(t, "cluster", input, params).Summary; !strings.HasPrefix(said[0], "no clear groups") || !strings.Contains(said[1], "gaussian") {
+	if said := runGrouping(t, "cluster", input, params).Summary; !strings.HasPrefix(said[0], "no clear groups") || !strings.Contains(said[0], "gaussian") {
 		t.Errorf("LRR on two rings says %q", said)
 	}
 	params["method"] = "gaussian"

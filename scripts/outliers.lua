@@ -16,10 +16,10 @@ found as a group by the cluster recipe instead. Pictures are also checked for fa
 With --good, only those samples say what belongs, and the threshold holds a rate
 of false alarms.]],
   input = input.help,
-  params = { steps.screen_params, good.params, steps.params, input.params, model.params },
+  params = { steps.screen_params, screening.scorer_param, good.params, steps.params, input.params, model.params },
 
   run = function(p)
-    if p.false_alarms and not p.good then lab.refuse("--false-alarms needs known good samples: give --good") end
+    good.check(p)
 
     -- Each sample to learn from becomes a column of X.
     local data = p.good and good.read(p) or input.read(p, screening.reading(p))

@@ -3,25 +3,18 @@ local input = require("lib.input")
 local model = require("lib.model")
 local names = require("lib.names")
 local report = require("lib.report")
+local result = require("lib.result")
 
-local learned_for = {}
+local learn = model.once(function(p)
+  -- Only the known samples' labels teach. Blanks and repeats stay out.
+  local data = input.read_examples(p, "known"):known()
 
---- Learns the model of p.known, once for both run and summarize.
----@param p table
----@return Model, Known
-local function learn(p)
-  if not learned_for[p] then
-    -- Only the known samples' labels teach. Blanks and repeats stay out.
-    local data = input.read_examples(p, "known"):known()
-
-    -- Name each known sample from the others. That chooses the features and the
-    -- kernel, and shows how high the score of a true member can be.
-    local anew = (p.features or "auto") == "auto" and not p.size
-    local learned, known = lab.model.learn_names(data, anew)
-    learned_for[p] = { model.with_threshold(learned, p.threshold, p.false_alarms), known }
-  end
-  return unpack(learned_for[p])
-end
+  -- Name each known sample from the others. That chooses the features and the
+  -- kernel, and shows how high the score of a true member can be.
+  local choose_extractors = (p.features or "auto") == "auto" and not p.size
+  local learned, known = lab.model.learn_names(data, choose_extractors)
+  return { model = model.with_threshold(learned, p.threshold, p.false_alarms), known = known, rate = p.false_alarms }
+end)
 
 return lab.recipe{
   summary = "name samples after labelled examples, and flag strangers",
@@ -39,21 +32,15 @@ far away, the score is high and the sample is flagged as a stranger.]],
       help = "the share of true members that may be flagged; unset, chosen from the known samples",
     },
     { name = "outlier-label", help = "a label of true strangers, to score the result; any unknown label is one too" },
-    { name = "save-model", default = false, help = "write model.json, for lrrlab apply" },
-    report.params,
-    input.params,
+    model.save_param, report.params, input.params,
   },
 
-  run = function(p)
-    report.check_export(not lab.dataset.is_matrix(p.input), p)
-    return learn(p):apply(p.input, (input.options(p)))
-  end,
+  run = function(p) return model.apply(learn(p).model, p) end,
 
   -- For shards, this runs once: in lrrlab merge.
   summarize = function(rows, p)
-    local learned, known = learn(p)
-    local result = names.summarize(learned, rows, p, known)
-    result.model = p.save_model and learned or nil
-    return result
+    local r, study = result.new(rows), learn(p)
+    names.say_known(r, study.model, study.known)
+    return model.say(r, study, p)
   end,
 }

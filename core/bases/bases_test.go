@@ -2,6 +2,7 @@ package bases
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"slices"
 	"testing"
@@ -92,7 +93,7 @@ func TestLikeOutliersDoNotHideOneAnother(t *testing.T) {
 		t.Fatal(err)
 	}
 	var stored Basis
-	if text, err := basis.MarshalJSON(); cmp.Or(err, stored.UnmarshalJSON(text)) != nil {
+	if text, err := json.Marshal(basis); cmp.Or(err, json.Unmarshal(text, &stored)) != nil {
 		t.Fatal("the basis cannot be stored")
 	}
 	// A member is a little nearer than if it were left out.

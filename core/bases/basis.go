@@ -2,6 +2,7 @@ package bases
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -16,20 +17,30 @@ const maxRank = 1024
 // √(‖x − Xc‖² + n·Ridge·‖c‖²) over combinations Xc of its n members: directions
 // in which the members vary by much more than Ridge cost almost nothing.
 type Basis struct {
-	// Vectors are the members' d × r principal directions, or nil at rank 0.
-	Vectors *mat.Dense
+	// Vectors are the members' d × r principal directions, or empty at rank 0.
+	Vectors linalg.Stored[float64] `json:"vectors"`
 	// Variances are the members' mean squares along them, descending.
-	Variances []float64
-	Ridge     float64
+	Variances []float64 `json:"variances"`
+	Ridge     float64   `json:"ridge"`
 	// Discount, if above 1, divides the ratio of a distance to the explained part
 	// of its sample. That keeps the order, and spreads out distances near the lengths.
-	Discount float64
+	Discount float64 `json:"discount,omitempty"`
 }
+
+// Fits tells whether a basis that was read from a file is whole, and for samples of that length.
+func (b Basis) Fits(features int) bool {
+	return len(b.Variances) == 0 || b.Vectors.Is(features, len(b.Variances)) && b.Ridge > 0 && slices.Min(b.Variances) >= 0
+}
+
+func (b Basis) vectors() *mat.Dense { return linalg.Dense(b.Vectors.Matrix) }
 
 // learnBasis takes a row for each member.
 func learnBasis(members *mat.Dense) (Basis, error) {
 	factors, err := linalg.PartialSVD(members, linalg.SVDSettings{Rank: maxRank})
-	basis := Basis{Vectors: factors.Right}
+	var basis Basis
+	if factors.Right != nil {
+		basis.Vectors = linalg.Store(factors.Right)
+	}
 	for _, value := range factors.Values {
 		basis.Variances = append(basis.Variances, value*value/float64(members.RawMatrix().Rows))
 	}
@@ -57,8 +68,8 @@ func (b Basis) discounted(distances, energies []float64) []float64 {
 func (b Basis) Residuals(x *mat.Dense) *mat.Dense {
 	residuals := mat.DenseCopyOf(x)
 	if len(b.Variances) > 0 {
-		shrunk := linalg.ScaledColumns(b.Vectors, weights(b.Variances, b.Ridge))
-		linalg.AddProduct(residuals, -1, shrunk, linalg.Product(b.Vectors.T(), x))
+		shrunk := linalg.ScaledColumns(b.vectors(), weights(b.Variances, b.Ridge))
+		linalg.AddProduct(residuals, -1, shrunk, linalg.Product(b.vectors().T(), x))
 	}
 	return residuals
 }
@@ -78,7 +89,7 @@ func (b Basis) pruned() Basis {
 	if rank == 0 {
 		return Basis{Ridge: b.Ridge}
 	}
-	return Basis{Vectors: mat.DenseCopyOf(linalg.FirstColumns(b.Vectors, rank)), Variances: b.Variances[:rank], Ridge: b.Ridge}
+	return Basis{Vectors: linalg.Store(mat.DenseCopyOf(linalg.FirstColumns(b.vectors(), rank))), Variances: b.Variances[:rank], Ridge: b.Ridge}
 }
 
 // A projection holds what the distances at any ridge need of some samples.
@@ -93,7 +104,7 @@ type projection struct {
 func (b Basis) project(samples *mat.Dense, energies []float64) projection {
 	p := projection{variances: b.Variances, energies: energies}
 	if len(b.Variances) > 0 {
-		p.squares = linalg.Product(samples, b.Vectors)
+		p.squares = linalg.Product(samples, b.vectors())
 		linalg.EachRow(p.squares, func(_ int, row []float64) { floats.Mul(row, row) })
 	}
 	return p

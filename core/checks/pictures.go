@@ -22,6 +22,8 @@ type Pictures struct {
 	Sharpness  Usual         `json:"sharpness"`
 	Shift      [2]Usual      `json:"shift"`
 	Peak       Usual         `json:"peak"`
+	// OnlyWhole leaves shifts and local differences to a search of the patches.
+	OnlyWhole bool `json:"only_whole,omitempty"`
 }
 
 // LearnPictures learns from at least one sketch. What a quarter of them share is usual.
@@ -81,7 +83,10 @@ func eachPixel(n int, share float64, value func(i, at int) float32) []float32 {
 
 // Judge checks each picture.
 func (p *Pictures) Judge(sketches []*Sketch) []Finding {
-	findings := make([]Finding, len(sketches))
+	findings, shifted, local := make([]Finding, len(sketches)), Shifted, Local
+	if p.OnlyWhole {
+		shifted, local = "", ""
+	}
 	work.For(len(sketches), func(i int) {
 		s, f := sketches[i], &findings[i]
 		c := p.compare(s.standardized())
@@ -90,12 +95,12 @@ func (p *Pictures) Judge(sketches []*Sketch) []Finding {
 		f.add(p.Brightness.excess(s.brightness, change), TooDark, TooBright)
 		for axis, usual := range p.Shift {
 			// A shift counts if undoing it removes over half of the difference.
-			f.add(usual.excess(c.shift[axis], settings.leastShift+2*c.left*math.Abs(c.shift[axis]-usual.Median)), Shifted, Shifted)
+			f.add(usual.excess(c.shift[axis], settings.leastShift+2*c.left*math.Abs(c.shift[axis]-usual.Median)), shifted, shifted)
 		}
 		f.add(p.Sharpness.excess(s.sharpness, change), Blurred, "")
 		f.add(p.Contrast.excess(s.contrast, change), LowContrast, "")
 		peak, at := p.peak(c.difference)
-		f.add(p.Peak.excess(peak, max(math.Ln2, change)), "", Local)
+		f.add(p.Peak.excess(peak, max(math.Ln2, change)), "", local)
 		f.add(p.Sharpness.excess(s.sharpness, change), "", Noisy)
 		if f.Fault == Local {
 			percent := func(pixel int, shift float64) float64 { return max(0, min(100, 100*(float64(pixel)+0.5+shift)/side)) }

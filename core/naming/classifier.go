@@ -25,11 +25,11 @@ type Classifier struct {
 	Kernel
 	// Known has a row for each sample, less Mean and divided by Spread, which is
 	// the root mean square distance between known samples.
-	Mean   []float64 `json:"mean"`
-	Spread float64   `json:"spread"`
-	Known  Matrix    `json:"known"`
+	Mean   []float64              `json:"mean"`
+	Spread float64                `json:"spread"`
+	Known  linalg.Stored[float64] `json:"known"`
 	// Weights turn a sample's kernel values into the names' shares.
-	Weights Matrix `json:"weights"`
+	Weights linalg.Stored[float64] `json:"weights"`
 }
 
 // Kernel is exp(−Gamma·d²), with Gamma·Ridge added to the diagonal of its matrix.
@@ -56,11 +56,11 @@ func (c *Classifier) Classify(x *mat.Dense) []Verdict {
 	const chunk = 256
 	rows := c.scaled(x)
 	n, d := rows.Dims()
-	verdicts, lengths := make([]Verdict, n), linalg.RowNorms(c.Known.Dense)
+	verdicts, lengths := make([]Verdict, n), linalg.RowNorms(linalg.Dense(c.Known.Matrix))
 	work.Chunks(n, chunk, func(from, to int) {
 		part := rows.Slice(from, to, 0, d).(*mat.Dense)
-		distances := squaredDistances(linalg.Product(part, c.Known.T()), linalg.RowNorms(part), lengths)
-		shares := linalg.Product(c.values(distances), c.Weights.Dense)
+		distances := squaredDistances(linalg.Product(part, linalg.Dense(c.Known.Matrix).T()), linalg.RowNorms(part), lengths)
+		shares := linalg.Product(c.values(distances), linalg.Dense(c.Weights.Matrix))
 		for i := range to - from {
 			verdict, isKnown := c.lookUp(distances.RawRowView(i))
 			if !isKnown {
@@ -76,7 +76,7 @@ func (c *Classifier) Classify(x *mat.Dense) []Verdict {
 func (c *Classifier) Errors(x *mat.Dense) *mat.Dense {
 	rows := c.scaled(x)
 	for i, verdict := range c.Classify(x) {
-		floats.Sub(rows.RawRowView(i), c.Known.RawRowView(verdict.Nearest))
+		floats.Sub(rows.RawRowView(i), c.Known.Row(verdict.Nearest))
 		floats.Scale(c.Spread, rows.RawRowView(i))
 	}
 	return linalg.Transposed(rows)

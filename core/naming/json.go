@@ -4,9 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
@@ -31,35 +28,9 @@ func (n *Names) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-// Matrix is stored in JSON with every bit, as gonum's binary form in base64.
-type Matrix struct{ *mat.Dense }
-
-// MarshalJSON implements [json.Marshaler].
-func (m Matrix) MarshalJSON() ([]byte, error) {
-	data, err := m.MarshalBinary()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(data)
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (m *Matrix) UnmarshalJSON(text []byte) error {
-	var data []byte
-	if err := json.Unmarshal(text, &data); err != nil {
-		return err
-	}
-	m.Dense = new(mat.Dense)
-	return m.UnmarshalBinary(data)
-}
-
-func (m Matrix) is(rows, cols int) bool {
-	return m.Dense != nil && m.RawMatrix().Rows == rows && m.RawMatrix().Cols == cols && linalg.IsFinite(m.Dense)
-}
-
 // Fits tells whether the classifier is whole, and for samples of that length.
 func (c *Classifier) Fits(features int) bool {
 	n, k := len(c.NameOf), len(c.Names)
 	return n > 0 && slices.Min(c.NameOf) >= 0 && slices.Max(c.NameOf) < k && c.Gamma > 0 && c.Spread > 0 &&
-		len(c.Mean) == features && c.Known.is(n, features) && c.Weights.is(n, k)
+		len(c.Mean) == features && c.Known.Is(n, features) && c.Weights.Is(n, k)
 }

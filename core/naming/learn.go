@@ -56,7 +56,7 @@ func Rate(ctx context.Context, x *mat.Dense, labels []string) (Rating, error) {
 		}
 		// The error of a sample that is left out is its weights over its diagonal entry.
 		var errors []float64
-		for i, length := range linalg.RowNorms(p.Weights.Dense) {
+		for i, length := range linalg.RowNorms(linalg.Dense(p.Weights.Matrix)) {
 			if len(p.members[p.NameOf[i]]) > 1 {
 				errors = append(errors, length/p.inverse.At(i, i))
 			}
@@ -132,9 +132,9 @@ func newProblem(x *mat.Dense, labels []string) *problem {
 		deviations[j] = linalg.Norm(row)
 	}
 	c.Spread = cmp.Or(linalg.Norm(deviations)*math.Sqrt(2/float64(n)), 1)
-	c.Known.Dense = c.scaled(x)
-	lengths := linalg.RowNorms(c.Known.Dense)
-	p.distances = squaredDistances(linalg.Gram(c.Known.Dense), lengths, lengths)
+	known := c.scaled(x)
+	lengths := linalg.RowNorms(known)
+	c.Known, p.distances = linalg.Store(known), squaredDistances(linalg.Gram(known), lengths, lengths)
 	return p
 }
 
@@ -146,8 +146,8 @@ func (p *problem) solve(ctx context.Context, kernel Kernel) error {
 	if invert(p.inverse); !linalg.IsFinite(p.inverse) {
 		return errors.New("the known samples' features are too large to compare: scale them down")
 	}
-	p.Weights.Dense = mat.NewDense(len(p.NameOf), len(p.Names), nil)
-	linalg.EachRow(p.Weights.Dense, func(i int, weights []float64) {
+	p.Weights = linalg.Store(mat.NewDense(len(p.NameOf), len(p.Names), nil))
+	p.Weights.EachRow(func(i int, weights []float64) {
 		for j, value := range p.inverse.RawRowView(i) {
 			weights[p.NameOf[j]] += value
 		}
@@ -161,7 +161,7 @@ func (p *problem) solve(ctx context.Context, kernel Kernel) error {
 func (p *problem) leaveOut(samples []int) []Verdict {
 	block := linalg.SelectColumns(linalg.SelectRows(p.inverse, samples), samples)
 	invert(block)
-	errors, verdicts := linalg.Product(block, linalg.SelectRows(p.Weights.Dense, samples)), make([]Verdict, len(samples))
+	errors, verdicts := linalg.Product(block, linalg.SelectRows(linalg.Dense(p.Weights.Matrix), samples)), make([]Verdict, len(samples))
 	for k, i := range samples {
 		shares, distances := errors.RawRowView(k), slices.Clone(p.distances.RawRowView(i))
 		floats.Scale(-1, shares)

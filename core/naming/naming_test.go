@@ -36,7 +36,7 @@ func refit(t *testing.T, c *Classifier, without func(j int) bool, i int) (Verdic
 	t.Helper()
 	distance := func(a, b int) float64 {
 		var difference mat.VecDense
-		difference.SubVec(c.Known.RowView(a), c.Known.RowView(b))
+		difference.SubVec(linalg.Dense(c.Known.Matrix).RowView(a), linalg.Dense(c.Known.Matrix).RowView(b))
 		return mat.Dot(&difference, &difference)
 	}
 	kept := slices.DeleteFunc(linalg.Span(0, len(c.NameOf)), without)

@@ -16,7 +16,7 @@ type components struct {
 }
 
 func learnComponents(pictures []matrix) (components, error) {
-	sample := kernel.Clone[float64](evenRows(pictures, 1<<14))
+	sample := kernel.Clone[float64](evenRows(pictures, settings.sampledPatches))
 	mean := center(sample)
 	eigen, err := linalg.SymEigen(linalg.Gram(linalg.Dense(sample).T()))
 	if err != nil {
@@ -27,7 +27,7 @@ func learnComponents(pictures []matrix) (components, error) {
 	if spread > 0 {
 		eigen.Vectors.Scale(1/spread, eigen.Vectors)
 	}
-	return components{array{kernel.Clone[float32](mean)}, array{kernel.Clone[float32](linalg.View(eigen.Vectors))}}, nil
+	return components{array{Matrix: kernel.Clone[float32](mean)}, array{Matrix: kernel.Clone[float32](linalg.View(eigen.Vectors))}}, nil
 }
 
 func (c components) dimensions() int { return min(c.Axes.Cols, settings.mostDimensions) }
@@ -35,7 +35,7 @@ func (c components) dimensions() int { return min(c.Axes.Cols, settings.mostDime
 // of overwrites patches. The last of the dimensions is the length of all that do not fit.
 func (c components) of(patches matrix) matrix {
 	subtract(patches, c.Mean.Data)
-	turned, last := kernel.Product(patches, c.Axes.matrix), c.dimensions()-1
+	turned, last := kernel.Product(patches, c.Axes.Matrix), c.dimensions()-1
 	if last == turned.Cols-1 {
 		return turned
 	}

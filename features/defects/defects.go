@@ -21,6 +21,8 @@ var settings = struct {
 	// A model learns from fewestPictures to mostPictures, as far as they fit in
 	// mostValues features. Its chain and grid come from the firstPictures.
 	fewestPictures, firstPictures, mostPictures, mostValues int
+	// The principal components, or a scorer, are learned from sampledPatches.
+	sampledPatches int
 	// A patch keeps mostDimensions principal components. The first keyDimensions
 	// and its position select the candidates, the subspaces that it is compared with.
 	mostDimensions, keyDimensions, candidates int
@@ -42,7 +44,7 @@ var settings = struct {
 	trusted, common float64
 	coarseSubspaces int
 }{
-	fewestPictures: 5, firstPictures: 32, mostPictures: 250, mostValues: 1 << 27,
+	fewestPictures: 5, firstPictures: 32, mostPictures: 250, mostValues: 1 << 27, sampledPatches: 1 << 14,
 	mostDimensions: 128, keyDimensions: 64, candidates: 4,
 	patchesPerDimension: 2.5, mostSubspaces: 400, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
 	positionWeight: 8,
@@ -59,8 +61,10 @@ type Detector struct {
 	Down   int `json:"down"`
 	// Pictures counts those that it was learned from.
 	Pictures   int        `json:"pictures"`
-	Components components `json:"components"`
-	Mixture    *mixture   `json:"mixture"`
+	Components components `json:"components,omitzero"`
+	Mixture    *mixture   `json:"mixture,omitempty"`
+	// Scorer, if set, takes the place of those two.
+	Scorer *features.LearnedScorer `json:"scorer,omitempty"`
 	// Position is the share of the variance between a picture's patches that their places explain.
 	Position float64 `json:"position"`
 	// Unit is the squared distance that counts as 1: the median held-out score.
@@ -72,10 +76,12 @@ type Detector struct {
 }
 
 // Subspaces counts the subspaces.
-func (d *Detector) Subspaces() int { return len(d.Mixture.Subspaces) }
-
-// Need says how finely a picture must be decoded.
-func (d *Detector) Need() features.Need { return features.GridNeed(d.Across * d.Down) }
+func (d *Detector) Subspaces() int {
+	if d.Mixture == nil {
+		return 0
+	}
+	return len(d.Mixture.Subspaces)
+}
 
 // Map returns a value for each patch of an entry's picture, and its score. The
 // chain is the one that [Learn] gave.
@@ -84,12 +90,17 @@ func (d *Detector) Map(ctx context.Context, catalog features.Catalog, chain feat
 	if !known {
 		patches, err := d.describe(ctx, catalog, chain, img)
 		if err != nil {
-			return nil, 0, fmt.Errorf("%s: %w", entry.Name, err)
+			return nil, 0, err
 		}
-		if patches.Cols != d.Components.Axes.Rows {
-			return nil, 0, fmt.Errorf("a patch has %d features, and the model was fitted to %d", patches.Cols, d.Components.Axes.Rows)
+		if d.Scorer == nil {
+			if patches.Cols != d.Components.Axes.Rows {
+				return nil, 0, fmt.Errorf("a patch has %d features, and the model was fitted to %d", patches.Cols, d.Components.Axes.Rows)
+			}
+			patches = d.Components.of(patches)
 		}
-		distances = d.distances(d.Mixture, d.Components.of(patches))
+		if distances, err = d.distances(ctx, catalog, patches); err != nil {
+			return nil, 0, err
+		}
 	}
 	values := floats.ScaleTo(make([]float64, len(distances)), 1/d.Unit, distances)
 	return mat.NewDense(d.Down, d.Across, values), score(distances) / d.Unit, nil
@@ -105,10 +116,21 @@ func (d *Detector) describe(ctx context.Context, catalog features.Catalog, chain
 	return kernel.Clone[float32](linalg.View(grid.X).T()), nil
 }
 
-// distances returns a picture's squared distances from a mixture, slightly smoothed.
-func (d *Detector) distances(m *mixture, patches matrix) []float64 {
-	return smoothed(m.distances(patches, d.cells()), d.Across)
+// distances returns the values of a picture's patches, slightly smoothed.
+func (d *Detector) distances(ctx context.Context, catalog features.Catalog, patches matrix) ([]float64, error) {
+	if d.Scorer == nil {
+		return smoothed(d.Mixture.distances(patches, d.cells()), d.Across), nil
+	}
+	scores, err := catalog.Score(ctx, d.Scorer, columns(patches))
+	if err != nil {
+		return nil, err
+	}
+	values := make([]float32, len(scores))
+	kernel.Convert(values, scores)
+	return smoothed(values, d.Across), nil
 }
+
+func columns(patches matrix) *mat.Dense { return linalg.Dense(kernel.Clone[float64](patches.T())) }
 
 func score(distances []float64) float64 {
 	worst := slices.Sorted(slices.Values(distances))[max(0, len(distances)-settings.worstPatches):]

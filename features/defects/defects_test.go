@@ -170,9 +170,9 @@ func TestARecurringDefectDoesNotExplainItself(t *testing.T) {
 		return squares(random, image.Pt(8, 8))
 	})
 	cut := threshold.Auto(learned.Scores)
-	for i, name := range learned.Names {
-		if bad := len(name) == len("7.png") && name < "8"; bad != (learned.Scores[i] > cut) {
-			t.Errorf("%s scores %v, and the cut is %v", name, learned.Scores[i], cut)
+	for i, score := range learned.Scores {
+		if bad := i < 8; bad != (score > cut) {
+			t.Errorf("picture %d scores %v, and the cut is %v", i, score, cut)
 		}
 	}
 }

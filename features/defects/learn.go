@@ -23,7 +23,9 @@ type Options struct {
 	Patches int
 	// Good tells that all the pictures are good. Otherwise most must be.
 	Good bool
-	Seed uint64
+	// Scorer, if it has a name, scores the patches in place of a mixture.
+	Scorer param.Choice
+	Seed   uint64
 }
 
 // Learned is the result of [Learn].
@@ -31,92 +33,88 @@ type Learned struct {
 	Detector *Detector
 	// Chain has learned from the pictures too.
 	Chain features.Chain
-	// Names and Scores are of pictures that were held out of what scored them: all
-	// of the good ones, or else a sample.
-	Names  []string
+	// Length is the number of a patch's features.
+	Length int
+	// Scores has each picture's score while it was held out.
 	Scores []float64
 }
 
 // learner holds a random sample of a set's pictures, as patches.
 type learner struct {
 	Options
-	*Detector
+	Detector
 	catalog  features.Catalog
-	entries  []*features.Entry
 	pictures []matrix
 	folds    []int
 }
 
-// Learn fits a detector to a set of pictures.
+// Learn fits a detector to a set of pictures, all of which can be read.
 func Learn(ctx context.Context, catalog features.Catalog, set *features.Set, options Options) (*Learned, error) {
-	l := &learner{Options: options, Detector: &Detector{heldOut: map[string][]float64{}}, catalog: catalog}
-	rest, err := l.read(ctx, set, work.Rand(options.Seed, "defects", 0).Perm(len(set.Entries)))
-	if err != nil {
+	if n := len(set.Entries); n < settings.fewestPictures {
+		return nil, param.Usagef("%s", tooFew(n, options.Good))
+	}
+	l := &learner{Options: options, Detector: Detector{heldOut: map[string][]float64{}}, catalog: catalog}
+	order := work.Rand(options.Seed, "defects", 0).Perm(len(set.Entries))
+	if err := l.read(ctx, set, order); err != nil {
 		return nil, err
 	}
-	if l.Components, err = learnComponents(l.pictures); err != nil {
-		return nil, err
-	}
-	work.For(len(l.pictures), func(i int) { l.pictures[i] = l.Components.of(l.pictures[i]) })
-
+	learned := &Learned{Detector: &l.Detector, Chain: l.Chain, Length: l.pictures[0].Cols, Scores: make([]float64, len(order))}
 	distances, err := l.fit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	learned := &Learned{Detector: l.Detector, Chain: l.Chain, Scores: scores(distances)}
-	// Identical pictures may have no distance at all.
-	l.Unit = max(linalg.Median(learned.Scores), 1)
-	for i, entry := range l.entries {
-		l.heldOut[entry.FullPath()] = distances[i]
+	l.Unit = l.unit(scores(distances))
+	for k, own := range distances {
 		// A copy of identical good pictures must not exceed their score by its rounding.
 		const margin = 1e-3
-		learned.Names, learned.Scores[i] = append(learned.Names, entry.Name), learned.Scores[i]/l.Unit+margin
+		l.heldOut[set.Entries[order[k]].FullPath()], learned.Scores[order[k]] = own, score(own)/l.Unit+margin
 	}
-	if !options.Good {
-		return learned, nil
-	}
-	others, more := set.Subset(rest), make([]float64, len(rest))
-	err = others.Each(ctx, l.Need(), func(i int, img *features.Image) (err error) {
-		_, more[i], err = l.Map(ctx, catalog, l.Chain, &set.Entries[rest[i]], img)
+	rest := order[len(distances):]
+	return learned, l.each(ctx, set, rest, func(k int, img *features.Image) (err error) {
+		_, learned.Scores[rest[k]], err = l.Map(ctx, catalog, l.Chain, &set.Entries[rest[k]], img)
 		return err
 	})
-	for _, i := range others.Readable() {
-		learned.Names, learned.Scores = append(learned.Names, others.Entries[i].Name), append(learned.Scores, more[i])
-	}
-	return learned, err
 }
 
-// read describes as many pictures as a detector learns from, in the given order,
-// and returns the rest. The first ones settle the grid and the chain.
-func (l *learner) read(ctx context.Context, set *features.Set, order []int) (rest []int, err error) {
-	var first []*features.Image
-	for len(order) > 0 && len(first) < settings.firstPictures {
-		batch := order[:min(len(order), settings.firstPictures-len(first))]
-		images, err := readEach(ctx, l, set, batch, features.GridNeed(l.Patches), func(img *features.Image) (*features.Image, error) { return img, nil })
-		if err != nil {
-			return nil, err
-		}
-		first, order = append(first, images...), order[len(batch):]
+// unit returns the median score. Identical pictures may have no distance at all.
+func (l *learner) unit(scores []float64) float64 {
+	if l.Options.Scorer.Name != "" {
+		return cmp.Or(linalg.Median(scores), 1)
 	}
-	if len(first) < settings.fewestPictures {
-		return nil, param.Usagef("%s", tooFew(len(first), l.Good))
+	return max(linalg.Median(scores), 1)
+}
+
+// each decodes some entries, and calls use with each one's place among them.
+func (l *learner) each(ctx context.Context, set *features.Set, rows []int, use func(k int, img *features.Image) error) error {
+	return set.Subset(rows).Each(ctx, features.GridNeed(l.Patches), use)
+}
+
+// read describes as many pictures as a detector learns from, in the given order.
+// The first ones settle the grid and the chain.
+func (l *learner) read(ctx context.Context, set *features.Set, order []int) error {
+	first := make([]*features.Image, min(len(order), settings.firstPictures))
+	err := l.each(ctx, set, order[:len(first)], func(k int, img *features.Image) error {
+		first[k] = img
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	l.chooseGrid(first)
 	grid, err := l.catalog.ExtractGrid(ctx, l.Chain, l.cells(), first...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	all, each := linalg.View(grid.X).T(), l.Across*l.Down
+	l.Chain, l.pictures = grid.Chain, make([]matrix, max(len(first), min(len(order), settings.mostPictures, settings.mostValues/(each*all.Cols))))
 	for i := range first {
-		l.pictures = append(l.pictures, kernel.Clone[float32](all.Slice(i*each, (i+1)*each, 0, all.Cols)))
+		l.pictures[i] = kernel.Clone[float32](all.Slice(i*each, (i+1)*each, 0, all.Cols))
 	}
-	l.Chain = grid.Chain
-	more := min(len(order), max(0, min(settings.mostPictures, settings.mostValues/(each*all.Cols))-len(first)))
-	pictures, err := readEach(ctx, l, set, order[:more], l.Need(), func(img *features.Image) (matrix, error) {
-		return l.describe(ctx, l.catalog, l.Chain, img)
+	more := l.pictures[len(first):]
+	return l.each(ctx, set, order[len(first):len(l.pictures)], func(k int, img *features.Image) (err error) {
+		more[k], err = l.describe(ctx, l.catalog, l.Chain, img)
+		return err
 	})
-	l.pictures = append(l.pictures, pictures...)
-	return order[more:], err
 }
 
 func tooFew(n int, good bool) string {
@@ -124,20 +122,6 @@ func tooFew(n int, good bool) string {
 		return fmt.Sprintf("at least %d good pictures are needed to learn from, and %d can be read", settings.fewestPictures, n)
 	}
 	return fmt.Sprintf("at least %d pictures are needed to learn from, and %d can be read: give more, or known good ones with --good", settings.fewestPictures, n)
-}
-
-// readEach converts the readable ones of some entries, and adds them to l's.
-func readEach[T any](ctx context.Context, l *learner, set *features.Set, rows []int, need features.Need, convert func(*features.Image) (T, error)) ([]T, error) {
-	subset, converted := set.Subset(rows), make([]T, len(rows))
-	subset.KeepThumbnails = false
-	err := subset.Each(ctx, need, func(i int, img *features.Image) (err error) {
-		converted[i], err = convert(img)
-		return err
-	})
-	for _, i := range subset.Readable() {
-		l.entries = append(l.entries, &subset.Entries[i])
-	}
-	return linalg.Pick(converted, subset.Readable()), err
 }
 
 // chooseGrid suits the picture of median proportions. A patch has at least 4 × 4 of its pixels.
@@ -150,40 +134,50 @@ func (l *learner) chooseGrid(images []*features.Image) {
 	l.Across, l.Down = cells.X, cells.Y
 }
 
-// fit learns the mixture, and returns every picture's held-out distances.
-func (l *learner) fit(ctx context.Context) ([][]float64, error) {
+// A fitter returns the detector that some of the pictures give. A mixture leaves
+// out the subspaces that under a share of those use.
+type fitter func(ctx context.Context, chosen []bool, share float64) (Detector, error)
+
+// fit learns the mixture or the scorer, and returns every picture's held-out distances.
+func (l *learner) fit(ctx context.Context) (_ [][]float64, err error) {
 	trusted := slices.Repeat([]bool{true}, len(l.pictures))
 	core.ReportProgress(ctx, "learning", 0)
+	if l.Options.Scorer.Name == "" {
+		if l.Components, err = learnComponents(l.pictures); err != nil {
+			return nil, err
+		}
+		work.For(len(l.pictures), func(i int) { l.pictures[i] = l.Components.of(l.pictures[i]) })
+	}
 	l.Position, l.folds = placeShare(l.pictures), foldsOf(l.pictures)
 	if !l.Good {
 		if err := l.screen(ctx, trusted); err != nil {
 			return nil, err
 		}
 	}
-	p := l.partition(trusted, settings.mostSubspaces)
+	fit := l.fitter(trusted, settings.mostSubspaces)
 	core.ReportProgress(ctx, "learning", 0.5)
-	distances, err := l.holdOut(ctx, p, trusted, 0)
+	distances, err := l.holdOut(ctx, fit, trusted, 0)
 	if err != nil {
 		return nil, err
 	}
 	l.Pictures = count(trusted)
-	l.Mixture, err = p.fit(ctx, trusted, 0)
+	l.Detector, err = fit(ctx, trusted, 0)
 	core.ReportProgress(ctx, "learning", 1)
 	return distances, err
 }
 
-// screen ends the trust in the pictures that are most likely to have a defect. One
+// screen drops the likeliest defective pictures from the trusted ones. A defect
 // that recurs would explain itself, so only common subspaces judge. It may get a
 // subspace of its own or hide in a common one, so there is a coarse and a fine mixture.
 func (l *learner) screen(ctx context.Context, trusted []bool) error {
 	suspicion := make([]float64, len(trusted))
 	for _, most := range []int{settings.coarseSubspaces, settings.mostSubspaces} {
-		distances, err := l.holdOut(ctx, l.partition(trusted, most), trusted, settings.common)
+		distances, err := l.holdOut(ctx, l.fitter(trusted, most), trusted, settings.common)
 		if err != nil {
 			return err
 		}
 		all := scores(distances)
-		unit := max(linalg.Median(all), 1)
+		unit := l.unit(all)
 		for i, score := range all {
 			suspicion[i] = max(suspicion[i], score/unit)
 		}
@@ -195,9 +189,27 @@ func (l *learner) screen(ctx context.Context, trusted []bool) error {
 	return nil
 }
 
-func (l *learner) partition(trusted []bool, most int) *partition {
+func (l *learner) fitter(trusted []bool, most int) fitter {
+	if l.Options.Scorer.Name != "" {
+		return func(ctx context.Context, chosen []bool, _ float64) (d Detector, err error) {
+			var pictures []matrix
+			for i, patches := range l.pictures {
+				if chosen[i] {
+					pictures = append(pictures, patches)
+				}
+			}
+			d = l.Detector
+			d.Scorer, err = l.catalog.LearnScorer(ctx, l.Options.Scorer, columns(evenRows(pictures, settings.sampledPatches)))
+			return d, err
+		}
+	}
 	position := settings.positionWeight * math.Sqrt(l.Position)
-	return newPartition(l.pictures, trusted, l.cells(), position, most, work.Rand(l.Seed, "defects", 1))
+	p := newPartition(l.pictures, trusted, l.cells(), position, most, work.Rand(l.Seed, "defects", 1))
+	return func(ctx context.Context, chosen []bool, share float64) (d Detector, err error) {
+		d = l.Detector
+		d.Mixture, err = p.fit(ctx, chosen, share)
+		return d, err
+	}
 }
 
 // placeShare returns the share of the variance within a picture that a patch's place
@@ -217,7 +229,7 @@ func placeShare(pictures []matrix) float64 {
 }
 
 // holdOut returns each picture's distances from a mixture of the trusted pictures of the other folds.
-func (l *learner) holdOut(ctx context.Context, p *partition, trusted []bool, share float64) ([][]float64, error) {
+func (l *learner) holdOut(ctx context.Context, fit fitter, trusted []bool, share float64) ([][]float64, error) {
 	distances := make([][]float64, len(l.pictures))
 	for fold := range settings.folds {
 		chosen, held := slices.Clone(trusted), []int{}
@@ -226,11 +238,17 @@ func (l *learner) holdOut(ctx context.Context, p *partition, trusted []bool, sha
 				chosen[i], held = false, append(held, i)
 			}
 		}
-		m, err := p.fit(ctx, chosen, share)
+		d, err := fit(ctx, chosen, share)
 		if err != nil {
 			return nil, err
 		}
-		work.For(len(held), func(k int) { distances[held[k]] = l.distances(m, l.pictures[held[k]]) })
+		err = work.Each(ctx, len(held), func(k int) (err error) {
+			distances[held[k]], err = d.distances(ctx, l.catalog, l.pictures[held[k]])
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	return distances, nil
 }

@@ -48,7 +48,7 @@ func (p *partition) fit(ctx context.Context, chosen []bool, share float64) (*mix
 		for i, member := range members[sets[k]] {
 			copy(x.Row(i), p.pictures[member.picture].Row(int(member.row)))
 		}
-		m.Subspaces[k].Mean, scatters[k] = array{center(x)}, kernel.NewMatrix[float32](dimensions, dimensions)
+		m.Subspaces[k].Mean, scatters[k] = array{Matrix: center(x)}, kernel.NewMatrix[float32](dimensions, dimensions)
 		kernel.SymmetricProduct(scatters[k], x.T(), x)
 	})
 	pooled, patches := kernel.NewMatrix[float32](dimensions, dimensions), 0
@@ -66,7 +66,7 @@ func (p *partition) fit(ctx context.Context, chosen []bool, share float64) (*mix
 		// The patches have a total variance of 1, or less if they are flat.
 		const leastVariance = 1e-3
 		ridge := settings.ridge * max(trace(pooled), trace(covariance)/10, leastVariance) / float64(dimensions)
-		m.Subspaces[k].Whitener.matrix, err = whitener(covariance, ridge)
+		m.Subspaces[k].Whitener.Matrix, err = whitener(covariance, ridge)
 		return err
 	})
 }
@@ -128,7 +128,7 @@ func whitener(covariance matrix, ridge float64) (matrix, error) {
 // nearest of its candidate subspaces.
 func (m *mixture) distances(patches matrix, cells image.Point) []float32 {
 	candidates, rows := min(settings.candidates, len(m.Subspaces)), make([][]int, len(m.Subspaces))
-	for i, k := range closest(keys(patches, cells, m.Position), m.Centres.matrix, candidates) {
+	for i, k := range closest(keys(patches, cells, m.Position), m.Centres.Matrix, candidates) {
 		rows[k] = append(rows[k], i/candidates)
 	}
 	const farthest = 1e30 // keeps the sums of distances finite
@@ -142,7 +142,7 @@ func (m *mixture) distances(patches matrix, cells image.Point) []float32 {
 		for i, row := range own {
 			kernel.AddScaled(centred.Row(i), patches.Row(row), -1, m.Subspaces[k].Mean.Data)
 		}
-		kernel.Gemm(white.Resize(len(own), patches.Cols), 1, centred, m.Subspaces[k].Whitener.matrix, 0)
+		kernel.Gemm(white.Resize(len(own), patches.Cols), 1, centred, m.Subspaces[k].Whitener.Matrix, 0)
 		for i, row := range own {
 			if distance := float32(kernel.Dot(white.Row(i), white.Row(i))); distance < distances[row] {
 				distances[row] = distance

@@ -1,14 +1,23 @@
 package bind
 
 import (
+	"cmp"
+	"context"
+	"image/jpeg"
+	"io"
+	"math"
 	"path/filepath"
 
 	lua "github.com/yuin/gopher-lua"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/features/defects"
 	"github.com/lrrlab/lrrlab/features/heatmap"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/study/model"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -21,6 +30,7 @@ func defectsSubject() subject {
 			options: param.Specs{
 				{Name: "features", Type: param.String, Default: "derivatives", Help: "the chain that describes a patch"},
 				{Name: "patches", Type: param.Integer, Default: "784", Positive: true, Max: new(16384.0), Help: "about how many patches a picture has"},
+				{Name: "scorer", Type: param.String, Help: "a scorer for the patches, in place of the subspaces"},
 				{Name: "good", Type: param.Boolean, Default: "false", Help: "whether all the pictures are good, or only most"},
 				{Name: "channel", Type: param.Integer, Positive: true, Help: "the channel that the set reads of each picture"},
 			},
@@ -34,18 +44,17 @@ func defectsSubject() subject {
 			returns: []slot{{"facts", "{across: integer, down: integer, position: number, subspaces: integer, pictures: integer, chain: string}?", ""}},
 			run: func(c *call) (lua.LValue, error) {
 				m := self[*model.Model](c)
-				d := m.Defects
-				if d == nil {
+				d, hasPatches := m.Scorer.(*model.Patches)
+				if !hasPatches {
 					return lua.LNil, nil
 				}
-				c.checkPlugins(m)
 				return c.record(fields{
 					"across": lua.LNumber(d.Across), "down": lua.LNumber(d.Down), "position": lua.LNumber(d.Position),
-					"subspaces": lua.LNumber(d.Subspaces()), "pictures": lua.LNumber(d.Pictures), "chain": lua.LString(m.Features.Text),
+					"subspaces": lua.LNumber(d.Subspaces()), "pictures": lua.LNumber(d.Pictures), "chain": lua.LString(m.Steps.Features.Text),
 				}), nil
 			},
 		}, {
-			name: "Model:map", help: "Decodes one entry of a set, and maps its defects. A picture that was just learned from is held out for that.",
+			name: "Model:map", help: "Judges one entry of a set by a model of defects, and writes nothing. A picture that was just learned from is held out for that.",
 			args: []slot{{"set", "Set", ""}, {"row", "integer", "a place among the entries"}},
 			returns: []slot{
 				{"found", "{M: Matrix, image: Image, score: number, p_value: number?}?", "M has a value for each patch; nil if the picture cannot be read"},
@@ -65,39 +74,79 @@ func defectsSubject() subject {
 }
 
 func learnDefects(c *call) (lua.LValue, error) {
-	catalog, good := c.host.Registry.Features(), c.options.Bool("good")
-	chain, err := catalog.ResolveGrid(c.L.Context(), features.Chain{Text: c.options["features"]})
+	ctx, catalog := c.L.Context(), c.host.Registry.Features()
+	chain, err := catalog.ResolveGrid(ctx, features.Chain{Text: c.options["features"]})
 	c.check(err)
-	learned, err := defects.Learn(c.L.Context(), catalog, object[*features.Set](c.arg(1)), defects.Options{
-		Chain: chain, Patches: c.options.Int("patches"), Good: good, Seed: c.host.Seed,
-	})
+	options := defects.Options{Chain: chain, Patches: c.options.Int("patches"), Good: c.options.Bool("good"), Seed: c.host.Seed}
+	if c.options.Has("scorer") {
+		options.Scorer = c.scorer(c.options["scorer"])
+	}
+	m, held, err := model.LearnPatches(ctx, catalog, samples.OfPictures(object[*features.Set](c.arg(1)), c.options.Int("channel")), options)
 	c.check(err)
-	c.noteChain(learned.Chain)
-	m := model.OfDefects(learned, c.options.Int("channel"), good)
-	steps, err := catalog.Steps(m.Features)
-	c.check(err)
-	m.Plugins, err = c.host.Registry.PluginDigests(steps)
-	c.alsoReturn(listOf(c.interpreter, learned.Scores, func(v float64) lua.LValue { return lua.LNumber(v) }), c.textList(learned.Names))
-	return wrap(c.interpreter, m), err
+	c.noteChain(m.Steps.Features)
+	c.alsoReturn(c.numberList(held.Verdicts().Scores), c.textList(held.Names()))
+	return c.newModel(m), nil
 }
 
 func mapDefects(c *call) (lua.LValue, error) {
-	m := self[*model.Model](c)
-	if m.Defects == nil {
+	m, set := self[*model.Model](c), object[*features.Set](c.arg(1))
+	if m.Steps.Patches == 0 {
 		return nil, param.Usagef("only a model of defects gives maps")
 	}
-	img, err := c.readEntry(m.Defects.Need())
-	if img == nil {
-		return lua.LNil, err
-	}
-	entry := &object[*features.Set](c.arg(1)).Entries[c.arg(2).integer()-1]
-	values, score, err := m.Defects.Map(c.L.Context(), c.host.Registry.Features(), m.Features, entry, img)
+	one := samples.OfPictures(set.Subset([]int{c.arg(2).place(len(set.Entries))}), m.Steps.Channel)
+	judged, maps, err := m.Judge(c.L.Context(), c.host.Registry.Features(), one, nil)
 	c.check(err)
-	found := fields{"M": wrap(c.interpreter, values), "image": wrap(c.interpreter, img), "score": lua.LNumber(score)}
-	if len(m.Good) > 0 {
-		found["p_value"] = lua.LNumber(m.Good.PValue(score))
+	if judged.Len() == 0 {
+		c.alsoReturn(lua.LString(judged.Skipped()[0].Cause))
+		return lua.LNil, nil
+	}
+	found := fields{"M": wrap(c.interpreter, maps[0]), "image": wrap(c.interpreter, judged.Images()[0])}
+	for _, name := range []string{samples.Score, samples.PValue} {
+		if cells := judged.Column(name); cells != nil {
+			found[name] = cellValue(cells[0])
+		}
 	}
 	return c.record(found), nil
+}
+
+// shardStems returns the stems of a set's entries, which are empty outside a range.
+func shardStems(set *features.Set, from, to int) []string {
+	names := make([]string, len(set.Entries))
+	for i := range names {
+		names[i] = set.Entries[i].Name
+	}
+	stems := heatmap.Stems(names)
+	clear(stems[:from])
+	clear(stems[to:])
+	return stems
+}
+
+// writeMaps writes the map, mask and overlay of each judged picture that has a
+// stem, and adds their columns.
+func (c *call) writeMaps(ctx context.Context, t *samples.Table, maps []*mat.Dense, cut float64, stems []string) (*samples.Table, error) {
+	n, images, flagged, positions := t.Len(), t.Images(), t.Verdicts().Flagged, t.Positions()
+	files, xs, ys := make([]result.Cell, n), make([]result.Cell, n), make([]result.Cell, n)
+	err := work.Each(ctx, n, func(k int) error {
+		stem, above := stems[positions[k]], math.Inf(1)
+		if stem == "" {
+			return nil
+		}
+		m, err := heatmap.New(maps[k], images[k], 2*max(cut, 1))
+		if err != nil {
+			return err
+		}
+		if at, found := m.Peak(); found {
+			xs[k], ys[k] = result.Number(float64(at.X)), result.Number(float64(at.Y))
+		}
+		if files[k] = result.Text("maps/" + stem + ".png"); flagged[k] {
+			above = max(cut, 0)
+		}
+		return cmp.Or(
+			c.writeFile(files[k].String(), func(w io.Writer) error { return fastPNG.Encode(w, m.Gray) }),
+			c.writeFile("masks/"+stem+".png", func(w io.Writer) error { return fastPNG.Encode(w, m.MaskAbove(above)) }),
+			c.writeFile("overlays/"+stem+".jpg", func(w io.Writer) error { return jpeg.Encode(w, m.Overlay(), nil) }))
+	})
+	return t.With(map[string][]result.Cell{samples.Map: files, samples.PeakX: xs, samples.PeakY: ys}, nil), err
 }
 
 func poolTruth(c *call) (lua.LValue, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
+	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/plugins"
 )
@@ -50,6 +51,9 @@ func pluginSubject() subject {
 				slot{"affinity?", "string", "the one that it was published with, which compare shows beside the shared one; abs by default"}),
 			declare("lab.affinity", "affinity", "Declares an affinity for --affinity.", declareAffinity,
 				slot{"build", "fun(fit: Fit, p: table): Matrix|Affinity", "returns n × n weights of at least 0, which are averaged with their transpose"}),
+			declare("lab.scorer", "scorer", "Declares a scorer for --scorer. A column is a sample, or in defects a patch.", declareScorer,
+				slot{"score", "fun(X: Matrix, p: table, learned: table): Matrix|number[]", "returns a number from 0 for each column, from that column alone; high is odd"},
+				slot{"learn?", "fun(X: Matrix, p: table): table", "gets the usual columns, and returns " + learnedHelp}),
 			declare("lab.threshold_rule", "threshold", "Declares a rule for --threshold.", declareThreshold,
 				slot{"cut", "fun(scores: number[], p: table): number", "returns the score above which a sample is an outlier"}),
 		},
@@ -121,6 +125,20 @@ func readAffinity(returned value, fit *core.Fit) affinity.Operator {
 		returned.call.failf("the result ties %d samples together, but there are %d", w.Size(), n)
 	}
 	return w
+}
+
+func declareScorer(_ *call, e *entry) registration {
+	return func(r *plugins.Registry, at entryPoint) error {
+		return r.Scorers.AddFrom(at.file.plugin.Path, features.Scorer{
+			Name: e.name, Summary: e.summary, Params: e.params,
+			Learn: learner(e, at, wrap[*mat.Dense]),
+			Score: func(ctx context.Context, x *mat.Dense, p param.Values, learned features.Arrays) (scores []float64, err error) {
+				err = at.invoke(ctx, func(s *interpreter) lua.LValue { return wrap(s, x) }, p,
+					func(returned value) { scores = returned.numbers() }, learnedArgument(learned))
+				return scores, err
+			},
+		})
+	}
 }
 
 func declareThreshold(_ *call, e *entry) registration {

@@ -13,7 +13,7 @@ import (
 	"github.com/lrrlab/lrrlab/plugins"
 )
 
-const learnedHelp = "matrices and numbers by name, which apply gets as learned and a model keeps"
+const learnedHelp = "matrices and numbers by name, which the other function gets as learned and a model keeps"
 
 // declaredNeed reads the option size, and returns nil without it.
 func declaredNeed(c *call, e *entry) func(param.Values) features.Need {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -124,7 +125,8 @@ func (s *interpreter) loadRecipe(recipe plugins.Recipe, input string) (*declarat
 	if err != nil {
 		return nil, nil, err
 	}
-	if recipe.Plugin != nil {
+	if s.directory = cmp.Or(s.directory, filepath.Dir(recipe.Path)); recipe.Plugin != nil {
+		s.directory = recipe.Plugin.Path
 		s.host.journal.addPlugin(recipe.Plugin)
 	}
 	var args []lua.LValue

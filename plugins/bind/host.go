@@ -49,6 +49,8 @@ type interpreter struct {
 	host *Host
 	// folders hold the script and the modules that it may require.
 	folders []fs.FS
+	// directory is that of the script or its plugin.
+	directory string
 	// depth counts the recipes that called this one.
 	depth int
 	// running is the recipe, as it was called.

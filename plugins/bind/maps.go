@@ -74,6 +74,8 @@ func (c *call) readEntry(need features.Need) (*features.Image, error) {
 	return nil, nil
 }
 
+var fastPNG = png.Encoder{CompressionLevel: png.BestSpeed}
+
 func mapMethods() []binding {
 	writer := func(name, help string, options param.Specs, encode func(io.Writer, *heatmap.Map, param.Values) error) binding {
 		return binding{name: name, help: help, args: []slot{{"name", "string", "a path under --out"}}, options: options,
@@ -82,17 +84,16 @@ func mapMethods() []binding {
 				return nil, c.writeFile(c.arg(1).text(), func(w io.Writer) error { return encode(w, m, c.options) })
 			}}
 	}
-	fast := png.Encoder{CompressionLevel: png.BestSpeed}
 	return []binding{
 		writer("Map:write", "Writes the map as a grey PNG.", nil,
-			func(w io.Writer, m *heatmap.Map, _ param.Values) error { return fast.Encode(w, m.Gray) }),
+			func(w io.Writer, m *heatmap.Map, _ param.Values) error { return fastPNG.Encode(w, m.Gray) }),
 		writer("Map:write_mask", "Writes a PNG that is white where the map exceeds a threshold.",
 			param.Specs{{Name: "above", Type: param.Number, Min: new(0.0), Help: "the threshold, as a value of the matrix; Otsu's if unset"}},
 			func(w io.Writer, m *heatmap.Map, p param.Values) error {
 				if p.Has("above") {
-					return fast.Encode(w, m.MaskAbove(p.Float("above")))
+					return fastPNG.Encode(w, m.MaskAbove(p.Float("above")))
 				}
-				return fast.Encode(w, m.Mask())
+				return fastPNG.Encode(w, m.Mask())
 			}),
 		writer("Map:write_overlay", "Writes a small JPEG of the map over its picture.", nil,
 			func(w io.Writer, m *heatmap.Map, _ param.Values) error { return jpeg.Encode(w, m.Overlay(), nil) }),

@@ -13,7 +13,9 @@ import (
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/study/model"
@@ -37,7 +39,7 @@ func modelSubject() subject {
 		}},
 		bindings: []binding{{
 			name: "lab.model.learn",
-			help: "Makes a model that repeats a fit's verdicts: its scores and flags, its groups, or both.",
+			help: "Makes a model that repeats a fit's verdicts: its scores and flags, its groups, or both. Scores of your own need Samples:score_by.",
 			args: []slot{
 				{"X", "Samples|Matrix", "prepared samples with their results; or their features, with the rest given as below"},
 				{"chain?", "Chain", "what made X"},
@@ -62,24 +64,27 @@ func modelSubject() subject {
 					path.LValue = lua.LString(filepath.Join(path.text(), model.File))
 				}
 				if _, err := c.host.Access.ReadPath(path.text()); errors.Is(err, fs.ErrNotExist) {
-					return nil, param.Usagef("there is no %s: faces, outliers and cluster write a model with --save-model", path.text())
+					return nil, param.Usagef("there is no %s: a run writes a model with --save-model", path.text())
 				}
 				m, err := model.Read(path.inputPath())
 				return wrap(c.interpreter, m), err
 			},
 		},
-			modelField("features", "The length of a sample's column.", func(m *model.Model) float64 { return float64(m.Length) }),
-			modelField("k", "The number of groups, or 0.", func(m *model.Model) float64 { return float64(len(m.Groups)) }),
-			modelField("threshold", "The score above which a sample is flagged.", func(m *model.Model) float64 { return m.Threshold }),
-			modelField("channel", "The channel that is read of each picture, or 0 for all.", func(m *model.Model) float64 { return float64(m.Channel) }),
-			modelField("good", "The number of known good samples that it was calibrated on, or 0.", func(m *model.Model) float64 { return float64(len(m.Good)) }),
+			modelField("features", "The length of a sample's column.", func(m *model.Model) float64 { return float64(m.Steps.Length) }),
+			modelField("k", "The number of groups, or 0.", func(m *model.Model) float64 { return float64(m.Groups.Count()) }),
+			modelField("threshold", "The score above which a sample is flagged.", func(m *model.Model) float64 { return m.Threshold() }),
+			modelField("channel", "The channel that is read of each picture, or 0 for all.", func(m *model.Model) float64 { return float64(m.Steps.Channel) }),
+			modelField("good", "The number of known good samples that it was calibrated on, or 0.", func(m *model.Model) float64 { return float64(len(m.Decision.Good)) }),
 			{
+				name: "Model.chain", help: "The text of its feature steps.", returns: []slot{{"chain", "string", ""}},
+				run: func(c *call) (lua.LValue, error) { return lua.LString(self[*model.Model](c).Steps.Features.Text), nil },
+			}, {
 				name: "Model:with_threshold",
 				help: "Returns a copy that flags the scores above another threshold.",
 				args: []slot{{"score", "number", ""}}, returns: []slot{{"model", "Model", ""}},
 				run: func(c *call) (lua.LValue, error) {
 					m := *self[*model.Model](c)
-					if m.Threshold = c.arg(1).finiteNumber(); m.Inliers == nil && m.Names == nil && m.Defects == nil {
+					if m.Decision.Threshold, m.Decision.OnlyBlanks = c.arg(1).finiteNumber(), false; m.Scorer == nil {
 						return nil, param.Usagef("the model flags nothing, so it takes no threshold: make it with faces or outliers")
 					}
 					return wrap(c.interpreter, &m), nil
@@ -90,8 +95,8 @@ func modelSubject() subject {
 				args:    []slot{{"rate", "number", ""}},
 				returns: []slot{{"score", "number", ""}, {"held", "number", "that rate, or the least that so few samples can hold"}},
 				run: func(c *call) (lua.LValue, error) {
-					good := self[*model.Model](c).Good
-					if len(good) == 0 && self[*model.Model](c).Names != nil {
+					good := self[*model.Model](c).Decision.Good
+					if self[*model.Model](c).Decision.OnlyBlanks {
 						return nil, param.Usagef("a rate of false alarms needs two known samples of a name: give more, or --threshold")
 					}
 					if len(good) == 0 {
@@ -105,16 +110,15 @@ func modelSubject() subject {
 				name: "Model.false_alarms", help: "The share of new good samples that its threshold flags at most, if it has known good samples.",
 				returns: []slot{{"rate", "number?", ""}},
 				run: func(c *call) (lua.LValue, error) {
-					m := self[*model.Model](c)
-					if len(m.Good) == 0 {
-						return lua.LNil, nil
+					if rate, known := self[*model.Model](c).Decision.FalseAlarms(); known {
+						return lua.LNumber(rate), nil
 					}
-					return lua.LNumber(m.Good.PValue(math.Nextafter(m.Threshold, math.Inf(1)))), nil
+					return lua.LNil, nil
 				},
 			}, {
 				name:          "Model:apply",
-				help:          "Judges pictures or the samples of a matrix file, a batch at a time. Under --shard it does its part.",
-				args:          []slot{{"input", "string|Set", "as for lab.images.load or lab.dataset.read"}},
+				help:          "Judges samples a batch at a time, and writes the maps of a model of defects. Under --shard it does its part.",
+				args:          []slot{{"input", "string|Set|Matrix", "as for lab.images.load or lab.dataset.read; or a column a sample, which for a model of pictures holds its features"}},
 				options:       applyOptions,
 				objectOptions: []slot{{"fitted?", "integer[]", "the rows, ascending, of the samples that the model has just been learned from"}},
 				returns:       []slot{{"rows", "Table", "as in results.csv"}},
@@ -151,17 +155,21 @@ func learnModel(c *call) (lua.LValue, error) {
 		t.FromPictures, t.Channel, t.Features = c.options.Bool("pictures"), c.options.Int("channel"), *object[*features.Chain](c.arg(2))
 	}
 	cut := c.options.Float("threshold")
-	if !c.options.Has("threshold") && t.Screen != nil {
-		cut = t.Screen.Threshold
+	if !c.options.Has("threshold") && t.ScoredBy != nil {
+		cut = t.ScoredBy.Threshold()
 	}
 	m, err := model.Learn(ctx, t, cut)
 	c.check(err)
-	forScores, err := catalog.Steps(m.Features)
+	return c.newModel(m), nil
+}
+
+// newModel notes the plugins that a model needs, and hands it to the script.
+func (c *call) newModel(m *model.Model) lua.LValue {
+	steps, err := m.PluginSteps(c.host.Registry.Features())
 	c.check(err)
-	forGroups, err := catalog.Steps(t.Features)
+	m.Plugins, err = c.host.Registry.PluginDigests(steps)
 	c.check(err)
-	m.Plugins, err = c.host.Registry.PluginDigests(append(forScores, forGroups...))
-	return wrap(c.interpreter, m), err
+	return wrap(c.interpreter, m)
 }
 
 // checkPlugins compares the plugins that a model was fitted with to those at hand.
@@ -185,25 +193,35 @@ func applyModel(c *call) (lua.LValue, error) {
 	if rows := c.option("fitted"); rows.given() {
 		fitted = each(rows, func(row value) int { return row.integer() - 1 })
 	}
-	stream := &samples.Stream{To: math.MaxInt, Features: m.Length, Step: func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
-		return m.Judge(ctx, c.host.Registry.Features(), batch, fitted)
-	}}
-	if pictures := c.picturesFor(m); pictures == nil {
-		options := c.datasetOptions()
-		options.Columns = m.Columns
-		c.streamMatrix(stream, c.arg(1).inputPath(), options)
-	} else {
+	x, isMatrix := holding[*mat.Dense](c.arg(1))
+	if isMatrix {
+		m = m.OfFeatures()
+	}
+	var stems []string
+	stream := &samples.Stream{To: math.MaxInt, Steps: m.Steps}
+	stream.Step = func(ctx context.Context, batch *samples.Table) (*samples.Table, error) {
+		judged, maps, err := m.Judge(ctx, c.host.Registry.Features(), batch, fitted)
+		if err != nil || maps == nil {
+			return judged, err
+		}
+		return c.writeMaps(ctx, judged, maps, m.Threshold(), stems)
+	}
+	if isMatrix {
+		c.check(core.CheckData(x))
+		stream.From, stream.To = c.host.shardOf(x.RawMatrix().Cols)
+		c.check(stream.Add(c.L.Context(), samples.OfMatrix(&dataset.Set{X: x})))
+	} else if pictures := c.picturesFor(m); pictures != nil {
 		stream.From, stream.To = c.host.shardOf(pictures.Total())
+		if m.Steps.Patches > 0 {
+			stems = shardStems(pictures.Pictures(), stream.From, stream.To)
+		}
 		c.check(stream.AddPictures(c.L.Context(), pictures))
+	} else {
+		options := c.datasetOptions()
+		options.Columns = m.Steps.Columns
+		c.streamMatrix(stream, c.arg(1).inputPath(), options)
 	}
-	columns := []string{samples.Confidence}
-	if m.Names != nil {
-		columns = []string{samples.Predicted, samples.Confidence}
-	}
-	if len(m.Good) > 0 {
-		columns = append(columns, samples.PValue)
-	}
-	return wrap(c.interpreter, stream.Results(columns...)), nil
+	return wrap(c.interpreter, stream.Results(m.Columns()...)), nil
 }
 
 // picturesFor reads the first argument as a model does, unless it is a matrix file.
@@ -213,9 +231,9 @@ func (c *call) picturesFor(m *model.Model) *samples.Table {
 		return nil
 	}
 	if !isSet {
-		set = c.findPictures(m.Channel)
+		set = c.findPictures(m.Steps.Channel)
 	}
-	return c.embedded(samples.OfPictures(set, m.Channel), m.Columns)
+	return c.embedded(samples.OfPictures(set, m.Steps.Channel), m.Steps.Columns)
 }
 
 func (c *call) streamMatrix(stream *samples.Stream, path string, options dataset.Options) {

@@ -23,7 +23,7 @@ func namingSubject() subject {
 		}, {
 			name: "lab.model.learn_names",
 			help: "Makes a model that names new samples and flags strangers. It chooses its transforms, kernel and threshold by leaving known samples out in turn.",
-			args: []slot{{"known", "Samples", "as from Samples:known"}, {"anew?", "boolean", "choose the extractors of pictures instead of transforms"}},
+			args: []slot{{"known", "Samples", "as from Samples:known"}, {"choose_extractors?", "boolean", "choose the extractors of pictures instead of transforms"}},
 			returns: []slot{{"model", "Model", ""}, {"known",
 				"{ data: Samples, ratings: { chain: string, error: number, chosen: boolean }[], members: number[], misnamed: string[], strangers: number[] }",
 				"the prepared samples; the chains that were tried, best first; the scores of samples left out alone, and those that got another name; the scores with a whole name left out"}},
@@ -32,8 +32,8 @@ func namingSubject() subject {
 			name: "Model.names", help: "The names that it gives, if it was learned from known samples.",
 			returns: []slot{{"names", "string[]?", ""}},
 			run: func(c *call) (lua.LValue, error) {
-				if classifier := self[*model.Model](c).Names; classifier != nil {
-					return c.textList(classifier.Names), nil
+				if scorer, hasNames := self[*model.Model](c).Scorer.(*model.Names); hasNames {
+					return c.textList(scorer.Names), nil
 				}
 				return lua.LNil, nil
 			},
@@ -52,9 +52,6 @@ func learnNames(c *call) (lua.LValue, error) {
 	c.noteChain(known.Normalize)
 	m, held, err := model.LearnNames(ctx, known, kernel)
 	c.check(err)
-	steps, err := catalog.Steps(m.Features)
-	c.check(err)
-	m.Plugins, err = c.host.Registry.PluginDigests(steps)
 	c.alsoReturn(c.record(fields{
 		"ratings": listOf(c.interpreter, append([]samples.NamingRating{}, ratings...), func(r samples.NamingRating) lua.LValue {
 			return c.record(fields{"chain": lua.LString(r.Chain), "error": lua.LNumber(r.Error), "chosen": lua.LBool(r.Chosen)})
@@ -64,5 +61,5 @@ func learnNames(c *call) (lua.LValue, error) {
 		"misnamed":  c.textList(append([]string{}, linalg.Pick(known.Names(), held.Misnamed)...)),
 		"strangers": c.numberList(append([]float64{}, held.Strangers...)),
 	}))
-	return wrap(c.interpreter, m), err
+	return c.newModel(m), nil
 }

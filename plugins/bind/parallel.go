@@ -44,7 +44,7 @@ func parallel(c *call) (lua.LValue, error) {
 	batches := min(n, parallelBatches)
 	err := work.Each(p.ctx, batches, func(batch int) error {
 		worker := c.host.newInterpreter(core.WithProgress(p.ctx, nil), c.folders...)
-		worker.depth = c.depth
+		worker.depth, worker.directory = c.depth, c.directory
 		return cmp.Or(p.runBatch(worker, n*batch/batches, n*(batch+1)/batches), worker.Close())
 	})
 	if err != nil {

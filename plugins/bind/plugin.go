@@ -85,6 +85,7 @@ func (f *pluginFile) load(ctx context.Context) ([]*entry, error) {
 func (f *pluginFile) instantiate(ctx context.Context, host *Host) (*worker, error) {
 	host.journal.addPlugin(f.plugin)
 	w := &worker{interpreter: host.newInterpreter(ctx, f.plugin.Folder())}
+	w.directory = f.plugin.Path
 	returned, err := first(w.Run(f.chunk, lua.LString(f.plugin.Path)))
 	if err == nil {
 		err = w.inspect(f.name, "what it returns", returned, func(v value) { w.entries = f.declarations(v) })
@@ -102,7 +103,7 @@ func (f *pluginFile) declarations(returned value) []*entry {
 	one := func(v value) *entry {
 		e, isEntry := holding[*entry](v)
 		if !isEntry {
-			v.reject("a lab.extractor, lab.filter, lab.transform, lab.method, lab.affinity or lab.threshold_rule, a list of those, or one lab.recipe")
+			v.reject("a lab.extractor, lab.method or other declaration, a list of those, or one lab.recipe")
 		}
 		return e
 	}

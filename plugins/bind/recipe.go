@@ -112,15 +112,16 @@ func runNested(c *call) (lua.LValue, error) {
 	if err != nil {
 		return nil, err
 	}
+	directory := ""
 	if recipe.Path == name && len(c.folders) > 0 {
 		if _, err := fs.Stat(c.folders[0], filepath.ToSlash(name)); err == nil {
-			recipe.Folder, recipe.File = c.folders[0], filepath.ToSlash(name)
+			recipe.Folder, recipe.File, directory = c.folders[0], filepath.ToSlash(name), filepath.Join(c.directory, filepath.Dir(name))
 		}
 	}
 	host := *c.host
 	host.Shard = Shard{}
 	nested := host.newInterpreter(c.L.Context(), recipe.Folder)
-	nested.depth = c.depth + 1
+	nested.depth, nested.directory = c.depth+1, directory
 	returned, _, err := nested.runRecipe(recipe, c.arg(2).values())
 	if err == nil {
 		returned, err = newCopier(nested, c.interpreter).copy(returned)

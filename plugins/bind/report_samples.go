@@ -166,19 +166,22 @@ func modelErrorsBinding() binding {
 		name: "Model:errors",
 		help: "Prepares for lab.report.samples the errors of the samples that Model:apply has judged. Those that a report shows are read again.",
 		args: []slot{{"input", "string|Set", "as for Model:apply"}}, options: applyOptions, objectOptions: []slot{shapeOption},
-		returns: []slot{{"errors", "Errors", ""}},
+		returns: []slot{{"errors", "Errors?", "nil for a model that makes maps"}},
 		run: func(c *call) (lua.LValue, error) {
 			m := self[*model.Model](c)
+			if m.Steps.Patches > 0 {
+				return lua.LNil, nil
+			}
 			var shape gallery.Shape
 			if given := c.option("shape"); given.given() {
-				shape = given.shape(m.Length)
+				shape = given.shape(m.Steps.Length)
 			}
 			var read func(context.Context, []int) (*samples.Table, error)
 			if pictures := c.picturesFor(m); pictures != nil {
 				read = func(_ context.Context, rows []int) (*samples.Table, error) { return pictures.Take(rows), nil }
 			} else {
 				path, options := c.arg(1).inputPath(), c.datasetOptions()
-				options.Columns = m.Columns
+				options.Columns = m.Steps.Columns
 				read = func(ctx context.Context, rows []int) (*samples.Table, error) {
 					return gallery.ReadRows(ctx, path, options, rows)
 				}

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"path/filepath"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/core"
@@ -18,6 +20,14 @@ func runSubject() subject {
 		help:    "Returns the run's --seed. Every random step of the module already uses it.",
 		returns: []slot{{"seed", "integer", ""}},
 		run:     func(c *call) (lua.LValue, error) { return lua.LNumber(c.host.Seed), nil },
+	}, {
+		name: "lab.own_file",
+		help: "Returns the full path of a file in the plugin's folder, or beside the script.",
+		args: []slot{{"name", "string", ""}}, returns: []slot{{"path", "string", ""}},
+		run: func(c *call) (lua.LValue, error) {
+			path, err := filepath.Abs(filepath.Join(c.directory, filepath.FromSlash(c.arg(1).text())))
+			return lua.LString(path), err
+		},
 	}, {
 		name: "lab.warn",
 		help: "Prints a warning on stderr, and keeps it for the report and run.json.",

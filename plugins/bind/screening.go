@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/internal/study/model"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/param"
 )
@@ -34,24 +35,31 @@ func screeningBindings() []binding {
 		}, func(c *call, t *samples.Table) (*samples.Table, error) { return t.Check(c.L.Context()) }),
 		step(binding{
 			name: "Samples:score",
-			help: "Adds the column score, which is raised for faults and blanks, and chooses a threshold.",
+			help: "Adds the column score, which is raised for faults and blanks, and the column outlier at an automatic threshold.",
 			args: []slot{{"errors", "number[]", "the scores of a fit of these samples"}},
 			options: param.Specs{{Name: "refine", Type: param.Boolean, Default: "false",
 				Help: "score each sample by its distance from the others, weighted by their errors"}},
 		}, func(c *call, t *samples.Table) (*samples.Table, error) {
 			fitErrors := c.arg(1).finiteScores()
 			c.arg(1).checkLength(len(fitErrors), t.Len())
-			return t.Score(fitErrors, c.options.Bool("refine"))
+			return model.ScoreErrors(t, fitErrors, c.options.Bool("refine"))
+		}),
+		step(binding{
+			name: "Samples:score_by",
+			help: "Is score for a scorer, which a model can keep. Each sample is scored by what that learns from four of five folds.",
+			args: []slot{{"scorer", "string", "its name, with any options"}},
+		}, func(c *call, t *samples.Table) (*samples.Table, error) {
+			return model.ScoreBy(c.L.Context(), c.host.Registry.Features(), t, c.scorer(c.arg(1).text()))
 		}),
 		step(binding{
 			name: "Samples:calibrate",
-			help: "After score with refine: takes the samples as known to be good, so that their model can hold a rate of false alarms.",
-		}, func(c *call, t *samples.Table) (*samples.Table, error) { return t.Calibrate(c.L.Context()) }),
+			help: "After score_by, or score with refine: takes the samples as known to be good, so that their model can hold a rate of false alarms.",
+		}, func(c *call, t *samples.Table) (*samples.Table, error) { return model.Calibrate(c.L.Context(), *t) }),
 		{
 			name: "Samples.threshold", help: "After score: the automatic threshold.", returns: []slot{{"value", "number?", ""}},
 			run: func(c *call) (lua.LValue, error) {
-				if screen := self[*samples.Table](c).Screen; screen != nil {
-					return lua.LNumber(screen.Threshold), nil
+				if m := self[*samples.Table](c).ScoredBy; m != nil {
+					return lua.LNumber(m.Threshold()), nil
 				}
 				return lua.LNil, nil
 			},
@@ -62,6 +70,11 @@ func screeningBindings() []binding {
 			},
 		},
 	}
+}
+
+func (c *call) scorer(text string) param.Choice {
+	scorer, options := choose(c, &c.host.Registry.Scorers, text, nil)
+	return param.Choice{Name: scorer.Name, Options: options}
 }
 
 func (v value) finiteScores() []float64 {

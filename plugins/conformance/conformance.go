@@ -68,6 +68,9 @@ func checksOf(ctx context.Context, r *plugins.Registry, entry plugins.Info, give
 	case "threshold":
 		threshold, choice, err := r.Thresholds.Choose(entry.Name, given)
 		return thresholdChecks(ctx, threshold, choice.Options), err
+	case "scorer":
+		_, choice, err := r.Scorers.Choose(entry.Name, given)
+		return scorerChecks(ctx, r.Features(), choice), err
 	case "recipe":
 		recipe, err := r.Recipes.Find(entry.Name)
 		return recipeChecks(ctx, r, recipe), err

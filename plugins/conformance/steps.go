@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
@@ -61,6 +62,38 @@ func transformChecks(ctx context.Context, catalog features.Catalog, chain featur
 			part, err := catalog.Transform(ctx, whole.Chain, linalg.FirstColumns(data(0), 7))
 			if err == nil && !mat.EqualApprox(part.X, linalg.FirstColumns(whole.X, 7), 1e-9) {
 				return errors.New("a sample's result depends on the others in its batch: compute what they share in learn")
+			}
+			return err
+		}},
+		repeats(ctx, usual),
+	}
+}
+
+func scorerChecks(ctx context.Context, catalog features.Catalog, choice param.Choice) []check {
+	score := func(usual, x *mat.Dense) ([]float64, error) {
+		learned, err := catalog.LearnScorer(ctx, choice, usual)
+		if err != nil {
+			return nil, err
+		}
+		return catalog.Score(ctx, learned, x)
+	}
+	data := func(seed int) *mat.Dense { return noise(30, 12, 1, seed).Matrix(0) }
+	usual := func(seed int) ([]float64, error) { return score(data(seed), data(seed+2)) }
+	return []check{
+		{"gives each column a finite score of at least 0", func() error { return onlyError(usual(0)) }},
+		{"copes with a feature that never varies", func() error {
+			constant := data(0)
+			constant.SetRow(0, make([]float64, 30))
+			return onlyError(score(constant, data(2)))
+		}},
+		{"treats each column on its own, once it has learned", func() error {
+			whole, err := usual(0)
+			if err != nil {
+				return err
+			}
+			part, err := score(data(0), linalg.FirstColumns(data(2), 7))
+			if err == nil && !floats.EqualApprox(part, whole[:7], 1e-5) {
+				return errors.New("a score depends on the others in its batch: compute what they share in learn")
 			}
 			return err
 		}},

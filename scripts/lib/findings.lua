@@ -1,19 +1,14 @@
---- Turns a study into what a recipe returns: summary, metrics and results.csv.
-local lab = require("lrrlab")
+--- Turns a study into what a recipe returns: summary, metrics, results.csv and the report.
+local evaluation = require("lib.evaluation")
+local flags = require("lib.flags")
 local grouping = require("lib.grouping")
+local names = require("lib.names")
 local report = require("lib.report")
+local result = require("lib.result")
 local screening = require("lib.screening")
+local studies = require("lib.studies")
 
 local findings = {}
-
-local function percent(fraction) return ("%.1f%%"):format(100 * fraction) end
-
---- Tells whether the samples fail to explain one another, or to form groups.
----@param study Study
-local function lacks_structure(study)
-  if study.spectral then return grouping.is_unclear(study) end
-  return screening.explains_little(study)
-end
 
 local NORMALISED = {
   center = "samples centred and scaled to length 1",
@@ -21,97 +16,60 @@ local NORMALISED = {
   none = "samples as they are",
 }
 
-local function describe_method(study, p)
-  local lambdas = {}
-  for _, use in ipairs({ { study.screening, "outliers" }, { study.grouping, "groups" } }) do
-    local pass = use[1]
-    if pass and pass.fit.tuned and pass.fit.lambda then
-      lambdas[#lambdas + 1] = ("%.3g for %s"):format(pass.fit.lambda, use[2])
+---@param r Result
+---@param study Study
+local function say_method(r, study, p)
+  local lambdas, w, pass = {}, study.affinity, study.grouping or study.screening
+  for _, use in ipairs({ { study.screening, "for outliers" }, { study.grouping, "for groups" } }) do
+    local fit = use[1] and use[1].fit
+    if fit and fit.tuned and fit.lambda then
+      lambdas[#lambdas + 1] = ("%.3g %s"):format(fit.lambda, use[2])
+      r:chose("λ", fit.lambda, use[2])
     end
   end
-  local fit = (study.screening or study.grouping).fit
-  local parts = { "method " .. p.method, NORMALISED[study.normalize] }
-  if #lambdas > 0 then
-    parts[#parts + 1] = ("λ chosen as %s"):format(table.concat(lambdas, " and "))
-  elseif fit.lambda then
-    local caveat = p.lambda and study.normalize ~= "none" and " (for raw values, add --normalize none)" or ""
-    parts[#parts + 1] = ("λ %.3g%s"):format(fit.lambda, caveat)
-  end
-  if fit.reduced_rank then parts[#parts + 1] = "data reduced to rank " .. fit.reduced_rank end
-  local w = study.affinity
-  if w then
-    parts[#parts + 1] = "affinity " .. p.affinity .. (w.neighbours and (" (%d each)"):format(w.neighbours) or "")
+  if w and w.neighbours and not p.affinity:find("=") then r:chose("neighbours", w.neighbours) end
+  if p.normalize == "auto" then r:chose("normalize", study.normalize) end
+  local fit = pass and pass.fit or {}
+  r:note(result.clauses(
+    pass and "method " .. p.method or "scorer " .. p.scorer, NORMALISED[study.normalize],
+    #lambdas > 0 and "λ chosen as " .. table.concat(lambdas, " and ") or fit.lambda and ("λ %.3g%s"):format(
+      fit.lambda, p.lambda and study.normalize ~= "none" and " (for raw values, add --normalize none)" or ""),
+    fit.reduced_rank and "data reduced to rank " .. fit.reduced_rank,
+    w and "affinity " .. p.affinity .. (w.neighbours and (" (%d each)"):format(w.neighbours) or "")
       .. (w.landmarks and (" through %d landmarks"):format(w.landmarks) or "")
-  end
-  return table.concat(parts, "; ")
+  ), { lambda = fit.lambda })
 end
 
---- Suggests --outlier-label for a class that was mostly set aside, which otherwise counts as wrong.
-local function hint_at_outlier_label(study)
-  local labels, lead = study.data.labels, {}
-  for i, label in ipairs(labels) do lead[label] = (lead[label] or 0) + (study.flagged[i] and 1 or -1) end
-  for _, label in ipairs(labels) do
-    if label ~= "" and lead[label] > 0 then
-      return ("most samples labelled %q were flagged: if they are known outliers, say so with --outlier-label")
-        :format(label)
-    end
-  end
-end
-
---- Scores a study against its labels, which no step before this one reads.
+--- Adds what was found of a study's samples, whether a fit or a model judged them.
+---@param r Result
 ---@param study Study
 ---@param p table
----@param result table gains lines and metrics
----@return table evaluation as from lab.metrics.evaluate
-function findings.evaluate(study, p, result)
-  local labels, metrics, lines = study.data.labels, result.metrics, result.summary
-  local e = labels and lab.metrics.evaluate(labels, {
-    outlier_label = p.outlier_label, scores = study.scores, flagged = study.flagged, groups = study.groups,
-  }) or {}
-  if p.outlier_label and not e.known then
-    lab.warn(("no sample has the label %q, so outliers are not scored"):format(p.outlier_label))
-  end
-  if e.roc then
-    metrics.auc, metrics.f1, metrics.precision, metrics.recall = e.roc.auc, e.f1, e.precision, e.recall
-    lines[#lines + 1] = ("outliers against labels: AUC %.4f"):format(e.roc.auc)
-      .. (e.f1 and (", F1 %.3f (precision %.3f, recall %.3f)"):format(e.f1, e.precision, e.recall) or "")
-  end
-  if e.accuracy then
-    metrics.accuracy, metrics.nmi = e.accuracy, e.nmi
-    lines[#lines + 1] = ("groups against labels: accuracy %s of %d samples, NMI %.3f"):format(
-      percent(e.accuracy), e.grouped, e.nmi)
-  end
-  if labels and study.flagged and not p.outlier_label then lines[#lines + 1] = hint_at_outlier_label(study) end
-  return e
+function findings.say_verdicts(r, study, p)
+  if study.groups then grouping.say(r, study, p) end
+  if study.names then names.say(r, study) end
+  if study.flagged then flags.say(r, study, p) end
+  flags.say_notes(r, study.data)
+  report.add(r, study, evaluation.say(r, study, p), p)
 end
 
---- Returns a recipe's result.
+--- Returns the result of a study that has been fitted. If that was a part of the
+--- input, the verdicts wait for lib.model to judge the whole.
 ---@param study Study
 ---@param p table
----@return table
+---@return Result
 function findings.result(study, p)
-  local summary, metrics = {}, {}
-  local function say(first, second)
-    summary[#summary + 1] = first
-    summary[#summary + 1] = second
-  end
+  local r = result.new(study.data:results())
   screening.warn(study)
-  if lacks_structure(study) then
-    metrics.unclear = 1
-    say("no clear groups: the samples do not lie near a few subspaces, so take what follows as a guess",
-      grouping.advice(study))
-  end
-  for _, line in ipairs(study.data.summary) do say(line) end
-  say(grouping.describe_features(study))
-  say(describe_method(study, p), screening.describe_notes(study))
-  if study.flagged then say(screening.describe(study, p, metrics)) end
-  if study.groups then say(grouping.describe(study, p, metrics)) end
-  metrics.lambda = (study.grouping or study.screening).fit.lambda
-  local result = { summary = summary, metrics = metrics, table = study.data:results() }
-  local evaluation = findings.evaluate(study, p, result)
-  -- The report of a run on a part of the input waits for the results of the whole.
-  if not study.data.drawn_from then report.add(result, study, evaluation, p) end
-  return result
+  study.unclear = (study.spectral and grouping.is_unclear or screening.explains_little)(study)
+  r:say(study.unclear and {
+    text = "no clear groups: take what follows as a guess", trust = "guess", metrics = { unclear = 1 },
+    detail = "the samples do not lie near a few subspaces; " .. grouping.advice(study),
+  } or nil)
+  r:note(study.data.summary[1])
+  if study.ratings then studies.say_features(r, "features for groups", study.ratings, "evidence") end
+  say_method(r, study, p)
+  if not study.data.drawn_from then findings.say_verdicts(r, study, p) end
+  return r
 end
 
 return findings

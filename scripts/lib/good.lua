@@ -2,50 +2,58 @@
 local lab = require("lrrlab")
 local input = require("lib.input")
 local model = require("lib.model")
-local report = require("lib.report")
+local result = require("lib.result")
 
 local good = {}
 
 good.params = {
-  { name = "good", help = "known good samples to judge by, in any form that the input may have" },
+  { name = "good", help = "known good samples to judge by, in any form that the input may have, or a corrections.csv" },
   model.false_alarms_param,
 }
+
+--- Refuses a rate of false alarms that nothing could hold.
+---@param p table
+function good.check(p)
+  if p.false_alarms and not p.good then lab.refuse("--false-alarms needs known good samples: give --good") end
+end
 
 --- Reads p.good with the settings that p has for its input.
 ---@param p table
 ---@return Samples
 function good.read(p) return input.read_examples(p, "good", { sketch = true }) end
 
---- Warns of the good samples that would be flagged among themselves, if they raise the threshold.
----@param study Study
----@param cut number
-local function warn_of_odd_samples(study, cut)
-  local odd, names = {}, study.data.names
-  for i, score in ipairs(study.scores) do
-    if study.flagged[i] and score >= 0.9 * cut and study.data.blanks[i] == "" then odd[#odd + 1] = names[i] end
+--- Gives a model the threshold that p asks for, and warns if that rests on good samples far from the others.
+---@param learned Model with its automatic threshold
+---@param scores number[] of the samples that it was learned from
+---@param names string[] of the same
+---@param p table
+---@return { model: Model, rate: number? }
+function good.decide(learned, scores, names, p)
+  local score, worst = tonumber(p.threshold), 1
+  if not score and (p.threshold or "auto") ~= "auto" then
+    lab.refuse("with --good, --threshold takes no rule: give a score, or --false-alarms")
   end
-  if #odd > 0 then
-    lab.warn(("the threshold is raised by %s unlike the rest, such as %s: if that is bad, take it out of --good")
-      :format(report.plural(#odd, "good sample"), odd[1]))
+  local rate = p.false_alarms or p.good and not score and 0.01 or nil
+  local decided = model.with_threshold(learned, score, rate)
+  for i, own in ipairs(scores) do
+    if own > scores[worst] then worst = i end
   end
+  if rate and decided.threshold > learned.threshold then
+    lab.warn(("the threshold is raised by good samples unlike the rest, such as %s: "):format(names[worst])
+      .. "if that is bad, take it out of --good")
+  end
+  return { model = decided, rate = rate }
 end
 
 --- Makes a recipe's result: p.input, judged by the model of a study of good samples.
 ---@param study Study as screening.calibrate left it
 ---@param p table
----@return table
+---@return Result
 function good.judge(study, p)
-  local score = tonumber(p.threshold)
-  if not score and p.threshold ~= "auto" then
-    lab.refuse("with --good, --threshold takes no rule: give a score, or --false-alarms")
-  end
-  local rate = p.false_alarms or not score and 0.01 or nil
-  local learned = model.with_threshold(lab.model.learn(study.data), score, rate)
-  if rate then warn_of_odd_samples(study, learned.threshold) end
-  local result = model.summarize(learned, learned:apply(p.input, (input.options(p))), p, nil, rate)
-  table.insert(result.summary, 1, "good: " .. study.data.summary[1])
-  result.model = p.save_model and learned or nil
-  return result
+  local judging = good.decide(lab.model.learn(study.data), study.scores, study.data.names, p)
+  local r = result.new(model.apply(judging.model, p))
+  r:note("good: " .. study.data.summary[1])
+  return model.say(r, judging, p)
 end
 
 return good

@@ -1,5 +1,6 @@
 --- The step that groups the samples, and what the summary says of it.
 local lab = require("lrrlab")
+local result = require("lib.result")
 local screening = require("lib.screening")
 local studies = require("lib.studies")
 
@@ -73,19 +74,6 @@ function grouping.advice(study)
   return "try --features standardize for columns in mixed units, --method gaussian for blobs or curves, or more samples"
 end
 
---- Says which features were chosen, if any were.
----@param study Study
-function grouping.describe_features(study)
-  if not study.ratings then return nil end
-  local chosen, tried = {}, {}
-  for i, rating in ipairs(study.ratings) do
-    tried[i] = ("%s %.2f"):format(rating.chain, rating.evidence)
-    if rating.chosen then chosen[#chosen + 1] = rating.chain end
-  end
-  return ("features for groups chosen as %s; evidence: %s"):format(
-    table.concat(chosen, " + "), table.concat(tried, ", "))
-end
-
 local function describe_estimate(spectral)
   if spectral.k == 1 then
     return ("k estimated as 1%s, since no split stands out: --k forces one"):format(
@@ -101,22 +89,31 @@ local function describe_estimate(spectral)
     #others > 0 and "; runners-up " .. table.concat(others, ", ") or "")
 end
 
---- Says how many groups there are and how that was decided, and adds k to the metrics.
+--- Says how many groups there are, and how that was decided.
+---@param r Result
 ---@param study Study
----@return string sizes, string? estimate
-function grouping.describe(study, p, metrics)
-  local sizes = {}
+---@param p table
+function grouping.say(r, study, p)
+  local sizes, spectral, k, least, most, grouped = {}, study.spectral, 0, math.huge, 0, 0
   for _, group in ipairs(study.groups) do
-    if group > 0 then sizes[group] = (sizes[group] or 0) + 1 end
+    if group > 0 then sizes[group], grouped = (sizes[group] or 0) + 1, grouped + 1 end
   end
-  table.sort(sizes)
-  metrics.k = study.spectral.k
-  local unsure = studies.count(study.confidence, function(level, i) return level < 0.5 and study.groups[i] > 0 end)
-  local line = #sizes == 1 and ("1 group of %d samples"):format(sizes[1])
-    or sizes[1] == sizes[#sizes] and ("%d groups of %d each"):format(#sizes, sizes[1])
-    or ("%d groups of %d to %d samples"):format(#sizes, sizes[1], sizes[#sizes])
-  if unsure > 0 then line = ("%s; %d placed with confidence below 0.5"):format(line, unsure) end
-  return line, not p.k and describe_estimate(study.spectral) or nil
+  for _, size in pairs(sizes) do k, least, most = k + 1, math.min(least, size), math.max(most, size) end
+  local unsure = studies.count(study.groups, function(group, i) return group > 0 and study.confidence[i] < 0.5 end)
+  local estimated = spectral and not p.k
+  local doubtful = k == 0 or study.unclear or estimated and spectral.doubtful or unsure > grouped / 10
+  r:say{
+    text = k == 0 and "no sample is in a group" or k == 1 and "1 group of " .. studies.plural(most, "sample")
+      or least == most and ("%d groups of %d each"):format(k, most)
+      or ("%d groups of %d to %d samples"):format(k, least, most),
+    detail = result.clauses(
+      unsure > 0 and unsure .. " placed with confidence below 0.5", estimated and describe_estimate(spectral)),
+    trust = doubtful and "doubtful" or "clear",
+    metrics = { k = spectral and spectral.k or study.model.k },
+  }
+  if estimated then
+    r:chose("k", spectral.k, spectral.k > 1 and ("evidence %.2f"):format(spectral.candidates[1].evidence) or nil)
+  end
 end
 
 return grouping

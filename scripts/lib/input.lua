@@ -38,10 +38,8 @@ local MATRIX_FILES = { csv = true, tsv = true, npy = true, npz = true, mat = tru
 ---@param p table
 ---@return table options, string? chain
 function input.options(p)
-  local options = {
-    var = p.var, labels = p.labels, samples = p.samples, header = p.header, drop = p.drop, keep = p.keep,
-    strict = p.strict,
-  }
+  local options = {}
+  for _, spec in ipairs(input.reading_params) do options[spec.name] = rawget(p, spec.name) end
   if p.features == "auto" then return options, nil end -- The grouping step starts from the default.
   local file, extension, rest = (p.features or ""):match("^%s*([^|]*%.(%a+))%s*|?(.*)$")
   if not (file and MATRIX_FILES[extension:lower()]) then return options, p.features end

@@ -1,18 +1,20 @@
---- The report and the exported pictures of faces, outliers, cluster and apply.
+--- The sections of a study's report, and its exported pictures.
 local lab = require("lrrlab")
-local overview = require("lib.overview")
 local studies = require("lib.studies")
 
 local report = {}
 
-report.params = {
+report.export_params = {
   { name = "export", default = false, help = "copy the pictures into a folder per group, under export/" },
   { name = "link", default = false, help = "export links to the pictures instead of copies" },
+}
+
+report.params = {
+  report.export_params,
   { name = "shape", help = "show a matrix's samples as pictures: 48x42 (height x width), or 48x42F in MATLAB's order" },
 }
 
 local plural = studies.plural
-report.plural = plural
 
 --- Refuses --export and --link unless the input is pictures.
 ---@param has_pictures boolean
@@ -78,38 +80,44 @@ local function input_section(data, fitted)
   return lab.report.text("Input", table.concat(lines, "\n"))
 end
 
---- The option `commands` of lab.report.samples, for a page with a threshold and corrections.
----@param good string? the recipe that takes --good, unless it is the running one
+--- The option `commands` of lab.report.samples: how to repeat a run with a threshold, or with corrections.
+---@param study Study
 ---@return table
-function report.commands(good)
+local function commands(study, p)
   -- A method that suits groups may not suit outliers or names.
   local own, other = { "threshold", "sample" }, { "threshold", "sample", "method", "lambda", "normalize" }
+  local saved = rawget(p, "model")
+  local screens = study.maps and saved and "defects" or (study.groups or study.names or saved) and "outliers" or nil
   return {
-    threshold = { without = { "false-alarms" } },
-    good = { recipe = good, without = good and other or own },
-    known = { recipe = "recognize", without = other },
+    -- The scores of a model that repeats a method's flags are on another scale.
+    threshold = (not study.fitted or study.cut == study.fitted_cut) and { without = { "false-alarms" } } or nil,
+    good = { recipe = screens, without = screens and other or own },
+    known = study.known and { without = { "threshold", "known-labels" } }
+      or not study.maps and { recipe = "recognize", without = other } or nil,
   }
 end
 
+local MAPS = { { name = "map", folder = "maps" }, { name = "mask", folder = "masks", kind = "mask" } }
+
 ---@param study Study
----@param fitted Study
-local function samples_section(study, p, fitted)
-  local text, commands = {}, report.commands((study.groups or rawget(p, "model")) and "outliers" or nil)
-  local function say(sentence) text[#text + 1] = sentence end
-  say(study.groups and "The least sure groups come first, and in each its least sure samples.")
+local function samples_section(study, p)
+  local text, kind = {}, study.names and "names" or study.groups and "groups"
+  local function say(sentence) text[#text + 1] = sentence or nil end
+  say(kind and ("The least sure %s come first, and in each its least sure samples."):format(kind))
   say(study.groups and study.data.labels and "An outline marks a label that is not the group's most common.")
-  say(study.scores and ("A score is how much of a sample the %s cannot explain."):format(
-    study.model and "model" or "others"))
-  say("Click a sample to see it with its results and its nearest neighbours.")
-  if study.flagged and study.cut ~= fitted.cut then
-    commands.threshold = nil
-    say("These scores are on the model's scale: to keep a threshold, add --save-model and give it to lrrlab apply.")
-  end
-  return lab.report.samples("Samples", study.data, {
-    text = table.concat(text, " "), commands = commands, outlier_label = p.outlier_label,
+  say(study.maps and "All maps share one scale: yellow is twice the threshold."
+    or study.names and "A high score marks a stranger."
+    or study.scores and ("A score is how much of a sample the %s cannot explain."):format(
+      study.model and "model" or "others"))
+  say("Click a sample to see it large, with its results.")
+  say(study.flagged and study.fitted and study.cut ~= study.fitted_cut
+    and "These scores are on the model's scale: to keep a threshold, add --save-model and give it to lrrlab apply.")
+  return lab.report.samples(study.maps and "Defects" or "Samples", study.data, {
+    text = table.concat(text, " "), commands = commands(study, p), outlier_label = p.outlier_label,
     -- The rule support tests each error against its own sample's length, which no score repeats.
-    threshold = study.flagged and p.threshold ~= "support" and study.cut or nil,
-    errors = study.errors or study.screening or study.grouping, shape = rawget(p, "shape") and study.shape,
+    threshold = study.flagged and p.threshold ~= "support" and study.cut or nil, maps = study.maps and MAPS,
+    errors = study.errors or study.screening or study.grouping,
+    shape = report.shape(p, study.X and study.X.rows or study.model.features),
   })
 end
 
@@ -135,7 +143,7 @@ local function structure_section(study)
 end
 
 ---@param roc table as from lab.metrics.roc
-function report.roc_figure(roc)
+local function roc_figure(roc)
   local chance = { x = { 0, 1 }, y = { 0, 1 }, style = "dashed", color = 0 }
   return lab.plot.line({ chance, { x = roc.fpr, y = roc.tpr, color = 1 } }, {
     title = ("ROC, area %.4f"):format(roc.auc),
@@ -175,7 +183,7 @@ end
 
 ---@param study Study
 local function label_figures(study, evaluation)
-  local figures = { evaluation.roc and report.roc_figure(evaluation.roc) }
+  local figures = { evaluation.roc and roc_figure(evaluation.roc) }
   local classes = (evaluation.classes or 0) + (evaluation.known and 1 or 0)
   if classes > 1 and classes <= 300 and study.groups then
     figures[#figures + 1] = confusion_figure(study.data.labels, study.groups)
@@ -199,54 +207,40 @@ local function convergence_section(study)
   return #series > 0 and lab.report.figure("Convergence", figure, { text = table.concat(lines, "\n") })
 end
 
---- Copies or links each picture into its folder, and returns a line that says so.
----@param data Samples
----@param folders string[]
----@param link boolean
----@return string
-function report.export(data, folders, link)
-  local files = lab.export(data, folders, { mode = link and "link" or "copy" })
-  files:write("export/files.csv")
-  return plural(#files, "picture") .. (link and " linked" or " copied") .. " into export/"
-end
-
---- Exports the pictures into a folder per group.
+--- Returns a folder for each sample: that of its group or name, or of the flagged.
 ---@param study Study
 ---@param k integer? the number of groups
----@param link boolean
-local function export(study, k, link)
-  local folders, numbered = {}, k and ("group-%%0%dd"):format(#tostring(k))
-  for i = 1, #study.data do
-    if study.flagged and study.flagged[i] then
-      folders[i] = "outliers"
-    elseif study.groups then
-      folders[i] = study.groups[i] > 0 and numbered:format(study.groups[i]) or "ungrouped"
-    else
-      folders[i] = "kept"
-    end
+---@return string[]
+local function folders_of(study, k)
+  local folders, aside = {}, study.names and "strangers" or "outliers"
+  while study.names and studies.count(study.model.names, function(name) return name == aside end) > 0 do
+    aside = "_" .. aside
   end
-  return report.export(study.data, folders, link)
+  for i = 1, #study.data do
+    local group = study.groups and study.groups[i]
+    folders[i] = study.flagged and study.flagged[i] and aside or study.names and study.names[i]
+      or group and (group > 0 and ("group-%0" .. #tostring(k) .. "d"):format(group) or "ungrouped") or "kept"
+  end
+  return folders
 end
 
---- Adds a study's report to a recipe's result, and exports the pictures if p asks for that.
----@param result table
+--- Adds a study's sections to a result, and exports the pictures if p asks for that.
+---@param r Result
 ---@param study Study
 ---@param evaluation table as from lab.metrics.evaluate
 ---@param p table
----@param fitted Study? the study that holds the fits, if that is another
-function report.add(result, study, evaluation, p, fitted)
-  local sections = {}
-  local function add(section) sections[#sections + 1] = section or nil end
-  fitted = fitted or study
-  add(samples_section(study, p, fitted))
-  if fitted.spectral then add(structure_section(fitted)) end
+function report.add(r, study, evaluation, p)
   local figures = label_figures(study, evaluation)
-  if #figures > 0 then add(lab.report.figure("Labels", figures)) end
-  add(convergence_section(fitted))
-  add(input_section(study.data, fitted.X and fitted.data))
-  result.sections = sections
-  result.findings, result.chosen = overview.findings(study, evaluation, p, fitted), overview.chosen(study, p, fitted)
-  if p.export or p.link then table.insert(result.summary, export(study, result.metrics.k, p.link)) end
+  r:show(samples_section(study, p))
+  r:show(study.spectral and structure_section(study))
+  r:show(#figures > 0 and lab.report.figure("Labels", figures))
+  r:show(convergence_section(study))
+  r:show(input_section(study.data, study.fitted or study.X and study.data))
+  if p.export or p.link then
+    local files = lab.export(study.data, folders_of(study, r.metrics.k), { mode = p.link and "link" or "copy" })
+    files:write("export/files.csv")
+    r:note(plural(#files, "picture") .. (p.link and " linked" or " copied") .. " into export/")
+  end
 end
 
 return report

@@ -1,4 +1,4 @@
---- The step that scores and flags outliers, and what the summary says of it.
+--- The step that scores and flags outliers.
 local lab = require("lrrlab")
 local studies = require("lib.studies")
 
@@ -9,6 +9,8 @@ local screening = {}
 screening.params = {
   { name = "threshold", default = "auto", help = "a score, or a rule: auto, otsu, top:fraction=0.1, support" },
 }
+
+screening.scorer_param = { name = "scorer", help = "a scorer to use in place of the subspaces, with any options" }
 
 --- The published pipeline and the exact test take the method's errors as they are.
 local function is_checked(p) return p.normalize ~= "none" and p.threshold ~= "support" end
@@ -22,7 +24,7 @@ function screening.reading(p) return { sketch = is_checked(p) } end
 ---@param pass Pass
 local function has_error(pass)
   local nonzero = lab.threshold(pass.fit.scores, "support", { data = pass.data.X })
-  return count(nonzero, function(is) return is end) > 0
+  return count(nonzero) > 0
 end
 
 --- Adds the scores of a pass to its samples. One that it left out gets the top score.
@@ -42,6 +44,7 @@ local function fit_and_score(study, p, checked, refine)
   if checked then studies.update(study, study.data:check()) end
   -- Normalising magnifies a blank frame's noise; without that, all are fitted as they are.
   local data = studies.choose(study, function(i) return study.data.blanks[i] == "" or study.normalize == "none" end)
+  if rawget(p, "scorer") then return data:score_by(p.scorer) end
   study.screening = studies.solve(data, p, "outliers")
   local fit = study.screening.fit
   if not fit.has_scores then return data end
@@ -61,15 +64,17 @@ local function flag(study, data, rule)
   for i, blank in ipairs(data.blanks) do
     flagged[i] = flagged[i] or blank ~= "" or not data.threshold and data.faults[i] ~= ""
   end
-  study.screening.data = data:with({ outlier = flagged }, { outlier = true })
-  studies.update(study, study.screening.data)
+  data = data:with({ outlier = flagged }, { outlier = true })
+  if study.screening then study.screening.data = data end
+  studies.update(study, data)
 end
 
 --- Checks and scores every sample, and flags the high scores and the blanks.
 ---@param study Study
 ---@param p table
 function screening.screen(study, p)
-  flag(study, fit_and_score(study, p, study.normalize ~= "none" and is_checked(p)), p.threshold)
+  local checked = is_checked(p) and (study.normalize ~= "none" or rawget(p, "scorer") ~= nil)
+  flag(study, fit_and_score(study, p, checked), p.threshold)
 end
 
 --- Is `screen` for samples that are known to be good. Their model can hold a rate of false alarms.
@@ -84,6 +89,7 @@ end
 --- Tells whether most samples are unflagged and yet unexplained by the fit.
 ---@param study Study
 function screening.explains_little(study)
+  if not study.screening then return false end
   local fit, flagged = study.screening.fit, study.screening.data:column("outlier")
   if not fit.tuned or study.normalize == "none" then return false end
   return count(fit.scores, function(score, i) return score > 0.6 and not flagged[i] end) > #flagged / 2
@@ -94,41 +100,9 @@ end
 function screening.warn(study)
   if study.screening and study.screening.fit.rank == 0 then
     lab.warn("Z is all zero, so the scores say nothing: the samples are unrelated, or --lambda is too small")
-  elseif study.scores and not study.has_error then
+  elseif study.has_error == false then
     lab.warn("E is all zero, so no sample stands out: the data are free of noise, or --lambda is too large")
   end
-end
-
---- Says how many samples were flagged and by which rule, and adds that to the metrics.
----@param study Study
-function screening.describe(study, p, metrics)
-  metrics.outliers = count(study.flagged, function(flagged) return flagged end)
-  if not study.cut then return ("method %s gives no scores, so only blanks and faults are flagged"):format(p.method) end
-  metrics.threshold = study.cut
-  local rule = tonumber(p.threshold) and "fixed" or p.threshold
-  local line = ("%d flagged as outliers (%.1f%%); threshold %s: score above %.3g"):format(
-    metrics.outliers, 100 * metrics.outliers / #study.flagged, rule, study.cut)
-  local borderline, is_break = lab.auto.borderline(study.scores, study.cut)
-  if is_break or rule ~= "auto" then return line end
-  if metrics.outliers == 0 then return line, "the scores show no break: no sample stands apart from the rest" end
-  return line, ("the scores show no break: %d lie within a tenth of the threshold (see the report)"):format(borderline)
-end
-
---- Counts the faults, and the blank and repeated samples, if there are any.
----@param study Study
-function screening.describe_notes(study)
-  local data, parts, faults, totals = study.data, {}, {}, {}
-  for _, fault in ipairs(data.faults) do
-    if fault ~= "" and not totals[fault] then faults[#faults + 1] = fault end
-    totals[fault] = (totals[fault] or 0) + 1
-  end
-  for i, fault in ipairs(faults) do faults[i] = ("%s (%d)"):format(fault, totals[fault]) end
-  local blanks = count(data.blanks, function(blank) return blank ~= "" end)
-  local copies = count(data.repeated, function(repeated) return repeated end)
-  if #faults > 0 then parts[#parts + 1] = "faults: " .. table.concat(faults, ", ") end
-  if blanks > 0 then parts[#parts + 1] = blanks .. " blank, nearly blank or saturated" end
-  if copies > 0 then parts[#parts + 1] = copies .. " the same as another, or nearly, and given its result" end
-  return #parts > 0 and table.concat(parts, "; ") .. " (see the note column)" or nil
 end
 
 return screening

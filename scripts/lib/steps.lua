@@ -1,6 +1,7 @@
 --- The steps that faces, outliers and cluster share. `prepare` starts a study,
 --- and `screen` and `group` add columns to its table of samples.
 local lab = require("lrrlab")
+local evaluation = require("lib.evaluation")
 local grouping = require("lib.grouping")
 local report = require("lib.report")
 local screening = require("lib.screening")
@@ -15,8 +16,7 @@ steps.params = {
     name = "normalize", default = "auto", choices = { "auto", "center", "unit", "none" },
     help = "unit scales each sample to length 1; center removes its mean first, as auto does for pictures",
   },
-  { name = "outlier-label", help = "the label of the known outliers, to score the result" },
-  report.params,
+  evaluation.label_param, report.params,
 }
 
 steps.screen_params, steps.group_params = screening.params, grouping.params
@@ -28,6 +28,8 @@ steps.screen_params, steps.group_params = screening.params, grouping.params
 ---@field flagged boolean[]? the column outlier
 ---@field groups integer[]? the column cluster: from 1, and 0 for a sample set aside
 ---@field confidence number[]? the column confidence
+---@field names string[]? the column predicted
+---@field maps string[]? the column map
 ---@field normalize string? the normalisation that was used: center, unit or none
 ---@field shape table? the { height, width } of a column, if it is a picture
 ---@field has_error boolean? with scores: whether any of them is not zero
@@ -37,7 +39,11 @@ steps.screen_params, steps.group_params = screening.params, grouping.params
 ---@field affinity Affinity? between the samples of that fit
 ---@field spectral table? the details that lab.spectral gave
 ---@field ratings { chain: string, evidence: number, chosen: boolean }[]? the features that were tried for groups
+---@field unclear boolean? whether the fit shows no structure
 ---@field model Model? what gave the results, if no fit did
+---@field fitted Samples? the part of the input that the model was learned from
+---@field fitted_cut number? the threshold of that fit
+---@field known Known? the named samples that the model was learned from
 ---@field rate number? the rate of false alarms that was asked of it
 ---@field errors Errors? what it leaves unexplained
 
@@ -55,7 +61,7 @@ local TRANSFORMS = { center = "center | unit", unit = "unit", none = "" }
 ---@return Study
 function steps.prepare(data, p)
   local normalize = p.normalize
-  if normalize == "auto" and p.method and lab.methods(p.method)[1].distances then
+  if normalize == "auto" and (rawget(p, "scorer") or p.method and lab.methods(p.method)[1].distances) then
     local _, brightness = lab.auto.inspect(data.X)
     if not brightness then normalize = "none" end
   end

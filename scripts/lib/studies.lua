@@ -1,16 +1,16 @@
---- What the screening and grouping steps both do with a study.
+--- What the steps and their summaries all do with a study.
 local lab = require("lrrlab")
 
 local studies = {}
 
---- Counts the items that pass a test.
+--- Counts the items that pass a test, or that are true.
 ---@param list table
----@param test fun(item: any, place: integer): boolean?
+---@param test (fun(item: any, place: integer): boolean?)?
 ---@return integer
 function studies.count(list, test)
   local total = 0
   for i, item in ipairs(list) do
-    if test(item, i) then total = total + 1 end
+    if not test and item or test and test(item, i) then total = total + 1 end
   end
   return total
 end
@@ -19,6 +19,29 @@ end
 ---@param noun string
 ---@return string
 function studies.plural(count, noun) return ("%d %s%s"):format(count, noun, count == 1 and "" or "s") end
+
+---@param share number
+---@return string
+function studies.percent(share) return ("%.1f%%"):format(100 * share) end
+
+--- Says which features were chosen, and how all were rated.
+---@param r Result
+---@param what string
+---@param ratings { chain: string, chosen: boolean }[]
+---@param measure string the key of a rating's figure
+function studies.say_features(r, what, ratings, measure)
+  local chosen, tried = {}, {}
+  for i, rating in ipairs(ratings) do
+    local chain = rating.chain == "" and "unchanged" or rating.chain:find("|") and "(" .. rating.chain .. ")"
+      or rating.chain
+    tried[i] = ("%s %.2f"):format(chain, rating[measure])
+    if rating.chosen then
+      chosen[#chosen + 1] = chain
+      r:chose("features", chain, ("%s %.2f"):format(measure, rating[measure]))
+    end
+  end
+  r:note(("%s chosen as %s; %s: %s"):format(what, table.concat(chosen, " + "), measure, table.concat(tried, ", ")))
+end
 
 --- Gives a study a newer table of samples.
 ---@param study table
@@ -29,6 +52,7 @@ function studies.update(study, data)
   study.data, study.X = data, data.X
   study.scores, study.flagged = data:column("score"), data:column("outlier")
   study.groups, study.confidence = data:column("cluster"), data:column("confidence")
+  study.names, study.maps = study.model and study.model.names and (data:column("predicted") or {}), data:column("map")
   return study
 end
 

@@ -1,7 +1,7 @@
 --- Turns the scores of a comparison into its tables, metrics and figures.
 local lab = require("lrrlab")
 local comparison = require("lib.comparison")
-local report = require("lib.report")
+local studies = require("lib.studies")
 
 local tabulation = {}
 
@@ -171,7 +171,7 @@ local function describe(rows, sets, p)
   end
   lines[#lines + 1] = ("normalize %s; own affinity %s; shared affinity %s%s"):format(distinct(rows, "normalize"),
     distinct(values_of(rows, "candidate"), "affinity"), p.affinity, p.k and "; k " .. p.k or "")
-  lines[#lines + 1] = ("in %%, as means of %s%s:"):format(report.plural(p.seeds, "seed"),
+  lines[#lines + 1] = ("in %%, as means of %s%s:"):format(studies.plural(p.seeds, "seed"),
     p.classes and " and of random subsets of the classes, ± the deviation over subsets" or "")
   return lines
 end

@@ -84,7 +84,7 @@ func ErrorsOf(t *samples.Table, e *mat.Dense, shape Shape) Errors {
 func ErrorsBy(m *model.Model, catalog features.Catalog, shape Shape, read func(ctx context.Context, rows []int) (*samples.Table, error)) Explainer {
 	const mostValues = 1 << 23
 	return func(ctx context.Context, rows []int) (Errors, error) {
-		rows = slices.Sorted(slices.Values(rows[:min(len(rows), max(1, mostValues/m.Length))]))
+		rows = slices.Sorted(slices.Values(rows[:min(len(rows), max(1, mostValues/m.Steps.Length))]))
 		input, err := read(ctx, rows)
 		if err != nil {
 			return Errors{}, err

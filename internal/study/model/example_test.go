@@ -39,7 +39,7 @@ func ExampleModel_Judge() {
 		0.2, -5,
 		7, 0.3,
 	})
-	judged, err := twoLines().Judge(context.Background(), features.Builtins(), samples.OfMatrix(&dataset.Set{X: unseen}), nil)
+	judged, _, err := twoLines().Judge(context.Background(), features.Builtins(), samples.OfMatrix(&dataset.Set{X: unseen}), nil)
 	fmt.Println(judged.Verdicts().Groups, err)
 	// Output: [2 1] <nil>
 }

@@ -5,47 +5,79 @@ import (
 	"io"
 	"slices"
 
-	"github.com/lrrlab/lrrlab/core/bases"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/internal/system/stored"
 )
 
 // File is the name of a model among a run's results.
 const File = "model.json"
 
-// Format 1 has only some of the keys of format 2, and is read as it is.
-var kind = stored.Kind{Program: "lrrlab model", Format: 2, Noun: "a model (make one with --save-model)"}
+var kind = stored.Kind{Program: "lrrlab model", Format: 3, Noun: "a model (make one with --save-model)"}
 
+// file holds at most one of the scorers.
 type file struct {
 	stored.Header
-	Model
+	Steps    samples.Learned   `json:"steps"`
+	Plugins  map[string]string `json:"plugins,omitempty"`
+	Decision Decision          `json:"decision,omitzero"`
+	Scorer   struct {
+		Subspaces *subspaces `json:"subspaces,omitempty"`
+		Names     *Names     `json:"names,omitempty"`
+		Patches   *Patches   `json:"patches,omitempty"`
+		Plugin    *chosen    `json:"plugin,omitempty"`
+	} `json:"scorer,omitzero"`
+	Groups *Groups `json:"groups,omitempty"`
 }
 
 // Write writes the model as JSON.
-func (m *Model) Write(w io.Writer) error { return stored.Write(w, file{kind.Header(), *m}) }
+func (m *Model) Write(w io.Writer) error {
+	f := file{Header: kind.Header(), Steps: m.Steps, Plugins: m.Plugins, Decision: m.Decision, Groups: m.Groups}
+	f.Scorer.Subspaces, _ = m.Scorer.(*subspaces)
+	f.Scorer.Names, _ = m.Scorer.(*Names)
+	f.Scorer.Patches, _ = m.Scorer.(*Patches)
+	f.Scorer.Plugin, _ = m.Scorer.(*chosen)
+	return stored.Write(w, f)
+}
 
-// Read reads a model's file.
+// Read reads a model's file, of any format.
 func Read(path string) (*Model, error) {
-	f, err := stored.Read[file](path, kind)
+	opened, err := stored.Open(path, kind)
 	if err != nil {
 		return nil, err
 	}
-	if !f.isWhole() {
-		return nil, fmt.Errorf("%s is damaged, as its parts do not fit together: copy or fit it again", path)
+	decode := decodeCurrent
+	if opened.Format < kind.Format {
+		decode = decodeFormat2
 	}
-	return &f.Model, nil
+	m, err := decode(opened)
+	if err == nil && !m.isWhole() {
+		err = fmt.Errorf("%s is damaged, as its parts do not fit together: copy or fit it again", path)
+	}
+	return m, err
+}
+
+func decodeCurrent(opened stored.File) (*Model, error) {
+	f, err := stored.Decode[file](opened)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Steps: f.Steps, Plugins: f.Plugins, Decision: f.Decision, Groups: f.Groups}
+	switch s := f.Scorer; {
+	case s.Subspaces != nil:
+		m.Scorer = s.Subspaces
+	case s.Names != nil:
+		m.Scorer = s.Names
+	case s.Patches != nil:
+		m.Scorer = s.Patches
+	case s.Plugin != nil:
+		m.Scorer = s.Plugin
+	}
+	return m, nil
 }
 
 func (m *Model) isWhole() bool {
-	if m.Names != nil {
-		return m.Names.Fits(m.Length) && slices.IsSorted(m.Good)
-	}
-	if m.Defects != nil {
-		return m.Length > 0 && m.Defects.Fits(m.Length) && slices.IsSorted(m.Good)
-	}
-	groupLength := m.Length
-	if m.ForGroups != nil {
-		groupLength = m.ForGroups.Length
-	}
-	return m.Length > 0 && (m.Inliers != nil && m.Inliers.Fits(m.Length) || m.Inliers == nil && len(m.Groups) > 0) &&
-		slices.IsSorted(m.Good) && !slices.ContainsFunc(m.Groups, func(b bases.Basis) bool { return !b.Fits(groupLength) })
+	length := m.Steps.Length
+	_, hasPatches := m.Scorer.(*Patches)
+	return length > 0 && slices.IsSorted(m.Decision.Good) && hasPatches == (m.Steps.Patches > 0) &&
+		(m.Scorer != nil || m.Groups != nil) && (m.Scorer == nil || m.Scorer.fits(length)) && (m.Groups == nil || m.Groups.fits(length))
 }

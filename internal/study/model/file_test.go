@@ -42,7 +42,7 @@ func TestFaultyFilesAreRefused(t *testing.T) {
 	text := written(t, twoLines())
 	for want, faulty := range map[string]string{
 		"is damaged or is not": text[:len(text)/2],
-		"upgrade lrrlab":       strings.Replace(text, `"format": 2`, `"format": 99`, 1),
+		"upgrade lrrlab":       strings.Replace(text, `"format": 3`, `"format": 99`, 1),
 		"do not fit together":  strings.Replace(text, `"length": 3`, `"length": 4`, 1),
 	} {
 		if _, err := read(t, faulty); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,47 +1,62 @@
 // Package model keeps what the steps of a run learned, as data that can judge
-// new samples.
+// new samples. Every recipe that judges takes one path:
+//
+//	samples ─► steps ─► scorer ─► decision ─► results
 package model
 
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
-	"github.com/lrrlab/lrrlab/core/auto"
-	"github.com/lrrlab/lrrlab/core/bases"
-	"github.com/lrrlab/lrrlab/core/naming"
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/features/defects"
-	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
 )
 
-// Model judges samples like those that it was learned from. It scores them if it
-// has Inliers, and groups them if it has Groups.
-type Model struct {
-	samples.Learned
-	// Plugins has a hash of the plugin behind each feature step that is not built in.
-	Plugins map[string]string `json:"plugins,omitempty"`
-	// Length is the number of features.
-	Length int `json:"length"`
-	samples.Screen
-	Groups []bases.Basis `json:"groups,omitempty"`
-	// ForGroups is set if the groups were found in other features than the scores.
-	ForGroups *Features `json:"for_groups,omitempty"`
-	// Names, if set, takes the place of Inliers and Groups. A Threshold of 0 then flags no stranger.
-	Names *naming.Classifier `json:"names,omitempty"`
-	// Defects is set if the samples are patches. It then takes the place of Inliers and Groups.
-	Defects *defects.Detector `json:"defects,omitempty"`
+// A Scorer has learned what is usual, or which names there are.
+type Scorer interface {
+	// Score takes samples that have been through the model's steps.
+	Score(ctx context.Context, catalog features.Catalog, t *samples.Table) (Scores, error)
+	// Columns lists the results that it gives beside those of every run.
+	Columns() []string
+	// residuals returns what it leaves unexplained of each column, or nil.
+	residuals(x *mat.Dense) *mat.Dense
+	// fits tells whether a scorer that was read from a file is whole, and for columns of that length.
+	fits(length int) bool
 }
 
-// Features are the steps that give samples a column of some length.
-type Features struct {
-	samples.Learned
-	Length int `json:"length"`
+// Scores hold an item for each sample.
+type Scores struct {
+	Values []float64
+	// Blank marks the samples that hold too little to be scored.
+	Blank []bool
+	// Names and Confidence are those of a scorer that names samples.
+	Names      []string
+	Confidence []float64
+	// Maps have a value for each patch of a picture.
+	Maps []*mat.Dense
 }
+
+// Model judges samples like those that it was learned from. It flags them if it
+// has a Scorer, and groups them if it has Groups.
+type Model struct {
+	Steps    samples.Learned
+	Scorer   Scorer
+	Decision Decision
+	Groups   *Groups
+	// Plugins has a hash of the plugin behind each step that is not built in.
+	Plugins map[string]string
+
+	// heldOut has the value that each sample which the Scorer has just learned from
+	// got while it was held out, by its index in [samples.Table.All].
+	heldOut map[int]float64
+}
+
+// Threshold returns the score above which a sample is flagged.
+func (m *Model) Threshold() float64 { return m.Decision.Threshold }
 
 // Learn makes a model of prepared samples, which repeats their scores and flags,
 // their groups, or both. The flags are of the scores above cut, if that is known.
@@ -51,106 +66,102 @@ func Learn(ctx context.Context, t *samples.Table, cut float64) (*Model, error) {
 		return nil, errors.New("every sample is blank, which leaves none to model")
 	}
 	v := t.Verdicts()
-	if err := errors.Join(core.CheckData(t.X()), v.Check(t.Len())); err != nil {
-		return nil, err
+	err := errors.Join(core.CheckData(t.X()), v.Check(t.Len()))
+	m := &Model{Steps: t.Learned}
+	if err == nil && v.Scores != nil {
+		m, err = repeatingFlags(t, cut)
 	}
-	own := &Features{t.Learned, t.X().RawMatrix().Rows}
-	m := &Model{Learned: own.Learned, Length: own.Length}
-	if v.Scores != nil {
-		screen, steps, err := t.ScreenFor(cut)
-		if err != nil {
-			return nil, err
-		}
-		if m.Screen = *screen; steps.Features.Text != own.Features.Text {
-			m.Learned, m.Length, m.ForGroups = steps, screen.Inliers.Vectors.RawMatrix().Rows, own
-			own.Checks = samples.Checks{}
-		}
-	}
-	var err error
-	if v.Groups != nil {
-		m.Groups, err = bases.LearnGroups(ctx, t.X(), v.Groups)
+	if err == nil && v.Groups != nil {
+		m.Groups, err = learnGroups(ctx, t, m.Steps)
 	}
 	return m, err
 }
 
-// Judge takes new samples through the model's steps. For fitted, which may be
-// nil, see [samples.Screen.Apply].
-func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samples.Table, fitted []int) (*samples.Table, error) {
-	if m.Defects != nil {
-		return nil, errors.New("a model of defects judges patches, not whole samples: use Model:map")
+// Columns lists the results that [Model.Judge] gives beside those of every run.
+func (m *Model) Columns() []string {
+	columns := []string{samples.Confidence}
+	if m.Scorer != nil {
+		columns = m.Scorer.Columns()
 	}
-	t, err := Features{m.Learned, m.Length}.apply(ctx, catalog, input)
-	if err != nil {
-		return nil, err
+	if len(m.Decision.Good) > 0 {
+		columns = append(columns, samples.PValue)
 	}
-	if m.Names != nil {
-		return m.named(t), nil
-	}
-	if m.Inliers != nil {
-		if t, err = t.Checked(ctx, m.Checks); err != nil {
-			return nil, err
-		}
-		t = m.Screen.Apply(t, fitted)
-	}
-	if len(m.Groups) == 0 {
-		return t, nil
-	}
-	grouped := t
-	if m.ForGroups != nil {
-		if grouped, err = m.ForGroups.apply(ctx, catalog, t); err != nil {
-			return nil, err
-		}
-	}
-	v, flagged := bases.Classify(m.Groups, grouped.X()), t.Verdicts().Flagged
-	for i, blank := range t.Blanks() {
-		if blank == auto.Flat || flagged != nil && flagged[i] {
-			v.Groups[i] = 0
-		}
-	}
-	return t.WithVerdicts(v), nil
+	return columns
 }
 
-// Errors returns the features of samples that [Model.Judge] has accepted, and what
-// the inliers leave unexplained of each or, without those, its nearest group.
-func (m *Model) Errors(ctx context.Context, catalog features.Catalog, input *samples.Table) (*samples.Table, *mat.Dense, error) {
-	extraction, err := input.Extract(ctx, catalog, m.Features)
+// OfFeatures returns the model for columns that its extractors have made. A model
+// of a matrix stays as it is, and so does one that needs the pictures themselves.
+func (m Model) OfFeatures() *Model {
+	if s := m.Steps; s.FromPictures && s.Patches == 0 && (m.Groups == nil || m.Groups.Steps == nil) {
+		m.Steps = samples.Learned{Normalize: s.Normalize, Levels: s.Levels, Length: s.Length}
+	}
+	return &m
+}
+
+// PluginSteps lists the names of the feature steps and scorers that the model runs.
+func (m *Model) PluginSteps(catalog features.Catalog) ([]string, error) {
+	names, err := catalog.Steps(m.Steps.Features)
+	if err == nil && m.Groups != nil && m.Groups.Steps != nil {
+		var more []string
+		more, err = catalog.Steps(m.Groups.Steps.Features)
+		names = append(names, more...)
+	}
+	if own, isOwn := m.Scorer.(interface {
+		plugin() *features.LearnedScorer
+	}); isOwn && own.plugin() != nil {
+		names = append(names, own.plugin().Name)
+	}
+	return names, err
+}
+
+// Judge takes new samples through the model, and also returns their maps, if it
+// makes any. If they include the samples that it has just been learned from, fitted
+// gives their ascending indices in the input, and they get their held-out scores.
+func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samples.Table, fitted []int) (*samples.Table, []*mat.Dense, error) {
+	t, err := m.Steps.Apply(ctx, catalog, input)
 	if err != nil {
 		return nil, nil, err
 	}
-	normalized, err := catalog.Transform(ctx, m.Normalize, extraction.X)
+	var scores Scores
+	if m.Scorer != nil {
+		if scores, err = m.Scorer.Score(ctx, catalog, t); err != nil {
+			return nil, nil, err
+		}
+		for k, position := range t.Positions() {
+			if place, found := slices.BinarySearch(fitted, position); found {
+				scores.Values[k] = max(scores.Values[k], m.heldOut[place])
+			}
+		}
+		t = m.Decision.apply(t, scores, false)
+	}
+	if m.Groups != nil {
+		t, err = m.Groups.apply(ctx, catalog, t)
+	}
+	return t, scores.Maps, err
+}
+
+// Errors returns the features of samples that [Model.Judge] has accepted, and what
+// the scorer leaves unexplained of each or, without one, its nearest group.
+func (m *Model) Errors(ctx context.Context, catalog features.Catalog, input *samples.Table) (*samples.Table, *mat.Dense, error) {
+	extraction, err := input.Extract(ctx, catalog, m.Steps.Features)
+	if err != nil {
+		return nil, nil, err
+	}
+	normalized, err := catalog.Transform(ctx, m.Steps.Normalize, extraction.X)
 	if err != nil {
 		return nil, nil, err
 	}
 	x := normalized.X
 	t := input.WithFeatures(&features.Extraction{X: x, Chain: extraction.Chain, Shape: extraction.Shape})
-	if m.Names != nil {
-		return t, m.Names.Errors(x), nil
+	if m.Scorer != nil {
+		return t, m.Scorer.residuals(x), nil
 	}
-	if m.Inliers != nil {
-		return t, m.Inliers.Residuals(x), nil
-	}
-	e, members := mat.DenseCopyOf(x), map[int][]int{}
-	for j, group := range bases.Classify(m.Groups, x).Groups {
-		members[group] = append(members[group], j)
-	}
-	for group, basis := range m.Groups {
-		if own := members[group+1]; own != nil {
-			residuals := basis.Residuals(linalg.SelectColumns(x, own))
-			for k, j := range own {
-				e.SetCol(j, mat.Col(nil, k, residuals))
-			}
-		}
-	}
-	return t, e, nil
+	return t, m.Groups.residuals(x), nil
 }
 
-func (f Features) apply(ctx context.Context, catalog features.Catalog, t *samples.Table) (*samples.Table, error) {
-	t, err := f.Apply(ctx, catalog, t)
-	if err != nil {
-		return nil, err
+func scoredBy(t *samples.Table) (*Model, error) {
+	if m, isModel := t.ScoredBy.(*Model); isModel && m.Scorer != nil {
+		return new(*m), nil
 	}
-	if length := t.X().RawMatrix().Rows; length != f.Length {
-		return nil, fmt.Errorf("the samples have %d features and the model was fitted to %d: give it the same kind of data", length, f.Length)
-	}
-	return t, nil
+	return nil, errors.New("the samples must be scored first, with refine or by a scorer")
 }

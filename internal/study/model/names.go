@@ -2,14 +2,32 @@ package model
 
 import (
 	"context"
-	"math"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/naming"
 	"github.com/lrrlab/lrrlab/core/threshold"
+	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
-	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
 )
+
+// Names gives each sample its best name, even a stranger.
+type Names struct{ naming.Classifier }
+
+// Score implements [Scorer].
+func (n *Names) Score(_ context.Context, _ features.Catalog, t *samples.Table) (Scores, error) {
+	s := Scores{Blank: t.Flat()}
+	for _, v := range n.Classify(t.X()) {
+		s.Values, s.Names, s.Confidence = append(s.Values, v.Score), append(s.Names, n.Names[v.Name]), append(s.Confidence, v.Confidence)
+	}
+	return s, nil
+}
+
+// Columns implements [Scorer].
+func (*Names) Columns() []string                   { return []string{samples.Predicted, samples.Confidence} }
+func (n *Names) residuals(x *mat.Dense) *mat.Dense { return n.Errors(x) }
+func (n *Names) fits(length int) bool              { return n.Fits(length) }
 
 // strangerSettings give the threshold for strangers, from the known samples that are left out.
 var strangerSettings = struct {
@@ -27,33 +45,12 @@ func LearnNames(ctx context.Context, known *samples.Table, kernel naming.Kernel)
 	if err != nil {
 		return nil, held, err
 	}
-	m := &Model{Learned: known.Learned, Length: len(classifier.Mean), Names: classifier}
+	d := Decision{OnlyBlanks: held.Members == nil}
 	if held.Members != nil {
-		m.Good = threshold.Calibrate(held.Members)
+		d.Good = threshold.Calibrate(held.Members)
 		ofName := max(2, float64(known.Len())/float64(len(classifier.Names)))
-		least, _ := m.Good.Cut(strangerSettings.falseAlarms + strangerSettings.allowance/ofName)
-		m.Threshold = max(least, (least+linalg.Quantile(held.Strangers, 1-strangerSettings.caught))/2)
+		least, _ := d.Good.Cut(strangerSettings.falseAlarms + strangerSettings.allowance/ofName)
+		d.Threshold = max(least, (least+linalg.Quantile(held.Strangers, 1-strangerSettings.caught))/2)
 	}
-	return m, held, nil
-}
-
-// named adds the columns of a model that has Names. A stranger keeps its best
-// name, and a flat sample gets none.
-func (m *Model) named(t *samples.Table) *samples.Table {
-	columns, flat := map[string][]result.Cell{}, t.Flat()
-	for k, v := range m.Names.Classify(t.X()) {
-		row := map[string]result.Cell{samples.Predicted: result.Text(m.Names.Names[v.Name]), samples.Confidence: result.Number(v.Confidence), samples.Note: {}}
-		if flat[k] {
-			v.Score = max(v.Score, 1, math.Nextafter(m.Threshold, math.Inf(1)))
-			row = map[string]result.Cell{samples.Predicted: {}, samples.Confidence: {}, samples.Note: result.Text("blank")}
-		}
-		row[samples.Score], row[samples.Outlier] = result.Number(v.Score), result.Bool(flat[k] || m.Threshold > 0 && v.Score > m.Threshold)
-		if len(m.Good) > 0 {
-			row[samples.PValue] = result.Number(m.Good.PValue(v.Score))
-		}
-		for name, cell := range row {
-			columns[name] = append(columns[name], cell)
-		}
-	}
-	return t.With(columns, nil)
+	return &Model{Steps: known.Learned, Scorer: &Names{*classifier}, Decision: d}, held, nil
 }

@@ -21,14 +21,14 @@ type Checks struct {
 // Check learns what is usual among prepared samples, and notes the faults of
 // those that are far from it.
 func (t *Table) Check(ctx context.Context) (*Table, error) {
-	if t.unprepared == nil {
+	if !t.prepared {
 		return nil, errNotPrepared
 	}
 	learned, err := t.All().Distinct().learnChecks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return t.Checked(ctx, learned)
+	return t.checked(ctx, learned)
 }
 
 // Distinct returns the subset of the samples that are neither blank nor repeated.
@@ -45,6 +45,9 @@ func (t *Table) Distinct() *Table {
 // NotBlank returns the subset of the samples that are not blank.
 func (t *Table) NotBlank() *Table { return t.where(func(r row) bool { return r.blank == "" }) }
 
+// Faultless returns the subset of the samples in which the checks found nothing.
+func (t *Table) Faultless() *Table { return t.where(func(r row) bool { return r.finding.Fault == "" }) }
+
 func (t *Table) where(holds func(row) bool) *Table {
 	var chosen []int
 	for k, i := range t.samples {
@@ -60,19 +63,21 @@ func (t *Table) learnChecks(ctx context.Context) (Checks, error) {
 	case t.Len() == 0:
 		return Checks{}, nil
 	case !t.FromPictures:
-		return Checks{Vectors: checks.LearnVectors(t.unpreparedX())}, nil
+		return Checks{Vectors: checks.LearnVectors(t.Unprepared())}, nil
 	}
 	sketches, err := t.pictures.Sketches(ctx, t.samples)
 	if err != nil {
 		return Checks{}, err
 	}
-	return Checks{Pictures: checks.LearnPictures(sketches)}, nil
+	learned := checks.LearnPictures(sketches)
+	learned.OnlyWhole = t.Patches > 0
+	return Checks{Pictures: learned}, nil
 }
 
 func (c Checks) judge(ctx context.Context, t *Table) ([]checks.Finding, error) {
 	switch {
-	case c.Vectors != nil && len(c.Vectors.Direction) == t.unprepared.RawMatrix().Rows:
-		return c.Vectors.Judge(t.unpreparedX()), nil
+	case c.Vectors != nil && t.unprepared != nil && len(c.Vectors.Direction) == t.unprepared.RawMatrix().Rows:
+		return c.Vectors.Judge(t.Unprepared()), nil
 	case c.Pictures != nil && t.FromPictures:
 		sketches, err := t.pictures.Sketches(ctx, t.samples)
 		if err != nil {
@@ -85,8 +90,8 @@ func (c Checks) judge(ctx context.Context, t *Table) ([]checks.Finding, error) {
 	return make([]checks.Finding, t.Len()), nil
 }
 
-// Checked is [Table.Check] with checks that have been learned.
-func (t Table) Checked(ctx context.Context, c Checks) (*Table, error) {
+// checked is [Table.Check] with checks that have been learned.
+func (t Table) checked(ctx context.Context, c Checks) (*Table, error) {
 	findings, err := c.judge(ctx, t.All())
 	if err != nil {
 		return nil, err
@@ -106,35 +111,49 @@ func (t *Table) Findings() []checks.Finding {
 	return each(t, func(i int) checks.Finding { return t.rows[i].finding })
 }
 
-// heldOutFindings checks each sample by what is learned without it, in five folds.
-func (t *Table) heldOutFindings(ctx context.Context) ([]checks.Finding, error) {
+// HeldOutFindings checks each sample by what is learned without it.
+func (t *Table) HeldOutFindings(ctx context.Context) ([]checks.Finding, error) {
+	if t.Checks == (Checks{}) || t.Len() < 2 {
+		return make([]checks.Finding, t.Len()), nil
+	}
+	return HoldOut(t, func(others, own *Table) ([]checks.Finding, error) {
+		learned, err := others.learnChecks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return learned.judge(ctx, own)
+	})
+}
+
+// HoldOut deals two or more samples into five folds, and joins what judge finds for each by the others.
+func HoldOut[T any](t *Table, judge func(others, own *Table) ([]T, error)) ([]T, error) {
 	const folds = 5
-	findings := make([]checks.Finding, t.Len())
-	for fold := 0; fold < min(folds, t.Len()) && t.Checks != (Checks{}); fold++ {
+	if t.Len() < 2 {
+		return nil, errors.New("it takes two samples to hold one out")
+	}
+	all := make([]T, t.Len())
+	for fold := range min(folds, t.Len()) {
 		var others, own []int
-		for k := range findings {
+		for k := range all {
 			if k%folds == fold {
 				own = append(own, k)
 			} else {
 				others = append(others, k)
 			}
 		}
-		learned, err := t.Subset(others).learnChecks(ctx)
-		if err != nil {
-			return nil, err
-		}
-		found, err := learned.judge(ctx, t.Subset(own))
+		found, err := judge(t.Subset(others), t.Subset(own))
 		if err != nil {
 			return nil, err
 		}
 		for j, k := range own {
-			findings[k] = found[j]
+			all[k] = found[j]
 		}
 	}
-	return findings, nil
+	return all, nil
 }
 
-func (t *Table) unpreparedX() *mat.Dense {
+// Unprepared returns the features as they were before [Table.Prepare].
+func (t *Table) Unprepared() *mat.Dense {
 	if t.Len() == len(t.readable) {
 		return t.unprepared
 	}

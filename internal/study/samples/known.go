@@ -67,7 +67,7 @@ func (t *Table) Known(ctx context.Context, catalog features.Catalog) (*Table, er
 	if err != nil {
 		return nil, err
 	}
-	// A repeat would vouch for its original while that is left out.
+	// A duplicate would leak into the leave-one-out scores.
 	type sample struct {
 		label    string
 		original int
@@ -145,12 +145,12 @@ type NamingRating struct {
 }
 
 // PrepareKnown takes what [Table.Known] gives, and prepares it by the steps with
-// which its samples name one another best: with anew, the extractors of pictures,
+// which its samples name one another best: with chooseExtractors, those of pictures,
 // and otherwise the transforms of its own features. It also returns the kernel
 // for those, and the ratings, best first, if the labels allow any.
-func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, anew bool) (*Table, naming.Kernel, []NamingRating, error) {
+func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, chooseExtractors bool) (*Table, naming.Kernel, []NamingRating, error) {
 	choose := t.chooseTransforms
-	if anew && t.FromPictures {
+	if chooseExtractors && t.FromPictures {
 		choose = t.chooseExtractors
 	}
 	known, ratings, err := choose(ctx, catalog)

@@ -38,7 +38,7 @@ func noisy(t *testing.T, highs map[int]int) *samples.Table {
 
 func TestPicturesOnAnotherScaleAreRefused(t *testing.T) {
 	eight, full := prepared(t, noisy(t, map[int]int{255: 250})), prepared(t, noisy(t, map[int]int{65535: 60000}))
-	unlearned := samples.Learned{FromPictures: true}
+	unlearned := samples.Learned{FromPictures: true, Length: 400}
 	for _, c := range []struct {
 		learned samples.Learned
 		highs   map[int]int

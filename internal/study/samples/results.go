@@ -25,6 +25,10 @@ const (
 	Confidence = "confidence"
 	Predicted  = "predicted"
 	PValue     = "p_value"
+	// Map is the file of a picture's map, and PeakX and PeakY the pixel where that is highest.
+	Map   = "map"
+	PeakX = "x"
+	PeakY = "y"
 )
 
 // Columns lists the columns that every results.csv has, followed by more.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -34,12 +35,18 @@ type Learned struct {
 	Features  features.Chain `json:"features"`
 	Normalize features.Chain `json:"normalize"`
 	Levels    auto.Levels    `json:"levels"`
+	// Length is the number of features.
+	Length int `json:"length"`
+	// Patches, unless 0, is about how many a picture is cut into. Features then describe a patch.
+	Patches int `json:"patches,omitempty"`
+	// Colors is set if such pictures were all grey, or all in colour.
+	Colors string `json:"colors,omitempty"`
 	// Sketched tells that pictures were decoded finely enough for the Checks.
 	Sketched bool   `json:"sketched,omitempty"`
 	Checks   Checks `json:"checks,omitzero"`
 }
 
-// Apply extracts and prepares new samples as those that l was learned from.
+// Apply extracts, prepares and checks new samples as those that l was learned from.
 func (l Learned) Apply(ctx context.Context, catalog features.Catalog, t *Table) (*Table, error) {
 	switch {
 	case l.FromPictures && !t.FromPictures:
@@ -47,18 +54,39 @@ func (l Learned) Apply(ctx context.Context, catalog features.Catalog, t *Table) 
 	case !l.FromPictures && t.FromPictures:
 		return nil, param.Usagef("the model was fitted to a matrix, so it cannot judge pictures: give it a matrix, or their embeddings as --features")
 	}
-	if t.FromPictures && t.pictures.KeepSketches != l.Sketched {
-		t = t.All()
-		t.pictures = t.pictures.Subset(linalg.Span(0, t.Total()))
-		t.pictures.KeepSketches = l.Sketched
+	var err error
+	if t = t.sketching(l.Sketched); l.Patches > 0 {
+		t, err = t.decode(ctx, l, true)
+	} else {
+		t, err = l.describe(ctx, catalog, t)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return t.checked(ctx, l.Checks)
+}
+
+func (l Learned) describe(ctx context.Context, catalog features.Catalog, t *Table) (*Table, error) {
 	extraction, err := t.Extract(ctx, catalog, l.Features)
 	if err != nil {
 		return nil, err
 	}
 	t = t.WithFeatures(extraction)
 	t.Pixels = l.Pixels
-	return t.prepare(ctx, catalog, l.Levels, l.Normalize)
+	if t, err = t.prepare(ctx, catalog, l.Levels, l.Normalize); err == nil && t.Length != l.Length {
+		err = fmt.Errorf("the samples have %d features and the model was fitted to %d: give it the same kind of data", t.Length, l.Length)
+	}
+	return t, err
+}
+
+// sketching returns the table with pictures that keep their sketches, or do not.
+func (t *Table) sketching(keep bool) *Table {
+	if t.FromPictures && t.pictures.KeepSketches != keep {
+		t = t.All()
+		t.pictures = t.pictures.Subset(linalg.Span(0, t.Total()))
+		t.pictures.KeepSketches = keep
+	}
+	return t
 }
 
 // StudyCopies is the least memory that preparing and fitting samples take with
@@ -75,7 +103,7 @@ func (t *Table) Extract(ctx context.Context, catalog features.Catalog, chain fea
 
 // WithFeatures returns all the readable samples with the features extracted from them.
 func (t Table) WithFeatures(e *features.Extraction) *Table {
-	t.x, t.Features, t.Normalize, t.Shape = e.X, e.Chain, features.Chain{}, e.Shape
+	t.x, t.Length, t.Features, t.Normalize, t.Shape = e.X, e.X.RawMatrix().Rows, e.Chain, features.Chain{}, e.Shape
 	return t.refreshed()
 }
 
@@ -113,6 +141,7 @@ func (t *Table) prepare(ctx context.Context, catalog features.Catalog, levels au
 	prepared := t.All()
 	prepared.x, prepared.unprepared, prepared.rows = normalized.X, t.x, slices.Clone(t.rows)
 	prepared.Pixels, prepared.Levels, prepared.Normalize = pixels, levels, normalized.Chain
+	prepared.Length, prepared.prepared = normalized.X.RawMatrix().Rows, true
 	for k, blank := range t.blanks(levels) {
 		i := t.readable[k]
 		prepared.rows[i].blank, prepared.rows[i].original = blank, i
@@ -126,13 +155,21 @@ func (t *Table) prepare(ctx context.Context, catalog features.Catalog, levels au
 // MergeRepeats notes all the repeats among prepared samples, even those that
 // [Table.Prepare] takes for groups.
 func (t *Table) MergeRepeats(ctx context.Context) (*Table, error) {
-	if t.unprepared == nil {
-		return nil, errNotPrepared
+	if err := t.CheckPrepared(); err != nil {
+		return nil, err
 	}
 	return t.withRepeats(ctx, auto.Copies)
 }
 
 var errNotPrepared = errors.New("the samples must be prepared first")
+
+// CheckPrepared fails unless the samples have features that have been prepared.
+func (t *Table) CheckPrepared() error {
+	if t.unprepared == nil {
+		return errNotPrepared
+	}
+	return nil
+}
 
 func (t Table) withRepeats(ctx context.Context, find func(context.Context, *mat.Dense) ([]int, error)) (*Table, error) {
 	// A picture stays a copy when it is made brighter; other samples must match in length too.

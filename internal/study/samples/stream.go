@@ -13,6 +13,8 @@ import (
 const (
 	batchPictures = 2048
 	batchValues   = 1 << 23
+	// batchImages is for pictures that stay decoded.
+	batchImages = 32
 )
 
 // Stream runs a step on an input a batch at a time, and keeps only the results.
@@ -22,8 +24,8 @@ type Stream struct {
 	Step func(ctx context.Context, batch *Table) (*Table, error)
 	// From and To bound the inputs whose results are kept.
 	From, To int
-	// Features is the length of a sample's column, if it is known.
-	Features int
+	// Steps are those that the pictures go through.
+	Steps Learned
 
 	seen    int
 	results []*result.Table
@@ -31,7 +33,10 @@ type Stream struct {
 
 // AddPictures runs the step on all the batches of a table of pictures that hold a wanted input.
 func (s *Stream) AddPictures(ctx context.Context, whole *Table) error {
-	size := max(1, min(batchPictures, batchValues/max(1, s.Features)))
+	size := max(1, min(batchPictures, batchValues/max(1, s.Steps.Length)))
+	if s.Steps.Patches > 0 {
+		size = batchImages
+	}
 	for start := 0; start < whole.Total(); start += size {
 		batch := whole.Take(linalg.Span(start, min(whole.Total(), start+size)))
 		batch.pictures.KeepThumbnails = false

@@ -30,8 +30,8 @@ type Table struct {
 	Shape image.Point
 	// DrawnFrom is the number of inputs before [Table.Take], or 0.
 	DrawnFrom int
-	// Screen is what [Table.Score] learned, or nil.
-	Screen *Screen
+	// ScoredBy is the model that gave the scores, or nil.
+	ScoredBy interface{ Threshold() float64 }
 
 	rows    []row
 	results map[string][]result.Cell // a cell for each row
@@ -46,7 +46,10 @@ type Table struct {
 	subsetX func() *mat.Dense
 	// unprepared is x as it was before [Table.Prepare].
 	unprepared *mat.Dense
-	notes      []string
+	prepared   bool
+	// images has an item for each row, once steps with Patches have decoded them.
+	images []*features.Image
+	notes  []string
 }
 
 type row struct {
@@ -74,7 +77,7 @@ func OfPictures(set *features.Set, channel int) *Table {
 
 // OfMatrix makes a table of a matrix's columns. Its Names may be nil.
 func OfMatrix(set *dataset.Set) *Table {
-	t := &Table{Learned: Learned{Columns: set.Features}, matrix: set.X, x: set.X, notes: set.Notes, rows: make([]row, set.X.RawMatrix().Cols)}
+	t := &Table{Learned: Learned{Columns: set.Features, Length: set.X.RawMatrix().Rows}, matrix: set.X, x: set.X, notes: set.Notes, rows: make([]row, set.X.RawMatrix().Cols)}
 	for i := range t.rows {
 		t.rows[i] = row{name: strconv.Itoa(i + 1), position: i, original: i}
 	}

@@ -109,7 +109,7 @@ func TestShardsOfAStreamEqualTheWhole(t *testing.T) {
 
 func TestAStreamOfLongColumnsTakesSmallerBatches(t *testing.T) {
 	largest := 0
-	stream := samples.Stream{To: 100, Features: 1 << 22, Step: func(_ context.Context, batch *samples.Table) (*samples.Table, error) {
+	stream := samples.Stream{To: 100, Steps: samples.Learned{Length: 1 << 22}, Step: func(_ context.Context, batch *samples.Table) (*samples.Table, error) {
 		largest = max(largest, batch.Total())
 		return batch, nil
 	}}

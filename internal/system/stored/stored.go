@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
@@ -36,24 +38,45 @@ func Write[T any](w io.Writer, contents T) error {
 	return encoder.Encode(contents)
 }
 
-// Read reads a file of a kind, and refuses one of a later format.
-func Read[T any](path string, kind Kind) (*T, error) {
+// File is one whose header has been checked.
+type File struct {
+	Header
+	Path string
+	text []byte
+}
+
+// Open reads a file of a kind, and refuses one of a later format.
+func Open(path string, kind Kind) (File, error) {
 	text, err := disk.ReadText(path)
+	if err != nil {
+		return File{}, err
+	}
+	f := File{Path: path, text: text}
+	switch err = fastjson.Unmarshal(text, &f.Header); {
+	case err != nil:
+		err = fmt.Errorf("%s is damaged or is not %s", path, kind.Noun)
+	case f.Program != kind.Program || f.Format < 1:
+		err = fmt.Errorf("%s is not %s", path, kind.Noun)
+	case f.Format > kind.Format:
+		err = fmt.Errorf("%s has format %d, and this lrrlab reads up to %d: upgrade lrrlab", path, f.Format, kind.Format)
+	}
+	return f, err
+}
+
+// Decode returns a file's contents.
+func Decode[T any](f File) (*T, error) {
+	contents := new(T)
+	if err := fastjson.Unmarshal(f.text, contents); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", f.Path, err)
+	}
+	return contents, nil
+}
+
+// Read is [Open] and [Decode], for a kind whose formats all fit one type.
+func Read[T any](path string, kind Kind) (*T, error) {
+	f, err := Open(path, kind)
 	if err != nil {
 		return nil, err
 	}
-	var header Header
-	switch err := json.Unmarshal(text, &header); {
-	case err != nil:
-		return nil, fmt.Errorf("%s is damaged or is not %s: %w", path, kind.Noun, err)
-	case header.Program != kind.Program || header.Format < 1:
-		return nil, fmt.Errorf("%s is not %s", path, kind.Noun)
-	case header.Format > kind.Format:
-		return nil, fmt.Errorf("%s has format %d, and this lrrlab reads up to %d: upgrade lrrlab", path, header.Format, kind.Format)
-	}
-	contents := new(T)
-	if err := json.Unmarshal(text, contents); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return contents, nil
+	return Decode[T](f)
 }
