@@ -70,7 +70,7 @@ func Find(ctx context.Context, input string, options FindOptions) (*Set, error) 
 		return nil, err
 	}
 	if len(entries) == 0 {
-		return nil, param.Usagef("found no pictures in %s: lrrlab reads PNG, JPEG, TIFF, GIF, BMP, WebP, Netpbm and videos", input)
+		return nil, param.Usagef("found no pictures in %s: lrrlab reads PNG, JPEG, TIFF, HEIC, AVIF, GIF, BMP, WebP, Netpbm and videos", input)
 	}
 	if err := relabel(entries, options); err != nil {
 		return nil, err

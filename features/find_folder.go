@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -106,7 +107,7 @@ func (w *walker) visit(ctx context.Context, dir folder, child fs.DirEntry) error
 	}
 	switch {
 	case !kind.IsDir():
-		if next.matched && (picture.HasExtension(name) || kind.IsRegular() && mayBePicture(name)) {
+		if next.matched && (picture.HasExtension(name) || kind.IsRegular() && !isHarmless(name)) {
 			w.add(name, "")
 		}
 	case !next.matched && !strings.Contains(w.pattern, "**") && strings.Count(name, "/") >= strings.Count(w.pattern, "/"):
@@ -156,11 +157,8 @@ func isHidden(name string) bool {
 		slices.Contains([]string{"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}, name)
 }
 
-// mayBePicture tells whether to look inside a file that is not named like a
-// picture, as in the Yale faces' "subject01.happy". Text and backups are not.
-func mayBePicture(name string) bool {
-	return !strings.HasSuffix(name, "~") && !slices.Contains([]string{
-		".txt", ".csv", ".tsv", ".md", ".json", ".xml", ".html", ".log", ".db", ".ini",
-		".bak", ".orig", ".tmp", ".part", ".crdownload", ".thm",
-	}, strings.ToLower(path.Ext(name)))
-}
+// isHarmless matches the names of files that hold no picture of their own: text, tables, code, sound,
+// backups, and the sidecars of cameras and viewers. Any other file is looked into.
+var isHarmless = regexp.MustCompile(`(?i)(~|(^|/)(readme|licen[cs]e|copying|makefile|dicomdir)|\.(` +
+	`txt|md|rst|log|html?|json|jsonl|xml|ya?ml|toml|ini|cfg|csv|tsv|xlsx?|db|lua|py|ipynb|r|m|sh|mp3|m4a|wav|` +
+	`bak|orig|tmp|part|crdownload|thm|lrv|lrf|xmp|aae|srt|ome|ovr|tfw|jgw|pgw|prj))$`).MatchString

@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lrrlab/lrrlab/internal/format/picture"
 	"github.com/lrrlab/lrrlab/internal/system/disk"
@@ -30,8 +35,8 @@ type contents struct {
 }
 
 // splitPages gives each page or frame of a file its own entry, or only the one
-// that an entry names. Unless the user chose the files one by one, it drops
-// those that neither are nor are named like pictures.
+// that an entry names. Unless the user chose the files one by one, it leaves
+// out, with a warning, those that neither are nor are named like pictures.
 func splitPages(ctx context.Context, files []Entry, chosen bool, options FindOptions) ([]Entry, error) {
 	var found []contents
 	place := make(map[string]int, len(files))
@@ -51,13 +56,17 @@ func splitPages(ctx context.Context, files []Entry, chosen bool, options FindOpt
 		return nil, err
 	}
 	entries := make([]Entry, 0, len(files))
+	var unknown []string
 	for _, file := range files {
 		switch inside := found[place[file.Path]]; {
 		case file.Skipped != "":
 			entries = append(entries, file)
 		case inside.err == nil:
 			entries = appendPages(entries, file, inside.parts)
-		case chosen || picture.HasExtension(file.Path) || !errors.Is(inside.err, picture.ErrNotPicture):
+		case errors.Is(inside.err, picture.ErrVideo): // chooseVideos has warned of it.
+		case !chosen && !picture.HasExtension(file.Path) && errors.Is(inside.err, picture.ErrNotPicture):
+			unknown = append(unknown, file.Name)
+		default:
 			file.Skipped = inside.err.Error()
 			entries = append(entries, file)
 		}
@@ -65,7 +74,46 @@ func splitPages(ctx context.Context, files []Entry, chosen bool, options FindOpt
 			return nil, errTooMany
 		}
 	}
-	return entries, nil
+	if unknown != nil {
+		options.warn(fmt.Sprintf("left out %s in no known format of pictures: %s", english.Plural(len(unknown), "file", ""), examplesOf(unknown)))
+	}
+	return withoutLaterChannels(entries, place, chosen, options), nil
+}
+
+// examplesOf names some files: first one of each extension.
+func examplesOf(names []string) string {
+	const shown = 8
+	var first, rest []string
+	for _, name := range names {
+		if len(first) < shown && !slices.ContainsFunc(first, func(other string) bool { return path.Ext(other) == path.Ext(name) }) {
+			first = append(first, name)
+		} else {
+			rest = append(rest, name)
+		}
+	}
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), len(rest))
+	}
+	return strings.Join(names, ", ")
+}
+
+// withoutLaterChannels keeps one entry for a picture whose channels lie in several of the input's files.
+func withoutLaterChannels(entries []Entry, input map[string]int, chosen bool, options FindOptions) []Entry {
+	kept := entries[:0]
+	for _, entry := range entries {
+		others, before := entry.part.OtherFiles()
+		for _, other := range others {
+			options.reading(other)
+		}
+		i := slices.IndexFunc(before, func(other string) bool { _, given := input[other]; return given })
+		if i >= 0 {
+			entry.Skipped = "it is a channel of " + filepath.Base(before[i])
+		}
+		if i < 0 || chosen {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
 }
 
 func partName(part picture.Part) string {

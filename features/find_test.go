@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -100,6 +101,38 @@ func TestFindSplitsPages(t *testing.T) {
 	if _, err := ReadImage(filepath.Join(dir, "a", "s.tif")); !strings.Contains(fmt.Sprint(err), "has 3 pages") {
 		t.Errorf("reading a stack as one picture gave %v", err)
 	}
+}
+
+func TestFindNamesEveryFileThatMayBeAPicture(t *testing.T) {
+	var warnings []string
+	dir := folderOf(t, "1.pgm", "IM000001="+strings.Repeat(" ", 128)+"DICM", "a.nrrd=", "1.pgm.ovr", "notes.md=", "a.xyz=?", "b.zip=PK")
+	checkListing(t, dir, FindOptions{Warn: func(message string) { warnings = append(warnings, message) }}, "1.pgm: IM000001:! a.nrrd:!")
+	if len(warnings) != 3 || warnings[0] != "left out 2 files in no known format of pictures: a.xyz, b.zip" {
+		t.Errorf("got %q", warnings)
+	}
+}
+
+func TestFindFollowsAnOMESetAcrossFiles(t *testing.T) {
+	const sets = "../internal/format/picture/testdata/"
+	stack, err := Find(t.Context(), sets+"stack-8-ome.tif", FindOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"set-of-frames", "set-of-channels", "set-of-channels/0.ome.tif"} {
+		set, err := Find(t.Context(), sets+name, FindOptions{Strict: true})
+		if err != nil || len(set.Entries) != 3 {
+			t.Fatalf("%s gave %v, %v", name, set, err)
+		}
+		for i := range 3 {
+			got, err := set.Image(t.Context(), i, Need{Color: true})
+			if want, _ := stack.Image(t.Context(), i, Need{Color: true}); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: picture %d differs, or has the error %v", name, i, err)
+			}
+		}
+	}
+	part := func(name string) string { return name + "=" + fixture(t, "set-of-channels/"+name) }
+	checkListing(t, folderOf(t, "a.pgm", part("1.ome.tif")), FindOptions{}, "1.ome.tif:! a.pgm:")
+	checkListing(t, folderOf(t, part("0.ome.tif"), part("2.ome.tif"), part("a.companion.ome")), FindOptions{}, "0.ome.tif#1:! 0.ome.tif#2:! 2.ome.tif:")
 }
 
 func TestFindReadsListsAndJoinsLabelsByPath(t *testing.T) {

@@ -12,15 +12,12 @@ import (
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
-// chooseVideos returns the videos to read, and marks the rest as no pictures.
-// A folder's videos are left out if it holds pictures, which their frames would
-// far outnumber.
+// chooseVideos returns the videos to read. A folder's videos are left out if it
+// holds pictures, which their frames would far outnumber.
 func chooseVideos(files []contents, chosen bool, options FindOptions) (videos []*contents) {
 	for i, file := range files {
 		if errors.Is(file.err, picture.ErrVideo) {
-			if files[i].err = picture.ErrNotPicture; chosen || picture.HasVideoExtension(file.path) {
-				videos = append(videos, &files[i])
-			}
+			videos = append(videos, &files[i])
 		}
 	}
 	isPicture := func(file contents) bool { return file.err == nil || picture.HasExtension(file.path) }

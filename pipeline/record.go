@@ -20,7 +20,9 @@ var recordKind = stored.Kind{Program: "lrrlab", Format: 1, Noun: "the record of 
 // changed since. Each hash is a SHA-256.
 type Record struct {
 	stored.Header
-	Version string    `json:"version"`
+	Version string `json:"version"`
+	// FFmpeg is the version of the program that decoded the videos, if any.
+	FFmpeg  string    `json:"ffmpeg,omitempty"`
 	Started time.Time `json:"started"`
 	Command []string  `json:"command,omitempty"`
 	// Directory is where relative paths start from.

@@ -22,6 +22,9 @@ func (r *Record) Request() Request {
 // holds the command line.
 func (r *Record) Changes(later *Record) []string {
 	lines := r.settingChanges(later)
+	if r.FFmpeg != "" && later.FFmpeg != "" && r.FFmpeg != later.FFmpeg {
+		lines = append(lines, fmt.Sprintf("ffmpeg was %s and is %s", r.FFmpeg, later.FFmpeg))
+	}
 	lines = append(lines, setOf(r.Choices).changes("options", setOf(later.Choices))...)
 	lines = append(lines, r.Inputs.changes("inputs", later.Inputs)...)
 	for _, name := range slices.Sorted(maps.Keys(r.Metrics)) {

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lrrlab/lrrlab/internal/format/video"
 	"github.com/lrrlab/lrrlab/internal/report"
 	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/study/model"
@@ -130,7 +131,7 @@ func (r *run) record(outcome *bind.Outcome) (*Record, error) {
 	directory, err := os.Getwd()
 	journal := r.host.Journal()
 	record := &Record{
-		Header: recordKind.Header(), Version: Version(),
+		Header: recordKind.Header(), Version: Version(), FFmpeg: video.Version(),
 		Started: r.started.Truncate(time.Second), Command: r.Command, Directory: directory,
 		Recipe: r.Recipe, Params: typedParams(outcome.Specs, outcome.Params), Choices: journal.Choices,
 		Sweep: r.Sweep, Shard: r.Shard, Items: journal.Items,
@@ -148,6 +149,7 @@ func (r *run) record(outcome *bind.Outcome) (*Record, error) {
 		}
 	}
 	for _, shard := range r.merged {
+		record.FFmpeg = cmp.Or(shard.FFmpeg, record.FFmpeg)
 		maps.Copy(record.Inputs, shard.Inputs)
 		maps.Copy(record.Scripts, shard.Scripts)
 		record.Choices = slices.Compact(slices.Sorted(slices.Values(append(record.Choices, shard.Choices...))))

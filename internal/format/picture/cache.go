@@ -9,53 +9,44 @@ import (
 
 // stacks remembers the parts of multi-page files and videos, so that a script that reads
 // one page after another lists them once.
-var stacks = partCache{files: map[string]cachedParts{}}
+var stacks = fileCache[[]Part]{limit: maxPages, weigh: func(parts []Part) int { return len(parts) - 1 }}
 
-type partCache struct {
-	mu    sync.Mutex
-	files map[string]cachedParts
-	parts int
+// fileCache remembers what was read from files, until they change. It keeps no value
+// without weight, and is emptied when its weight passes the limit.
+type fileCache[T any] struct {
+	limit int
+	weigh func(T) int
+
+	mu     sync.Mutex
+	files  map[string]cached[T]
+	weight int
 }
 
-type cachedParts struct {
+type cached[T any] struct {
 	info  os.FileInfo
-	parts []Part
+	value T
 }
 
-// list returns the parts of a file, for which it calls read unless they are cached.
-func (c *partCache) list(path string, read func() ([]Part, error)) ([]Part, error) {
+// get calls read unless the file's value is cached.
+func (c *fileCache[T]) get(path string, read func() (T, error)) (value T, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, disk.Cause(err)
+		return value, disk.Cause(err)
 	}
-	if parts := c.get(path, info); parts != nil {
-		return parts, nil
+	c.mu.Lock()
+	old, known := c.files[path]
+	c.mu.Unlock()
+	if known && os.SameFile(old.info, info) && old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
+		return old.value, nil
 	}
-	parts, err := read()
-	if len(parts) > 1 {
-		c.put(path, info, parts)
+	if value, err = read(); err != nil || c.weigh(value) < 1 {
+		return value, err
 	}
-	return parts, err
-}
-
-// get returns nil unless the file is cached and has not changed.
-func (c *partCache) get(path string, info os.FileInfo) []Part {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	old, ok := c.files[path]
-	if !ok || !os.SameFile(old.info, info) || old.info.Size() != info.Size() || !old.info.ModTime().Equal(info.ModTime()) {
-		return nil
+	if c.files == nil || c.weight > c.limit {
+		c.files, c.weight = map[string]cached[T]{}, 0
 	}
-	return old.parts
-}
-
-// put empties the cache first if it holds as many parts as the largest file has.
-func (c *partCache) put(path string, info os.FileInfo, parts []Part) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.parts > maxPages {
-		clear(c.files)
-		c.parts = 0
-	}
-	c.files[path], c.parts = cachedParts{info, parts}, c.parts+len(parts)
+	c.files[path], c.weight = cached[T]{info, value}, c.weight+c.weigh(value)
+	return value, nil
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/disintegration/imaging"
 	"golang.org/x/image/bmp"
 	_ "golang.org/x/image/webp" // imaging registers the other formats.
+
+	"github.com/lrrlab/lrrlab/internal/format/heif"
 )
 
 // The functions here read what imaging's decoders ignore: the orientation,
@@ -45,6 +47,18 @@ func decodePNG(data []byte, want Want) (*Picture, error) {
 		return nil, err
 	}
 	return fromImage(img, orientation, want), nil
+}
+
+func decodeHEIF(data []byte, want Want) (*Picture, error) {
+	const decoderBytes = 32
+	img, err := heif.Decode(data, func(width, height int) error { return want.checkMemory(width, height, 3, decoderBytes) })
+	if kind, ok := errors.AsType[heif.UnsupportedError](err); ok {
+		return nil, unsupported(string(kind))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return fromImage(img, 1, want), nil
 }
 
 func decodeBMP(data []byte, want Want) (*Picture, error) {

@@ -17,7 +17,7 @@ import (
 const maxFileSize = 2 << 30
 
 // headSize is how many bytes identify a file's format.
-const headSize = 32
+const headSize = 348
 
 // format is a kind of picture file. One without a decoder is known only so
 // that it can be refused by name.
@@ -28,30 +28,40 @@ type format struct {
 	decode     func(data []byte, want Want) (*Picture, error)
 }
 
+// formats are matched in this order, since some camera raw files also start as TIFF or HEIF.
 var formats = []format{
+	{"camera raw", "raw dng cr2 cr3 crw nef nrw arw srf sr2 orf rw2 rwl raf pef srw 3fr fff iiq x3f mrw erf dcr kdc mef mos gpr", isCameraRaw, nil},
 	{"JPEG", "jpg jpeg jpe jfif", startsWith("\xff\xd8\xff"), decodeJPEG},
 	{"PNG", "png apng", startsWith("\x89PNG"), decodePNG},
 	{"Netpbm", "pgm ppm pbm pnm", isNetpbm, decodeNetpbm},
-	{"TIFF", "tif tiff btf tf8 stk lsm", isTIFF, nil},
+	{"TIFF", "tif tiff btf tf8 stk lsm svs qptiff", isTIFF, nil},
 	{"GIF", "gif", startsWith("GIF87a", "GIF89a"), decodeGIF},
 	{"BMP", "bmp dib", isBMP, decodeBMP},
 	{"WebP", "webp", hasAt(8, "WEBPVP8"), decodeWebP},
+	{"HEIF", "heic heif hif avif", hasAt(4, "ftyphei", "ftyphevc", "ftypmif", "ftypmsf1", "ftypavi"), decodeHEIF},
 
-	{"HEIC", "heic heif hif", hasAt(4, "ftypheic", "ftypheix", "ftypmif1", "ftypmsf1"), nil},
-	{"AVIF", "avif", hasAt(4, "ftypavif"), nil},
-	{"JPEG 2000", "jp2 j2k jpx", hasAt(4, "jP  "), nil},
+	{"JPEG 2000", "jp2 j2k jpx", either(hasAt(4, "jP  "), startsWith("\xff\x4f\xff\x51")), nil},
 	{"JPEG XL", "jxl", hasAt(4, "JXL "), nil},
+	{"JPEG XR", "jxr wdp hdp", startsWith("II\xbc"), nil},
 	{"Photoshop", "psd psb", startsWith("8BPS"), nil},
 	{"PAM or PFM", "pam pfm", startsWith("P7\n", "PF\n", "Pf\n"), nil},
-	{"OpenEXR or Radiance", "exr hdr", startsWith(), nil},
+	{"OpenEXR or Radiance", "exr hdr", startsWith("v/1\x01", "#?RADIANCE"), nil},
 	{"Targa, PCX or Sun raster", "tga pcx ras", startsWith(), nil},
-	{"DICOM", "dcm dicom", startsWith(), nil},
-	{"FITS", "fits fit fts", startsWith(), nil},
-	{"a microscope maker's own format", "czi nd2 lif oib oir vsi ims dm3 dm4 mrc zvi", startsWith(), nil},
-	{cameraRaw, "raw dng cr2 cr3 crw nef nrw arw srf sr2 orf rw2 raf pef srw 3fr iiq x3f", startsWith(), nil},
+	{"DICOM", "dcm dicom ima", hasAt(128, "DICM"), nil},
+	{"NIfTI, NRRD or MetaImage", "nii nii.gz nrrd mha", either(hasAt(344, "n+1\x00"), hasAt(4, "n+2\x00"), startsWith("NRRD0")), nil},
+	{"FITS", "fits fit fts", startsWith("SIMPLE  ="), nil},
+	{"a mask in a file of its own", "msk", startsWith(), nil},
+	{"a microscope maker's own format", "czi nd2 lif oib oir vsi ims dm3 dm4 mrc zvi ndpi scn bif mrxs", startsWith("ZISRAWFILE", "\xda\xce\xbe\x0a"), nil},
 }
 
-const cameraRaw = "camera raw"
+var isCameraRaw = either(startsWith("IIU\x00", "IIRO", "IIRS", "MMOR", "\x00MRM", "FUJIFILMCCD", "FOVb"),
+	hasAt(4, "ftypcrx "), hasAt(6, "HEAPCCDR"), func(head []byte) bool { return isTIFF(head) && hasAt(8, "CR\x02", "IIII")(head) })
+
+func either(tests ...func([]byte) bool) func([]byte) bool {
+	return func(head []byte) bool {
+		return slices.ContainsFunc(tests, func(test func([]byte) bool) bool { return test(head) })
+	}
+}
 
 func hasPrefix(data []byte, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) })
@@ -72,37 +82,32 @@ func isNetpbm(head []byte) bool {
 	return len(head) > 2 && head[0] == 'P' && '1' <= head[1] && head[1] <= '6' && (head[2] <= ' ' || head[2] == '#')
 }
 
+func (f format) isRead() bool { return f.decode != nil || f.name == "TIFF" }
+
 func (f format) isNamedBy(path string) bool {
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	for known := range strings.SplitSeq(f.extensions, " ") {
-		if known == extension {
+	name := strings.ToLower(filepath.Base(path))
+	for extension := range strings.SplitSeq(f.extensions, " ") {
+		if stem, ends := strings.CutSuffix(name, extension); ends && strings.HasSuffix(stem, ".") {
 			return true
 		}
 	}
 	return false
 }
 
-func formatNamed(path string) (format, bool) {
-	i := slices.IndexFunc(formats, func(f format) bool { return f.isNamedBy(path) })
-	if i < 0 {
-		return format{}, false
+// formatThat returns the first format that passes a test, or one with no name.
+func formatThat(test func(format) bool) format {
+	if i := slices.IndexFunc(formats, test); i >= 0 {
+		return formats[i]
 	}
-	return formats[i], true
+	return format{}
 }
 
-func formatOf(head []byte) (format, bool) {
-	i := slices.IndexFunc(formats, func(f format) bool { return f.matches(head) })
-	if i < 0 {
-		return format{}, false
-	}
-	return formats[i], true
+func formatNamed(path string) format {
+	return formatThat(func(f format) bool { return f.isNamedBy(path) })
 }
 
 // HasExtension tells whether a file is named like a picture, readable or not.
-func HasExtension(path string) bool {
-	_, ok := formatNamed(path)
-	return ok
-}
+func HasExtension(path string) bool { return formatNamed(path).name != "" }
 
 // refusal is an error whose message is shown as it is.
 type refusal string
@@ -131,15 +136,15 @@ func damaged(format string, cause error) error {
 // Parts lists the pictures of a file, of which only TIFF holds several. A file
 // with the extension of another format is not opened. The slice is shared.
 func Parts(path string) ([]Part, error) {
-	if named, ok := formatNamed(path); ok && named.decode != nil {
+	if formatNamed(path).decode != nil {
 		return []Part{{}}, nil
 	}
 	return withFile(path, func(r *io.SectionReader, f format) ([]Part, error) {
 		if f.decode != nil {
 			return []Part{{}}, nil
 		}
-		return stacks.list(path, func() ([]Part, error) {
-			file, err := openTIFF(r, filepath.Base(path))
+		return stacks.get(path, func() ([]Part, error) {
+			file, err := openTIFF(r, path)
 			if err != nil {
 				return nil, err
 			}
@@ -158,15 +163,15 @@ func Read(path string, want Want) (*Picture, error) {
 				p, err = nil, fmt.Errorf("the decoder failed: %v", cause)
 			}
 		}()
-		return f.read(r, filepath.Base(path), want)
+		return f.read(r, path, want)
 	})
 }
 
-func (f format) read(r *io.SectionReader, name string, want Want) (p *Picture, err error) {
+func (f format) read(r *io.SectionReader, path string, want Want) (p *Picture, err error) {
 	switch {
 	case f.decode == nil:
 		var file *tiffFile
-		if file, err = openTIFF(r, name); err == nil {
+		if file, err = openTIFF(r, path); err == nil {
 			p, err = file.decode(want)
 		}
 	case r.Size() > maxFileSize:
@@ -214,20 +219,19 @@ func identify(r *io.SectionReader, path string) (format, error) {
 	if _, err := r.ReadAt(head, 0); err != nil && len(head) > 0 {
 		return format{}, err
 	}
-	f, known := formatOf(head)
-	// Most camera raw files are TIFF with a preview as their first page.
-	named, _ := formatNamed(path)
-	if named.name == cameraRaw || !known && named.decode == nil && named.name != "TIFF" {
-		f, known = named, named.name != ""
+	f, named := formatThat(func(f format) bool { return f.matches(head) }), formatNamed(path)
+	// Many makers' formats are TIFF with a preview as their first page.
+	if (f.name == "" || f.name == "TIFF") && named.name != "" && !named.isRead() {
+		f = named
 	}
 	switch {
-	case !known && len(head) == 0 && named.name != "":
+	case len(head) == 0 && named.isRead():
 		return f, refusal("the file is empty")
-	case !known && named.name == "" && (HasVideoExtension(path) || videoFormat.matches(head)):
+	case named.name == "" && isVideo(path, head, f):
 		return f, ErrVideo
-	case !known:
+	case f.name == "":
 		return f, ErrNotPicture
-	case f.decode == nil && f.name != "TIFF":
+	case !f.isRead():
 		return f, unsupported(f.name)
 	}
 	return f, nil

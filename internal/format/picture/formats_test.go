@@ -139,6 +139,41 @@ func TestNoChannelIsDroppedOrTakenForOpacity(t *testing.T) {
 	}
 }
 
+func TestLevelsLabelsAndMasksAreNoPictures(t *testing.T) {
+	for _, path := range fixtures(t, "only-*") {
+		channels, _ := strconv.Atoi(strings.Split(path, "-")[1])
+		parts, _ := Parts(path)
+		p, err := Read(path, Want{})
+		if err != nil || len(parts) != 1 || len(p.Planes()) != channels {
+			t.Fatalf("%s has %d pictures, other channels, or the error %v", path, len(parts), err)
+		}
+		checkPlanes(t, p.Planes(), 1.0/255, pattern)
+	}
+}
+
+func TestOneChannelAtTheNoDataValueIsData(t *testing.T) {
+	if p, err := Read("testdata/no-data-in-blue.tif", Want{}); err != nil || len(p.Planes()) != 4 {
+		t.Errorf("got %v, %v", p, err)
+	}
+}
+
+// Phones store a photograph as tiles, with subsampled chroma.
+func TestTiledAndSubsampledHEIC(t *testing.T) {
+	for name, c := range map[string]struct{ repeats, levels int }{"tiles.heic": {4, 2}, "subsampled.heic": {1, 6}} {
+		var want []Plane
+		for channel := range 3 {
+			plane := newPlane(21*c.repeats, 19*c.repeats)
+			for i := range plane.Pix {
+				plane.Pix[i] = float32(pattern(channel, i%21, i/plane.Width%19))
+			}
+			want = append(want, plane)
+		}
+		if d := meanDistance(mustDecode(t, readFile(t, "testdata/"+name), Want{}).Planes(), want); d > float64(c.levels) {
+			t.Errorf("%s is off by %.1f levels", name, d)
+		}
+	}
+}
+
 func TestAStackIsListedOnceUntilItChanges(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stack.tif")
 	var listed [][]Part
@@ -177,17 +212,27 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	unfinished := readFile(t, "testdata/gray-6-baseline.jpg")
 	unfinished = append(unfinished[:len(unfinished)-40], make([]byte, 4096)...)
 	for name, file := range map[string]struct{ content, cause string }{
-		"phone.jpg":   {"\x00\x00\x00\x18ftypheic\x00\x00\x00\x00", "HEIC is not supported"},
-		"camera.NEF":  {string(readFile(t, "testdata/gray-8-packbits.tif")), "camera raw is not supported"},
-		"scope.czi":   {"ZISRAWFILE", "microscope"},
-		"empty.png":   {"", "the file is empty"},
-		"page.jpg":    {"<html>Not found</html>", "not a picture"},
-		"huge.jpg":    {string(huge), "65535 × 65535 pixels is above the limit"},
-		"zeros.jpg":   {string(unfinished), "cut short"},
-		"huge.pgm":    {"P5 99999 99999 255 ", "above the limit"},
-		"hollow.pgm":  {"P5 9999 9999 255 ", "cut short"},
-		"bright.pgm":  {"P2 1 1 15 16", "above its maximum"},
-		"several.pgm": {"P5 1 1 255 aP5 1 1 255 b", "several pictures"},
+		"phone.jpg":    {"\x00\x00\x00\x18ftypheic\x00\x00\x00\x00", "damaged HEIF"},
+		"IM000001":     {strings.Repeat("\x00", 128) + "DICM", "DICOM is not supported"},
+		"scan.IMA":     {"", "DICOM"},
+		"brain":        {strings.Repeat("\x00", 344) + "n+1\x00", "NIfTI"},
+		"brain.nii.gz": {"\x1f\x8b", "NIfTI"},
+		"volume":       {"NRRD0004\n", "NRRD"},
+		"a.jxr":        {"II\xbc\x01", "JPEG XR"},
+		"minolta":      {"\x00MRM", "camera raw"},
+		"canon.mp4":    {"\x00\x00\x00\x18ftypcrx ", "camera raw"},
+		"leica.rwl":    {string(readFile(t, "testdata/gray-8-packbits.tif")), "camera raw"},
+		"slide.vsi":    {string(readFile(t, "testdata/gray-8-packbits.tif")), "microscope"},
+		"camera.NEF":   {string(readFile(t, "testdata/gray-8-packbits.tif")), "camera raw is not supported"},
+		"scope.czi":    {"ZISRAWFILE", "microscope"},
+		"empty.png":    {"", "the file is empty"},
+		"page.jpg":     {"<html>Not found</html>", "not a picture"},
+		"huge.jpg":     {string(huge), "65535 × 65535 pixels is above the limit"},
+		"zeros.jpg":    {string(unfinished), "cut short"},
+		"huge.pgm":     {"P5 99999 99999 255 ", "above the limit"},
+		"hollow.pgm":   {"P5 9999 9999 255 ", "cut short"},
+		"bright.pgm":   {"P2 1 1 15 16", "above its maximum"},
+		"several.pgm":  {"P5 1 1 255 aP5 1 1 255 b", "several pictures"},
 	} {
 		path := filepath.Join(t.TempDir(), name)
 		if err := os.WriteFile(path, []byte(file.content), 0o666); err != nil {

@@ -61,7 +61,14 @@ func (f *tiffFile) layoutOf(plane pageRef, origin origin) (*layout, error) {
 
 // decodePage decodes the channels in page i of a part.
 func (f *tiffFile) decodePage(part Part, i int, want Want) (*Picture, error) {
-	l, err := f.layoutOf(part.planes[i], part.origin)
+	plane := part.planes[i]
+	if plane.file != "" && plane.file != f.path {
+		return withTIFF(plane.file, func(other *tiffFile) (*Picture, error) { return other.decodePage(part, i, want) })
+	}
+	l, err := f.layoutOf(plane, part.origin)
+	if err == nil && plane.mask != 0 {
+		err = f.checkMask(plane.mask)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +85,15 @@ func (f *tiffFile) decodePage(part Part, i int, want Want) (*Picture, error) {
 		return nil, err
 	}
 	return p.orient(l.integer(tagOrientation, 1)), nil
+}
+
+// checkMask refuses a picture whose mask hides any pixel.
+func (f *tiffFile) checkMask(directory int64) error {
+	mask, err := f.decodePage(Part{planes: []pageRef{{directory: directory}}, origin: scientific}, 0, Want{Width: 1})
+	if err == nil && mask.Pixels().Low == 0 {
+		return refusal("its mask marks no-data pixels: fill them, or crop them away")
+	}
+	return err
 }
 
 // draw decodes the page over the background that seen chooses so far.
@@ -142,14 +158,14 @@ func (l *layout) missingDataCheck() func(samples [][]float32) error {
 	declared, err := strconv.ParseFloat(strings.TrimSpace(string(l.text(tagNoData))), 64)
 	hasNoData, noData := err == nil, float32(declared)
 	// In 8-bit colour, 0 or 255 in one channel is an ordinary value.
-	wholePixels := l.photometric == rgbSamples && l.bits == 8
+	wholePixels := l.integer(tagPhotometric, 0) >= rgbSamples && l.samples >= 3 && l.bits == 8
 	return func(samples [][]float32) error {
 		for _, row := range samples {
 			if l.format == floatSamples && slices.ContainsFunc(row, func(v float32) bool { return !(v < 1e30 && v > -1e30) }) {
 				return refusal("it has pixels that are NaN, infinite or beyond ±1e30: replace them with numbers")
 			}
 			for x := 0; hasNoData && x < len(row); x++ {
-				if row[x] == noData && (!wholePixels || samples[0][x] == samples[1][x] && samples[1][x] == samples[2][x]) {
+				if row[x] == noData && (!wholePixels || samples[0][x] == noData && samples[1][x] == noData && samples[2][x] == noData) {
 					return l.errNoData()
 				}
 			}

@@ -2,8 +2,10 @@ package picture
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
+	"image"
 	"io"
 	"slices"
 )
@@ -36,6 +38,7 @@ const (
 	tagTileHeight      = 323
 	tagTileOffsets     = 324
 	tagTileLengths     = 325
+	tagSubDirectories  = 330
 	tagExtraSamples    = 338
 	tagSampleFormat    = 339
 	tagJPEGTables      = 347
@@ -46,6 +49,7 @@ const (
 	tagGDALMetadata    = 42112
 	tagNoData          = 42113
 	tagCameraRawKind   = 50706
+	tagHamamatsu       = 65420
 )
 
 var errTIFFDirectory = errors.New("its directory is malformed")
@@ -53,16 +57,15 @@ var errTIFFDirectory = errors.New("its directory is malformed")
 // tiffFile reads only what is asked for, since a stack can be larger than memory.
 type tiffFile struct {
 	*io.SectionReader
-	// name is the file's base name.
-	name  string
+	path  string
 	order binary.ByteOrder
 	// word is the size of an offset: 4 bytes, or 8 in BigTIFF.
 	word  int
 	first int64
 }
 
-func openTIFF(r *io.SectionReader, name string) (*tiffFile, error) {
-	f := &tiffFile{SectionReader: r, name: name, order: binary.LittleEndian, word: 4}
+func openTIFF(r *io.SectionReader, path string) (*tiffFile, error) {
+	f := &tiffFile{SectionReader: r, path: path, order: binary.LittleEndian, word: 4}
 	header, err := f.bytesAt(0, 16)
 	if err != nil {
 		return nil, err
@@ -75,6 +78,17 @@ func openTIFF(r *io.SectionReader, name string) (*tiffFile, error) {
 	}
 	f.first = f.integer(header[f.word : 2*f.word])
 	return f, nil
+}
+
+// withTIFF calls use with a TIFF file that another one names.
+func withTIFF[T any](path string, use func(*tiffFile) (T, error)) (T, error) {
+	return withFile(path, func(r *io.SectionReader, f format) (result T, err error) {
+		file, err := openTIFF(r, path)
+		if err != nil || f.name != "TIFF" {
+			return result, cmp.Or(err, errTIFFDirectory)
+		}
+		return use(file)
+	})
 }
 
 func (f *tiffFile) holds(offset, length int64) bool {
@@ -134,7 +148,7 @@ func (f *tiffFile) directoryAt(offset int64) (*directory, error) {
 }
 
 // integerSizes gives the bytes of each field type that holds text or integers.
-var integerSizes = [...]int64{1: 1, 2: 1, 3: 2, 4: 4, 6: 1, 7: 1, 8: 2, 9: 4, 16: 8, 17: 8}
+var integerSizes = [...]int64{1: 1, 2: 1, 3: 2, 4: 4, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
 
 // entry returns a tag's field type, its number of values, and those or their offset.
 func (d *directory) entry(tag uint16) (kind int, count int64, value []byte) {
@@ -199,6 +213,10 @@ func (d *directory) integer(tag uint16, absent int) int {
 		return absent
 	}
 	return int(min(uint64(d.file.integer(data[:size])), 1<<30))
+}
+
+func (d *directory) size() image.Point {
+	return image.Pt(d.integer(tagWidth, 0), d.integer(tagHeight, 0))
 }
 
 // exifOrientation returns the orientation in an EXIF block, which is laid out

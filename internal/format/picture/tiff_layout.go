@@ -11,8 +11,12 @@ const (
 	blackIsZero = 1
 	rgbSamples  = 2
 	paletted    = 3
+	maskSamples = 4
 	inkSamples  = 5
 	yccSamples  = 6
+	// These hold the values of a camera's sensor.
+	mosaicSamples = 32803
+	linearRaw     = 34892
 )
 
 // Sample formats.
@@ -107,8 +111,6 @@ func (l *layout) checkSamples(depths []int64) error {
 	differs := func(values []int64) bool { return len(slices.Compact(values[:min(len(values), l.samples)])) > 1 }
 	whole := slices.Contains([]int{8, 16, 32, 64}, l.bits)
 	switch {
-	case l.integer(tagCameraRawKind, 0) != 0:
-		return unsupported("camera raw")
 	case l.integer(tagVolumeDepth, 1) > 1:
 		return unsupported("volumetric TIFF")
 	case differs(depths) || differs(l.integers(tagSampleFormat)):
@@ -131,6 +133,8 @@ func (l *layout) checkSamples(depths []int64) error {
 func (l *layout) checkColors(origin origin) error {
 	colors := 1
 	switch {
+	case l.photometric == maskSamples:
+		l.photometric = blackIsZero
 	case l.photometric == whiteIsZero, l.photometric == blackIsZero, l.photometric == paletted:
 	case l.photometric == rgbSamples, l.photometric == yccSamples && l.compression == jpegCompressed && l.planes == 1:
 		colors = 3

@@ -2,7 +2,6 @@ package picture
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +22,8 @@ type Part struct {
 	notColor bool
 	origin   origin
 	err      error
+	// description, if set, is the other file that describes the picture.
+	description string
 	// video, if set, has the picture as frame index.
 	video *video.Video
 }
@@ -30,12 +31,32 @@ type Part struct {
 // Err returns why the part cannot be read, if that is known without decoding.
 func (p Part) Err() error { return p.err }
 
+// OtherFiles returns the other files that the part is read from. Those in before hold its first channels.
+func (p Part) OtherFiles() (all, before []string) {
+	first := slices.IndexFunc(p.planes, func(plane pageRef) bool { return plane.file == "" })
+	for i := 0; p.array == nil && i < len(p.planes); i++ {
+		if file := p.planes[i].file; file != "" {
+			if all = append(all, file); i < first {
+				before = all
+			}
+		}
+	}
+	if p.description != "" {
+		all = append(all, p.description)
+	}
+	return all, before
+}
+
 // pageRef locates a page.
 type pageRef struct {
 	directory int64
 	// skip is for a stack with one directory, whose pages follow each other:
 	// it counts the pages between the directory's own and this one.
 	skip int
+	// mask is the directory of the page that marks which pixels are valid, or 0.
+	mask int64
+	// file, if set, holds the page instead of the file that was listed.
+	file string
 }
 
 // origin is the kind of program that wrote a file.
@@ -66,46 +87,16 @@ func (d *directory) description() []byte {
 }
 
 // origin looks at the first directory for the marks of ImageJ, OME, tifffile,
-// Zeiss, MetaMorph, GeoTIFF and GDAL.
+// Zeiss, MetaMorph, PerkinElmer, GeoTIFF and GDAL.
 func (d *directory) origin() origin {
 	switch {
 	case d.has(tagZeissInfo):
 		return zeissLSM
 	case d.description() != nil, hasPrefix(d.text(tagSoftware), "tifffile"),
-		slices.ContainsFunc([]uint16{tagMetaMorphPlanes, tagGeoKeys, tagGDALMetadata, tagNoData}, d.has):
+		slices.ContainsFunc([]uint16{tagMetaMorphPlanes, tagGeoKeys, tagGDALMetadata, tagNoData}, d.has), d.isQPTIFF():
 		return scientific
 	}
 	return graphics
-}
-
-// page is a directory in the file's chain.
-type page struct {
-	pageRef
-	preview bool
-}
-
-// pages follows the chain of directories up to the first error.
-func (f *tiffFile) pages() (pages []page, broken error) {
-	seen := map[int64]bool{}
-	for offset := f.first; offset != 0 && !seen[offset] && len(pages) <= maxPages; {
-		seen[offset] = true
-		d, err := f.directoryAt(offset)
-		if err != nil {
-			return pages, err
-		}
-		pages = append(pages, page{pageRef{directory: offset}, d.isPreview()})
-		offset = d.next
-	}
-	return pages, nil
-}
-
-func withoutPreviews(pages []page) (planes []pageRef) {
-	for _, p := range pages {
-		if !p.preview {
-			planes = append(planes, p.pageRef)
-		}
-	}
-	return planes
 }
 
 // parts lists a file's pictures as its description arranges them. Without one,
@@ -118,6 +109,10 @@ func (f *tiffFile) parts() (parts []Part, err error) {
 	pages, broken := f.pages()
 	origin, description := first.origin(), first.description()
 	switch {
+	case first.isCameraRaw():
+		return nil, unsupported("camera raw")
+	case first.isUnsupportedSlide():
+		return nil, unsupported("this maker's slide format")
 	case origin == zeissLSM && f.Size() > 1<<32: // Its 32-bit offsets wrap around.
 		return nil, unsupported("an LSM file of over 4 GiB")
 	case len(pages) > maxPages:
@@ -126,6 +121,8 @@ func (f *tiffFile) parts() (parts []Part, err error) {
 		parts, err = f.omeParts(first, pages)
 	case isImageJ(description) || first.has(tagMetaMorphPlanes):
 		parts, broken = first.imageJParts(withoutPreviews(pages), broken)
+	case first.isQPTIFF():
+		parts = []Part{{planes: withoutPreviews(pages)}}
 	default:
 		parts, err = f.shapedParts(first, pages)
 	}
@@ -133,7 +130,7 @@ func (f *tiffFile) parts() (parts []Part, err error) {
 		return nil, err
 	}
 	if len(parts) == 0 && broken == nil {
-		parts = []Part{{planes: []pageRef{{directory: f.first}}}}
+		parts = []Part{{planes: []pageRef{pages[0].pageRef}}}
 	}
 	if broken != nil && (len(parts) == 0 || parts[len(parts)-1].err == nil) {
 		parts = append(parts, Part{err: damaged("TIFF", broken)})
@@ -213,16 +210,4 @@ func (d *directory) contiguousPages(count int) []pageRef {
 		}
 	}
 	return planes
-}
-
-// isPreview tells whether a page is marked as a reduced copy or a mask.
-func (d *directory) isPreview() bool { return d.integer(tagSubfileType, 0)&(1|4) != 0 }
-
-var previewName = regexp.MustCompile(`(?i)^(thumbnail|preview|overview|label|macro)\b`)
-
-// isPreviewOf tells whether a named series is a small extra beside the first one,
-// such as the photograph of a slide's label.
-func (d *directory) isPreviewOf(first *directory, name string) bool {
-	pixels := func(d *directory) int { return d.integer(tagWidth, 0) * d.integer(tagHeight, 0) }
-	return pixels(d) < pixels(first) && previewName.MatchString(strings.TrimSpace(name))
 }

@@ -9,21 +9,23 @@ import (
 	"github.com/lrrlab/lrrlab/internal/format/video"
 )
 
-// videoFormat also matches files that hold only sound, and some that are no media at all.
-var videoFormat = format{"video", "mp4 m4v mov 3gp mkv webm avi wmv asf flv ogv mxf nut dv ivf mpg mpeg vob ts mts m2ts h264 h265 hevc y4m",
-	func(head []byte) bool {
-		return hasAt(4, "ftyp")(head) || hasAt(8, "AVI ")(head) || hasPrefix(head, "\x1a\x45\xdf\xa3")
-	}, nil}
+// videoFormat also matches files that hold only sound.
+var videoFormat = format{
+	"video", "mp4 m4v mov 3gp mkv webm avi wmv asf flv ogv mxf nut dv ivf mpg mpeg vob ts mts m2ts m1v m2v 264 265 h264 h265 hevc mjpg mjpeg y4m",
+	either(hasAt(4, "ftyp"), hasAt(8, "AVI "), startsWith("\x1a\x45\xdf\xa3", "\x00\x00\x01\xb3", "\x00\x00\x01\xba", "FLV\x01", "YUV4MPEG2")), nil,
+}
+
+// isVideo takes the format that the content suggests. Motion JPEG starts as a JPEG does.
+func isVideo(path string, head []byte, content format) bool {
+	return content.name == "" && videoFormat.matches(head) || (content.name == "" || content.name == "JPEG") && videoFormat.isNamedBy(path)
+}
 
 // ErrVideo is the error of [Parts] for a video, whose parts [Frames] lists.
 var ErrVideo error = refusal("it is a video")
 
-// HasVideoExtension tells whether a file is named like a video.
-func HasVideoExtension(path string) bool { return videoFormat.isNamedBy(path) }
-
 // Frames lists the pictures of a video, for which it decodes them all. The slice is shared.
 func Frames(ctx context.Context, path string) ([]Part, error) {
-	return stacks.list(path, func() ([]Part, error) {
+	return stacks.get(path, func() ([]Part, error) {
 		v, err := video.Open(ctx, path, maxPages)
 		if errors.Is(err, video.ErrTooLong) {
 			return nil, fmt.Errorf("it has over %d frames: split it", maxPages)

@@ -11,14 +11,27 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // ErrNoFFmpeg is the error of a video on a machine that cannot read any.
 var ErrNoFFmpeg = errors.New("reading a video needs the program ffmpeg, which is not on the PATH: install it")
 
+// used is the path of ffmpeg, once it has been started.
+var used atomic.Pointer[string]
+
+// Version returns the version of ffmpeg, or "" if this process has read no video.
+func Version() (version string) {
+	if program := used.Load(); program != nil {
+		out, _ := exec.Command(*program, "-version").Output()
+		_, _ = fmt.Sscanf(string(out), "ffmpeg version %s", &version) // It stays "" if ffmpeg does not say.
+	}
+	return version
+}
+
 // containers are the formats that ffmpeg may find in a file. Those that name
 // other files or addresses, such as playlists, are left out.
-const containers = "mov,matroska,avi,asf,flv,ogg,mxf,nut,dv,ivf,mpeg,mpegts,mpegvideo,m4v,h264,hevc,yuv4mpegpipe"
+const containers = "mov,matroska,avi,asf,flv,ogg,mxf,nut,dv,ivf,mpeg,mpegts,mpegvideo,m4v,h264,hevc,mjpeg,jpeg_pipe,mpjpeg,yuv4mpegpipe"
 
 // asPAM encodes each decoded frame once, whatever its duration, as a PAM
 // picture. ffmpeg takes the pixel format that loses least.
@@ -43,6 +56,7 @@ func (v *Video) start(ctx context.Context, input, output []string) (*process, er
 	if err != nil {
 		return nil, ErrNoFFmpeg
 	}
+	used.Store(&program)
 	// Each thread holds frames of its own. How damage is concealed depends on their number.
 	threads := min(runtime.GOMAXPROCS(0), 4)
 	if v.Damage != "" {

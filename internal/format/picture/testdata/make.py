@@ -1,6 +1,6 @@
 """Writes one known pattern in many encodings, with other people's encoders.
 
-Run it in this folder. It needs NumPy, Pillow and tifffile, libtiff's tiffcp,
+Run it in this folder. It needs NumPy, Pillow, pillow-heif and tifffile, libtiff's tiffcp,
 and libjpeg-turbo's cjpeg. A file's name starts with what it shows
 and with the bits that it keeps, which is all that formats_test.go goes by.
 """
@@ -11,6 +11,7 @@ import struct
 import subprocess
 
 import numpy as np
+import pillow_heif
 import tifffile
 from PIL import Image
 
@@ -223,3 +224,59 @@ for extension in ["gif", "png", "webp"]:
 cjpeg("refused-arithmetic.jpg", gray, "-arithmetic")
 tiff("refused-NaN.tif", np.where(x == 3, np.nan, gray), "f4")
 tiff("refused-Lab.tif", rgb, "u1", photometric="cielab")
+
+# HEIC and AVIF. The encoders turn an EXIF orientation into irot and imir, and crop odd sizes by clap.
+pillow_heif.register_heif_opener()
+for orientation in [3, 5, 6, 7]:
+    exif[274] = orientation
+    pillow(stored[orientation]).save(f"gray-6-orientation{orientation}.heic", exif=exif.tobytes(), quality=-1)
+    pillow(stored[orientation]).save(f"gray-6-orientation{orientation}.avif", exif=exif.tobytes(), quality=100)
+pillow(rgb).save("subsampled.heic", quality=-1)
+pillow(rgb).save("rgb-6-709-limited.heic", quality=-1, chroma=444, matrix_coefficients=1, full_range_flag=0)
+pillow(rgb).save("rgb-8-untransformed.heic", quality=-1, chroma=444, matrix_coefficients=0)
+pillow_heif.from_bytes("RGB;16", (21, 19), quantized(rgb, "u2").tobytes()).save("rgb-8-deep.heic", quality=-1, chroma=444)
+pillow(rgba).save("refused-transparency.heic")
+pillow(rgba).save("alpha-6-rgba.avif", quality=100, subsampling="4:4:4")
+pillow(gray).save("refused-animated.avif", save_all=True, append_images=[pillow(1 - gray)])
+pillow_heif.options.GRID_TILE_SIZE = 64
+pillow(np.tile(rgb, (4, 4, 1))).save("tiles.heic", quality=90, chroma=444, matrix_coefficients=1, full_range_flag=0)
+
+
+def pages(name, *written):
+    with tifffile.TiffWriter(name) as writer:
+        for values, options in written:
+            writer.write(values if values.dtype == bool else quantized(values, "u1"), **{"metadata": None, "software": False} | options)
+
+
+# only-N is one picture of N channels, among pages that are none.
+tiles = {"tile": (16, 16)}
+pages("only-3-aperio.svs", (rgb, {"description": "Aperio Image Library v12", **tiles}), (rgb[:5, :7], {}), (rgb[::2, ::2], tiles))
+akoya = {"software": "PerkinElmer-QPI"}
+pages("only-2-akoya.qptiff", (many[0], akoya), (many[1], akoya), (rgb[:5, :7], akoya), (many[0, ::2, ::2], akoya), (many[1, ::2, ::2], akoya))
+pages("only-1-unmarked-levels.tif", (gray, tiles), (gray[::2, ::2], tiles), (gray[:4, :5], tiles))
+mask = {"subfiletype": 4, "photometric": "mask"}
+pages("only-1-mask-unused.tif", (gray, {}), (x >= 0, mask), (gray[::2, ::2], {"subfiletype": 1}), (x[::2, ::2] > 3, mask | {"subfiletype": 5}))
+pages("refused-mask.tif", (gray, {}), (x != 3, mask))
+pages("refused-raw.tif", (rgb[::4, ::4], {"subfiletype": 1, "subifds": 1}), (gray, {}))
+pages("refused-slide.tif", (rgb, {"extratags": [(65420, "I", 1, 1)]}))
+no_data = {"photometric": "rgb", "extrasamples": ["unassalpha"], "extratags": [(42113, "s", 0, "0")]}
+pages("no-data-in-blue.tif", (rgba * (1, 1, 0, 1), no_data))
+pages("refused-pixels.tif", (rgba * (x != 3)[..., None], no_data))
+
+
+def ome_set(folder, files, companion):
+    """Spreads the stack over files, which each take a list of frames and channels."""
+    os.makedirs(folder, exist_ok=True)
+    places = "".join(
+        f'<TiffData IFD="{page}" FirstT="{t}" FirstC="{c}"><UUID FileName="{i}.ome.tif">urn:uuid:{i}</UUID></TiffData>'
+        for i, planes in enumerate(files) for page, (t, c) in enumerate(planes))
+    text = f'<OME><Image><Pixels DimensionOrder="XYCZT" SizeC="2" SizeZ="1" SizeT="3">{places}</Pixels></Image></OME>'
+    if companion:
+        write(f"{folder}/{companion}", text.encode())
+    for i, planes in enumerate(files):
+        stub = f'<OME><BinaryOnly MetadataFile="{companion or "0.ome.tif"}"/></OME>'
+        tiff(f"{folder}/{i}.ome.tif", np.array([stack[plane] for plane in planes]), "u1", description=stub if i or companion else text, **minisblack)
+
+
+ome_set("set-of-frames", [[(0, 0), (0, 1)], [(1, 0), (1, 1), (2, 0), (2, 1)]], None)
+ome_set("set-of-channels", [[(t, 1) for t in range(3)], [(0, 0), (1, 0)], [(2, 0)]], "a.companion.ome")
