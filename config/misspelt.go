@@ -70,7 +70,7 @@ func (c *Config) unknownNames(known []string) (keys, variables []string) {
 		}
 	}
 	// The cache reads its own variables, and the tests read the last three.
-	known = append(slices.Clone(known), "config", "cache", "cache-size", "data", "dino", "full")
+	known = append(slices.Clone(known), "config", "cache", "cache-size", "data", "dino", "faces", "full")
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
 		if strings.HasPrefix(name, variablePrefix) && !slices.ContainsFunc(known, func(k string) bool { return variable(k) == name }) {

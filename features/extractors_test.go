@@ -46,11 +46,11 @@ func imageOf(width, height, channels int, pixel func(i, channel int) float32) *f
 	return img
 }
 
-// pictureChains leaves out the network, which has tests of its own.
+// pictureChains leaves out the networks, which have tests of their own.
 func pictureChains() []string {
 	chains := []string{"illumination"}
 	for _, extractor := range features.Builtins().Extractors {
-		if extractor.Name != "dino" {
+		if extractor.Name != "dino" && extractor.Name != "face" {
 			chains = append(chains, extractor.Name)
 		}
 	}

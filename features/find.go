@@ -31,6 +31,11 @@ type FindOptions struct {
 	Labels string
 	// Channel picks one channel of every picture, counted from 1.
 	Channel int
+	// Join makes one picture of channels that are separate files. For a list it
+	// names the columns of paths: "dna,actin". Otherwise it is the part of a name
+	// that tells the channel, as "_d0,_d1" or as a pattern "_d?", in which ? is any
+	// character and * any letters and digits.
+	Join string
 	// Only keeps some rows of a list: see [dataset.ReadExamples].
 	Only dataset.Purpose
 	// Strict makes an unreadable picture an error instead of a skipped entry.
@@ -65,7 +70,11 @@ func Find(ctx context.Context, input string, options FindOptions) (*Set, error) 
 	if options.Channel < 0 {
 		return nil, param.Usagef("channels count from 1, so there is no channel %d", options.Channel)
 	}
-	entries, err := findEntries(ctx, input, &options)
+	find := findEntries
+	if options.Join != "" {
+		find = joinedEntries
+	}
+	entries, err := find(ctx, input, &options)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"image"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -17,10 +18,11 @@ import (
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
-// Entry is one picture of a Set.
+// Entry is one picture of a Set, or one object in a picture.
 type Entry struct {
 	// Name is the path below the input folder, with forward slashes. A page of
-	// a file or a frame of a video adds its number: "stack.tif#3".
+	// a file or a frame of a video adds its number, as in "stack.tif#3", and an
+	// object its own, as in "photo.jpg@2".
 	Name string
 	// Label is the picture's class, or empty if it has none.
 	Label string
@@ -30,10 +32,14 @@ type Entry struct {
 	Page int
 	// Skipped is why the picture cannot be read, or empty.
 	Skipped string
+	// Object is the part of the picture that the entry is, or nil for the whole.
+	Object *Object
 
 	part      picture.Part
+	joined    []Entry // the files of all channels, if there are several
 	decoded   bool
 	pixels    Pixels
+	size      image.Point
 	thumbnail image.Image
 	preview   image.Image
 	sketch    *checks.Sketch
@@ -44,6 +50,9 @@ func (e *Entry) FullPath() string {
 	path, _ := filepath.Abs(e.Path) // fails only with no working folder, and then reading has
 	if e.Page > 0 {
 		path += fmt.Sprint("#", e.Page)
+	}
+	if e.Object != nil {
+		path += strings.TrimPrefix(e.Name, e.Object.Picture)
 	}
 	return filepath.ToSlash(path)
 }
@@ -64,6 +73,8 @@ type Set struct {
 	KeepSketches bool
 
 	options FindOptions
+	// thumbnailSide, if larger, replaces ThumbnailSize.
+	thumbnailSide int
 	// partial marks a subset, which may have no readable picture.
 	partial bool
 	// mu guards what decoding adds to the entries, and readable.
@@ -88,6 +99,9 @@ type Need struct {
 	// Color keeps all of a picture's channels. A grey picture has one plane
 	// either way.
 	Color bool
+
+	// mostPixels is that of [picture.Want].
+	mostPixels int
 }
 
 // and returns the need that serves both readers.
@@ -95,7 +109,7 @@ func (n Need) and(other Need) Need {
 	if n.Width+n.Height == 0 || other.Width+other.Height == 0 {
 		return Need{Color: n.Color || other.Color}
 	}
-	return Need{max(n.Width, other.Width), max(n.Height, other.Height), n.Color || other.Color}
+	return Need{Width: max(n.Width, other.Width), Height: max(n.Height, other.Height), Color: n.Color || other.Color}
 }
 
 // Each decodes the pictures in parallel and calls use with each one's index in
@@ -162,7 +176,7 @@ func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int
 
 // Visit calls do in parallel with each place in indices, which list entries.
 // The frames of a video take their turns in ascending order, so that reading
-// them decodes it once.
+// them decodes it once. The objects of a picture share a turn, for the same reason.
 func (s *Set) Visit(ctx context.Context, indices []int, do func(k int) error) error {
 	order := linalg.Span(0, len(indices))
 	frames := slices.DeleteFunc(slices.Clone(order), func(k int) bool { return !s.Entries[indices[k]].part.IsFrame() })
@@ -172,6 +186,9 @@ func (s *Set) Visit(ctx context.Context, indices []int, do func(k int) error) er
 	})
 	for j, k := range frames {
 		order[k] = sorted[j]
+	}
+	if s.HasObjects() {
+		return s.visitObjects(ctx, indices, order, do)
 	}
 	return work.Each(ctx, len(order), func(j int) error { return do(order[j]) })
 }
@@ -194,12 +211,12 @@ func (s *Set) markSkipped(i int, cause error) (isNew bool) {
 func (s *Set) markDecoded(i int, decoded *picture.Picture) {
 	var thumbnail image.Image
 	if s.KeepThumbnails && len(s.Entries) <= maxKeptThumbnails && !s.entry(i).decoded {
-		thumbnail = decoded.Thumbnail(ThumbnailSize)
+		thumbnail = decoded.Thumbnail(max(ThumbnailSize, s.thumbnailSide))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if entry := &s.Entries[i]; !entry.decoded {
-		entry.decoded, entry.pixels, entry.thumbnail = true, decoded.Pixels(), thumbnail
+		entry.decoded, entry.pixels, entry.size, entry.thumbnail = true, decoded.Pixels(), image.Pt(decoded.Width, decoded.Height), thumbnail
 	}
 }
 
@@ -222,8 +239,23 @@ func (s *Set) checkNotEmpty() error {
 
 func (s *Set) decode(ctx context.Context, i int, need Need) (*picture.Picture, error) {
 	entry := &s.Entries[i]
+	if entry.Object != nil {
+		return s.cutOut(ctx, entry)
+	}
+	return s.read(ctx, entry, need)
+}
+
+// read decodes the whole picture of an entry.
+func (s *Set) read(ctx context.Context, entry *Entry, need Need) (*picture.Picture, error) {
+	if entry.joined != nil {
+		return s.readJoined(ctx, entry.joined, need)
+	}
+	return s.readFile(ctx, entry, need, s.options.Channel)
+}
+
+func (s *Set) readFile(ctx context.Context, entry *Entry, need Need, channel int) (*picture.Picture, error) {
 	s.options.reading(entry.Path)
-	want := picture.Want{Width: need.Width, Height: need.Height, Gray: !need.Color, Channel: s.options.Channel, Part: entry.part}
+	want := picture.Want{Width: need.Width, Height: need.Height, MostPixels: need.mostPixels, Gray: !need.Color, Channel: channel, Part: entry.part}
 	if entry.part.IsFrame() {
 		return picture.ReadFrame(ctx, want)
 	}

@@ -85,7 +85,7 @@ type Catalog struct {
 func Builtins() Catalog {
 	return Catalog{
 		Filters:    []Filter{alignment(), illumination()},
-		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor(), derivatives(), scattering(), dino()},
+		Extractors: []Extractor{pixels(), patches(), histogram(), hog(), lbp(), gabor(), derivatives(), scattering(), dino(), faceExtractor()},
 		Transforms: []Transform{center(), unit(), standardize(), pca(), random()},
 	}
 }

@@ -2,6 +2,7 @@ package heatmap
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,7 +10,10 @@ import (
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// join sets items. It matches whole names, then stems with or without _mask, then base names in any case.
+// maskSuffix is what people, Cellpose, StarDist and Fiji add to a picture's name for its mask.
+var maskSuffix = regexp.MustCompile(`[_-](cp_masks|masks?|labels?|lbl)$`)
+
+// join sets items. It matches whole names, then stems with or without a suffix, then base names in any case.
 // A match must have just one picture and one item, and a file that could belong to two pictures is refused.
 func (t *Truth) join(source string, pictures []string) error {
 	t.items = map[string]int{}
@@ -20,7 +24,7 @@ func (t *Truth) join(source string, pictures []string) error {
 	}{
 		{func(name string) string { return name }, false},
 		{stem, true},
-		{func(name string) string { return strings.TrimSuffix(stem(name), "_mask") }, true},
+		{func(name string) string { return maskSuffix.ReplaceAllString(stem(name), "") }, true},
 		{func(name string) string { return strings.ToLower(path.Base(stem(name))) }, false},
 	} {
 		key := func(name string) string { return form.key(strings.ReplaceAll(name, `\`, "/")) }

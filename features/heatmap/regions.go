@@ -2,7 +2,6 @@ package heatmap
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"io"
@@ -106,10 +105,7 @@ type Agreement struct{ RandIndex, Variation float64 }
 
 // Compare scores the regions, a value each, of a picture that was named to ReadRegionTruth.
 func (t *RegionTruth) Compare(ctx context.Context, name string, regions *image.Gray) (Agreement, error) {
-	if item, found := t.truth.items[name]; found && slices.Contains([]string{".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(t.truth.names[item]))) {
-		return Agreement{}, errors.New("JPEG does not keep labels exactly: save the truth as PNG")
-	}
-	segmentations, err := t.truth.pictures(ctx, name, regions.Rect.Size())
+	segmentations, err := t.truth.labelPictures(ctx, name, regions.Rect.Size())
 	if err != nil {
 		return Agreement{}, err
 	}

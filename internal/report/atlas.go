@@ -122,17 +122,19 @@ func pack(sections []result.Section) (*atlas, error) {
 
 func allPictures(sections []result.Section) []image.Image {
 	var pictures []image.Image
+	seen := map[image.Image]bool{}
 	for _, section := range sections {
 		if section.Samples == nil {
 			continue
 		}
-		for _, layer := range section.Samples.Layers {
+		for _, layer := range append(slices.Clip(section.Samples.Layers), section.Samples.Scenes) {
 			for _, row := range slices.Sorted(maps.Keys(layer.Pictures)) {
-				pictures = append(pictures, layer.Pictures[row])
+				if picture := layer.Pictures[row]; !seen[picture] && !picture.Bounds().Empty() {
+					pictures, seen[picture] = append(pictures, picture), true
+				}
 			}
 		}
 	}
-	pictures = slices.DeleteFunc(pictures, func(picture image.Image) bool { return picture.Bounds().Empty() })
 	// Sorting by height wastes little of each row.
 	slices.SortStableFunc(pictures, func(a, b image.Image) int { return b.Bounds().Dy() - a.Bounds().Dy() })
 	return pictures

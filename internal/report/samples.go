@@ -17,21 +17,23 @@ import (
 // samplesData is the Data of js/study.js. Maps with whole keys are by row.
 type samplesData struct {
 	// Key differs between results, so that each has its own stored corrections.
-	Key        string            `json:"key"`
-	Count      int               `json:"count"`
-	Columns    []columnData      `json:"columns"`
-	Groups     string            `json:"groups"`
-	Levels     [][]int           `json:"levels"`
-	Timeline   []int             `json:"timeline"`
-	Remarks    map[string]string `json:"remarks"`
-	Marked     []int             `json:"marked"`
-	Threshold  *result.Threshold `json:"threshold"`
-	Size       int               `json:"size"`
-	Sheets     [][2]int          `json:"sheets"`
-	Layers     []layerData       `json:"layers"`
-	Neighbours map[int][]int     `json:"neighbours"`
-	Details    map[int]string    `json:"details"`
-	Limits     string            `json:"limits"`
+	Key        string             `json:"key"`
+	Count      int                `json:"count"`
+	Columns    []columnData       `json:"columns"`
+	Groups     string             `json:"groups"`
+	Levels     [][]int            `json:"levels"`
+	Timeline   []int              `json:"timeline"`
+	Remarks    map[string]string  `json:"remarks"`
+	Marked     []int              `json:"marked"`
+	Threshold  *result.Threshold  `json:"threshold"`
+	Size       int                `json:"size"`
+	Sheets     [][2]int           `json:"sheets"`
+	Layers     []layerData        `json:"layers"`
+	Scenes     layerData          `json:"scenes"`
+	Boxes      map[int][4]float32 `json:"boxes"`
+	Neighbours map[int][]int      `json:"neighbours"`
+	Details    map[int]string     `json:"details"`
+	Limits     string             `json:"limits"`
 	// A picture's file is Folder and its name, unless it is in Files.
 	Folder    *string             `json:"folder"`
 	Files     map[int]string      `json:"files"`
@@ -75,16 +77,21 @@ func (p Page) encode(s *result.Samples, pictures *atlas) (template.JS, error) {
 		data.Commands[flag] = shellParts(slices.Concat(words, p.Flags))
 	}
 	for _, layer := range s.Layers {
-		sprites := make(map[int]sprite, len(layer.Pictures))
-		for row, picture := range layer.Pictures {
-			if place, packed := pictures.places[picture]; packed {
-				sprites[row] = place
-			}
-		}
-		data.Layers = append(data.Layers, layerData{layer.Name, layer.Kind, layer.White, sprites})
+		data.Layers = append(data.Layers, pictures.encode(layer))
 	}
+	data.Scenes, data.Boxes = pictures.encode(s.Scenes), s.Boxes
 	encoded, err := json.Marshal(data) // escapes <, so no text can end the script
 	return template.JS(encoded), err
+}
+
+func (a *atlas) encode(layer result.Layer) layerData {
+	sprites := make(map[int]sprite, len(layer.Pictures))
+	for row, picture := range layer.Pictures {
+		if place, packed := a.places[picture]; packed {
+			sprites[row] = place
+		}
+	}
+	return layerData{layer.Name, layer.Kind, layer.White, sprites}
 }
 
 // encodeColumn writes numbers in full, so that the page flags what a run would.

@@ -63,6 +63,20 @@ func Dino(t testing.TB) string {
 	return folder
 }
 
+// Faces gives the test a cache of its own, which holds the models of faces from
+// the folder LRRLAB_FACES. Without that variable it is skipped.
+func Faces(t testing.TB) {
+	t.Helper()
+	models, cache := os.Getenv("LRRLAB_FACES"), t.TempDir()
+	if models == "" {
+		t.Skip("LRRLAB_FACES is not set")
+	}
+	if err := os.Symlink(models, filepath.Join(cache, "faces")); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("LRRLAB_CACHE", cache)
+}
+
 //go:embed testdata/dino
 var tinyDino embed.FS
 

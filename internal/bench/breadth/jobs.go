@@ -51,7 +51,7 @@ func jobs() []job {
 			continue
 		}
 		for _, name := range slices.Concat(registry.Filters.Names(), registry.Extractors.Names()) {
-			if name != "dino" || *withDino {
+			if name != "face" && (name != "dino" || *withDino) {
 				all = append(all, pictureJob(registry, "extractor "+name, a, name))
 			}
 		}

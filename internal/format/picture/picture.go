@@ -6,6 +6,7 @@ package picture
 import (
 	"fmt"
 	"image"
+	"math"
 )
 
 // Want says which part of a file to decode, and how finely.
@@ -13,6 +14,9 @@ type Want struct {
 	// Width and Height are the size that the caller will resize to. With
 	// both zero the picture keeps its size.
 	Width, Height int
+	// MostPixels, if set, takes their place: the picture is shrunk by the least
+	// whole factor that leaves no more.
+	MostPixels int
 	// Gray says that only Gray and Thumbnail will be called.
 	Gray bool
 	// Channel picks one channel, counted from 1. Zero keeps them all.
@@ -29,6 +33,9 @@ const Oversampling = 3
 // block returns the side of the blocks that are averaged as a picture is read. A
 // side below 4 would save no time. Saved models depend on these exact blocks.
 func (w Want) block(width, height int) int {
+	if w.MostPixels > 0 {
+		return int(math.Ceil(math.Sqrt(float64(width) * float64(height) / float64(w.MostPixels))))
+	}
 	if side := max(w.Width, w.Height); side > 0 && min(width, height)/Oversampling/side >= 4 {
 		return min(width, height) / Oversampling / side
 	}

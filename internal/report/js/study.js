@@ -20,6 +20,8 @@ import { Groups } from "./groups.js";
  * @property {number} size
  * @property {number[][]} sheets
  * @property {Layer[]} layers
+ * @property {Layer} scenes
+ * @property {Record<number, number[] | undefined> | null} boxes
  * @property {Record<number, number[] | undefined> | null} neighbours
  * @property {Record<number, string | undefined> | null} details
  * @property {string} limits

@@ -73,7 +73,7 @@ export class Viewer {
 
   /** Returns the address of the picture's own file, if the browser can show it. */
   fileAddress() {
-    const path = this.study.file(this.row);
+    const path = this.study.file(this.row).replace(this.study.data.boxes?.[this.row] ? /@\d+$/ : "", "");
     if (location.protocol !== "file:" || !/\.(png|jpe?g|gif|webp|bmp)$/i.test(path)) return "";
     return `file://${path.startsWith("/") ? "" : "/"}${encodeURI(path).replace(/[#?]/g, encodeURIComponent)}`;
   }
@@ -82,12 +82,19 @@ export class Viewer {
     const { study, display, row } = this;
     const [picture] = display.layers;
     const isOver = (/** @type {Layer} */ layer) => layer === display.layers[Number(display.mode)] && layer.kind !== "picture";
+    const box = study.data.boxes?.[row];
     const src = this.showsFile && this.fileAddress();
     const figures = display.layers.filter((layer) => layer.sprites[row]).map((layer) => {
       const shown = frame(study, isOver(layer) && picture.sprites[row] ? [picture, layer] : [layer], row);
-      if (src && (layer === picture || isOver(layer))) shown?.firstElementChild?.after(fileImage(src));
+      if (src && !box && (layer === picture || isOver(layer))) shown?.firstElementChild?.after(fileImage(src));
       return make("figure", "", make("div", "pane", shown), make("figcaption", "", layer.name));
     });
+    if (box) {
+      const [scene, outline] = [frame(study, [study.data.scenes], row), make("b", "box")];
+      outline.style.cssText = ["left", "top", "width", "height"].map((side, k) => `${side}:${100 * box[k]}%`).join(";");
+      scene?.append(src ? fileImage(src) : "", outline);
+      figures.push(make("figure", "", make("div", "pane", scene), make("figcaption", "", study.text("picture", row))));
+    }
     if (src && !figures.length) figures.push(make("figure", "", make("div", "pane", make("span", "frame file", fileImage(src)))));
     const stage = make("div", "stage", ...figures);
     stage.style.setProperty("--count", String(Math.min(3, figures.length)));

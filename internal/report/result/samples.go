@@ -22,6 +22,10 @@ type Samples struct {
 
 	// Layers hold the samples' pictures, and then what is shown beside or over those.
 	Layers []Layer
+	// Scenes has the whole picture of some rows that are objects, and Boxes their
+	// left, top, width and height there, as shares of its sides.
+	Scenes Layer
+	Boxes  map[int][4]float32
 	// Size is the length in pixels at which a picture's longer side is listed.
 	Size int
 	// Neighbours has the nearest rows to some rows, nearest first.

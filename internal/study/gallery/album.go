@@ -8,6 +8,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/disintegration/imaging"
 	"gonum.org/v1/gonum/mat"
@@ -15,6 +16,7 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/format/picture"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
@@ -105,6 +107,34 @@ func (a Album) load(ctx context.Context, items []int, side func(k int) int) ([][
 		return loaded, a.set.Visit(ctx, linalg.Pick(a.entries, items), load)
 	}
 	return loaded, work.Each(ctx, len(items), load)
+}
+
+// addScenes shows where some items that are objects lie in their pictures.
+func (a Album) addScenes(ctx context.Context, built *result.Samples, items []int) error {
+	if a.set == nil || !a.set.HasObjects() {
+		return nil
+	}
+	var shown []int
+	pictures := map[string]bool{}
+	for _, item := range items {
+		if entry := &a.set.Entries[a.entries[item]]; entry.Skipped == "" && (len(pictures) < features.MostPreviews || pictures[entry.Object.Picture]) {
+			shown, pictures[entry.Object.Picture] = append(shown, item), true
+		}
+	}
+	var mu sync.Mutex
+	built.Scenes, built.Boxes = newLayer("picture", result.PictureLayer), map[int][4]float32{}
+	return a.set.Visit(ctx, linalg.Pick(a.entries, shown), func(k int) error {
+		scene, size, err := a.set.Scene(ctx, a.entries[shown[k]])
+		if err != nil {
+			return ctx.Err() // The file has changed, and the page does without.
+		}
+		box, across, down := a.set.Entries[a.entries[shown[k]]].Object.Box, float32(size.X), float32(size.Y)
+		mu.Lock()
+		defer mu.Unlock()
+		built.Scenes.Pictures[shown[k]] = scene
+		built.Boxes[shown[k]] = [4]float32{float32(box.Min.X) / across, float32(box.Min.Y) / down, float32(box.Dx()) / across, float32(box.Dy()) / down}
+		return nil
+	})
 }
 
 // Montage returns all the pictures, each the smaller the more there are.

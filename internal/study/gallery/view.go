@@ -57,6 +57,9 @@ func (v View) Build(ctx context.Context) (*result.Samples, error) {
 			return nil, err
 		}
 	}
+	if err := v.Album.addScenes(ctx, &built, rows); err != nil {
+		return nil, err
+	}
 	if errors.decoded != nil && len(errors.entries) == len(rows) {
 		v.Album = OfSet(errors.decoded, make([]int, len(v.Table.Rows)))
 		for k, row := range errors.entries {
