@@ -155,7 +155,7 @@ func (s *Set) stream(ctx context.Context, indices []int, need Need, use func(int
 		s.markDecoded(i, decoded)
 		img := need.image(decoded)
 		if s.KeepSketches {
-			s.keepSketch(i, img)
+			s.keepSketch(i, img, decoded)
 		}
 		return use(i, img)
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/disintegration/imaging"
 
 	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/internal/format/picture"
 )
 
 // withSketch also asks for a picture that is large enough for a sketch.
@@ -17,11 +18,17 @@ func (n Need) withSketch() Need {
 	return n
 }
 
-func (s *Set) keepSketch(i int, img *Image) {
+func (s *Set) keepSketch(i int, img *Image, decoded *picture.Picture) {
 	if s.entry(i).sketch != nil {
 		return
 	}
 	sketch := checks.NewSketch(img.Gray().ResizeWith(checks.SourceSide, checks.SourceSide, imaging.Linear).Planes[0])
+	// A thumbnail has colour even if the picture was read in grey.
+	if small := ImageFromStd(decoded.Thumbnail(8)); small.HasColor() {
+		means := small.ResizeWith(1, 1, imaging.Box).Planes
+		red, green, blue := float64(means[0][0]), float64(means[1][0]), float64(means[2][0])
+		sketch.Tint = [2]float64{3*red/(red+green+blue) - 1, 3*blue/(red+green+blue) - 1}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.Entries[i].sketch = sketch
@@ -31,8 +38,13 @@ func (s *Set) keepSketch(i int, img *Image) {
 // before. It decodes again those that have none yet.
 func (s *Set) Sketches(ctx context.Context, entries []int) ([]*checks.Sketch, error) {
 	missing := slices.DeleteFunc(slices.Clone(entries), func(i int) bool { return s.entry(i).sketch != nil })
-	err := s.stream(ctx, missing, Need{Width: 1}.withSketch(), func(i int, img *Image) error {
-		s.keepSketch(i, img)
+	again := s.Subset(missing)
+	again.KeepSketches = true
+	err := again.Each(ctx, Need{Width: 1}, func(k int, _ *Image) error {
+		sketch := again.entry(k).sketch
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.Entries[missing[k]].sketch = sketch
 		return nil
 	})
 	sketches := make([]*checks.Sketch, len(entries))

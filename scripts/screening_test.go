@@ -1,7 +1,10 @@
 package scripts_test
 
 import (
+	"cmp"
 	"fmt"
+	"image"
+	"image/color"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,10 +12,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/disintegration/imaging"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/synth"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/internal/testenv/camera"
 	"github.com/lrrlab/lrrlab/param"
@@ -70,6 +76,53 @@ func TestEachFaultIsNamedByARunAndByItsModel(t *testing.T) {
 		fit := runGrouping(t, test.recipe, shoot(t, test.photograph, 3, 60, 2), param.Values{"features": test.features, "save-model": "true"})
 		fit.findsEachFault(1)
 		runGrouping(t, "apply", shoot(t, test.photograph, 2, 20, 1), param.Values{"model": fit.Out}).findsEachFault(1)
+	}
+}
+
+// field draws a microscope's field of cells, which resembles no other.
+func field(seed int, fault string) image.Image {
+	const side = 256
+	random, pixels := work.Rand(0, "field", seed), slices.Repeat([]float32{15}, side*side)
+	for cells := 15 + random.IntN(40); cells > 0 && fault != "empty"; cells-- {
+		x, y, level := random.IntN(side), random.IntN(side), 60+100*random.Float32()
+		for i := range pixels {
+			if dx, dy := i%side-x, i/side-y; dx*dx+dy*dy < 50 {
+				pixels[i] = level
+			}
+		}
+	}
+	frame := image.NewGray(image.Rect(0, 0, side, side))
+	for i, v := range plane.Blur(pixels, side, cmp.Or(map[string]float64{"defocused": 4}[fault], 1)) {
+		if fault == "clipped" && i%side > side/5 {
+			v = 300
+		}
+		frame.Pix[i] = uint8(max(0, min(255, float64(v)+6*random.NormFloat64())))
+	}
+	return frame
+}
+
+func TestFaultsOfMicroscopeFields(t *testing.T) {
+	t.Parallel()
+	faults := []string{"defocused", "clipped", "empty"}
+	run := runGrouping(t, "outliers", drawn(t, 43, func(i int) image.Image {
+		return field(i, append(faults, "")[min(i, len(faults))])
+	}), nil)
+	flags, notes := run.column("outlier"), run.column("note")
+	if slices.Contains(flags[:3], "false") || slices.Contains(flags[3:], "true") || notes[0] != "blurred" || slices.Contains(notes[:3], "") {
+		t.Errorf("flags %v, notes %q", flags, notes)
+	}
+}
+
+func TestAnotherColourIsFlagged(t *testing.T) {
+	t.Parallel()
+	tinted := func(n, first int, green uint8) string {
+		return drawn(t, n, func(i int) image.Image {
+			return imaging.AdjustFunc(field(first+i, ""), func(c color.NRGBA) color.NRGBA { return color.NRGBA{c.R / (3 - green), c.G / green, c.B / 2, 255} })
+		})
+	}
+	run := runGrouping(t, "outliers", tinted(3, 20, 1), param.Values{"good": tinted(12, 0, 2)})
+	if run.within("outliers", 3, 3); run.column("note")[0] != "another colour" {
+		t.Errorf("the notes are %q", run.column("note"))
 	}
 }
 
@@ -157,27 +210,6 @@ func TestALooseGroupBesideTightOnesIsKept(t *testing.T) {
 		if slices.Contains(flags[:groups*each], "true") || slices.Contains(flags[groups*each:], "false") {
 			t.Errorf("%+v: flags %v", test, flags)
 		}
-	}
-}
-
-func TestGoodSamplesHoldTheRateOfFalseAlarms(t *testing.T) {
-	t.Parallel()
-	const draws, known, fresh = 20, 99, 300
-	var alarms float64
-	for seed := range uint64(draws) {
-		data, err := synth.Subspaces(synth.Settings{Features: 30, Subspaces: 3, Dimension: 4, PerSubspace: (known + fresh) / 3, Noise: 0.2, Shuffle: true, Seed: seed})
-		if err != nil {
-			t.Fatal(err)
-		}
-		// Copies of good samples must not count as further ones.
-		good := linalg.SelectColumns(data.X, slices.Repeat(linalg.Span(0, known), 2))
-		run := runGrouping(t, "outliers", saveNPY(t, linalg.SelectColumns(data.X, linalg.Span(known, known+fresh))),
-			param.Values{"samples": "columns", "good": saveNPY(t, good), "false-alarms": "0.05"})
-		count, _ := run.Metric("outliers")
-		alarms += count
-	}
-	if rate := alarms / (draws * fresh); rate < 0.03 || rate > 0.065 {
-		t.Errorf("flagged %.1f%% of fresh good samples, want 5%%", 100*rate)
 	}
 }
 

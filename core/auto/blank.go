@@ -32,6 +32,8 @@ type Levels struct {
 	Ceiling float64 `json:"ceiling"`
 	// Clipped is the median share of a sample's values that are near Ceiling.
 	Clipped float64 `json:"clipped"`
+	// ZeroIsUsual tells that an all-zero sample is an ordinary one, as among sparse counts.
+	ZeroIsUsual bool `json:"zero_is_usual,omitempty"`
 }
 
 // MeasureLevels finds what is usual among the columns of x.
@@ -63,7 +65,7 @@ func (l Levels) Blanks(x *mat.Dense) []Blank {
 	blanks := make([]Blank, len(summaries))
 	for j, s := range summaries {
 		switch {
-		case s.isFlat() && (l.HasBrightness || s.mean == 0):
+		case s.isFlat() && (l.HasBrightness || s.mean == 0 && !l.ZeroIsUsual):
 			blanks[j] = Flat
 		case !l.HasBrightness:
 		case s.contrast < faint*l.Contrast:

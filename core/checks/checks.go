@@ -20,7 +20,9 @@ const (
 	TooDark     Fault = "too dark"
 	TooBright   Fault = "too bright"
 	Shifted     Fault = "shifted"
+	Clipped     Fault = "clipped highlights"
 	Blurred     Fault = "blurred"
+	OtherColor  Fault = "another colour"
 	LowContrast Fault = "low contrast"
 	Local       Fault = "local difference"
 	Noisy       Fault = "noisy"
@@ -72,16 +74,18 @@ var settings = struct {
 	// leastChange is the change in a logarithm that is never a fault, and
 	// leastShift the same for a shift, in pixels of a sketch.
 	leastChange, leastShift float64
-	// Nor is a change of so many times the squared sine between a picture and the
-	// usual one: a picture of something else may differ in any way.
+	// Nor is a change of so many times the squared sine between a picture and the usual
+	// one, beyond the set's own: a picture of something else may differ in any way.
 	unlikeness float64
+	// leastClipped is the same for the share of pixels at the top.
+	leastClipped float64
 	// Pictures whose median cosine to the usual one is below this share no scene, and so have no shift.
 	leastLikeness float64
 	// leastSpread is a pixel's least standard deviation, relative to the contrast.
 	leastSpread float64
 	// pictures is the most that are learned from.
 	pictures int
-}{deviations: 6, margin: 5, opposite: 0.5, leastChange: 0.1, leastShift: 0.5, unlikeness: 2, leastLikeness: 0.4, leastSpread: 0.02, pictures: 128}
+}{deviations: 6, margin: 5, opposite: 0.5, leastChange: 0.1, leastShift: 0.5, unlikeness: 2, leastClipped: 0.25, leastLikeness: 0.4, leastSpread: 0.02, pictures: 128}
 
 // Usual is the range of a measure in a set.
 type Usual struct {
@@ -99,8 +103,12 @@ func learnUsual(values []float64, tail float64) Usual {
 	return Usual{median, settings.deviations * deviation * (1 + settings.margin/float64(len(values)))}
 }
 
-// excess is negative below the median. The limit is at least leastReach.
-func (u Usual) excess(value, leastReach float64) float64 {
+// excess is negative below the median. The limit is at least leastReach. A
+// measure that was not learned has none.
+func (u *Usual) excess(value, leastReach float64) float64 {
+	if u == nil {
+		return 0
+	}
 	return (value - u.Median) / max(u.Reach, leastReach)
 }
 

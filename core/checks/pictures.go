@@ -22,6 +22,12 @@ type Pictures struct {
 	Sharpness  Usual         `json:"sharpness"`
 	Shift      [2]Usual      `json:"shift"`
 	Peak       Usual         `json:"peak"`
+	Focus      *Usual        `json:"focus,omitempty"`
+	Clipping   *Usual        `json:"clipping,omitempty"`
+	// Tint is learned if most pictures have colour.
+	Tint [2]*Usual `json:"tint,omitzero"`
+	// Unlikeness is the median squared sine between a picture and the Scene.
+	Unlikeness float64 `json:"unlikeness,omitempty"`
 	// OnlyWhole leaves shifts and local differences to a search of the patches.
 	OnlyWhole bool `json:"only_whole,omitempty"`
 }
@@ -52,7 +58,14 @@ func LearnPictures(sketches []*Sketch) *Pictures {
 		return values
 	}
 	cosines := all(func(i int) float64 { return compared[i].cosine })
-	p.Opposite = oppositeLimit(cosines)
+	p.Opposite, p.Unlikeness = oppositeLimit(cosines), unlikeness(linalg.Median(cosines))
+	p.Focus = new(learnUsual(all(func(i int) float64 { return sketches[i].focus }), tail))
+	p.Clipping = new(learnUsual(all(func(i int) float64 { return sketches[i].clipped }), tail/2))
+	for axis := range p.Tint {
+		if tints := all(func(i int) float64 { return sketches[i].Tint[axis] }); linalg.Median(tints) != 0 {
+			p.Tint[axis] = new(learnUsual(tints, tail))
+		}
+	}
 	p.Brightness = learnUsual(all(func(i int) float64 { return sketches[i].brightness }), tail)
 	p.Contrast = learnUsual(all(func(i int) float64 { return sketches[i].contrast }), tail)
 	p.Sharpness = learnUsual(all(func(i int) float64 { return sketches[i].sharpness }), tail)
@@ -90,18 +103,25 @@ func (p *Pictures) Judge(sketches []*Sketch) []Finding {
 	work.For(len(sketches), func(i int) {
 		s, f := sketches[i], &findings[i]
 		c := p.compare(s.standardized())
-		change := max(settings.leastChange, settings.unlikeness*(1-max(0, c.cosine)*c.cosine))
+		change := max(settings.leastChange, settings.unlikeness*(unlikeness(c.cosine)-p.Unlikeness))
 		f.add(c.cosine/p.Opposite, Negative, "")
 		f.add(p.Brightness.excess(s.brightness, change), TooDark, TooBright)
+		f.add(p.Clipping.excess(s.clipped, settings.leastClipped), "", Clipped)
 		for axis, usual := range p.Shift {
 			// A shift counts if undoing it removes over half of the difference.
 			f.add(usual.excess(c.shift[axis], settings.leastShift+2*c.left*math.Abs(c.shift[axis]-usual.Median)), shifted, shifted)
 		}
 		f.add(p.Sharpness.excess(s.sharpness, change), Blurred, "")
 		f.add(p.Contrast.excess(s.contrast, change), LowContrast, "")
+		for axis, usual := range p.Tint {
+			if s.Tint != [2]float64{} {
+				f.add(usual.excess(s.Tint[axis], change), OtherColor, OtherColor)
+			}
+		}
 		peak, at := p.peak(c.difference)
 		f.add(p.Peak.excess(peak, max(math.Ln2, change)), "", local)
 		f.add(p.Sharpness.excess(s.sharpness, change), "", Noisy)
+		f.add(p.Focus.excess(s.focus, change), Blurred, "")
 		if f.Fault == Local {
 			percent := func(pixel int, shift float64) float64 { return max(0, min(100, 100*(float64(pixel)+0.5+shift)/side)) }
 			f.Place = fmt.Sprintf("%.0f%% across and %.0f%% down", percent(at%side, c.shift[0]), percent(at/side, c.shift[1]))
@@ -109,6 +129,8 @@ func (p *Pictures) Judge(sketches []*Sketch) []Finding {
 	})
 	return findings
 }
+
+func unlikeness(cosine float64) float64 { return 1 - max(0, cosine)*cosine }
 
 // A comparison is of a picture, moved back by its shift, with the scene.
 type comparison struct {

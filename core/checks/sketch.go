@@ -19,11 +19,18 @@ type Sketch struct {
 	// relative to that, and of the Laplacian's root mean square relative to the
 	// standard deviation (Pech-Pacheco et al. 2000).
 	brightness, contrast, sharpness float64
+	// focus is sharpness at half the resolution, less what noise could give.
+	focus float64
+	// clipped is the share of the pixels that are as bright as the brightest.
+	clipped float64
+	// Tint is the mean red and the mean blue, less and relative to the mean of all
+	// three colours. It is zero for a grey picture.
+	Tint [2]float64
 }
 
 // NewSketch takes SourceSide rows of SourceSide pixels.
 func NewSketch(source []float32) *Sketch {
-	small, laplacian := make([]float32, area), make([]float32, SourceSide-2)
+	small := make([]float32, area)
 	low, high := float32(math.Inf(1)), float32(math.Inf(-1))
 	for i := range small {
 		block := source[2*(i/side*SourceSide+i%side):]
@@ -39,23 +46,34 @@ func NewSketch(source []float32) *Sketch {
 	s, gain := &Sketch{}, min(1e30, 255/(float64(high)-float64(low)))
 	for i, v := range small {
 		small[i] = float32((float64(v) - float64(low)) * gain)
-		s.pixels[i] = uint8(small[i] + 0.5)
+		if s.pixels[i] = uint8(small[i] + 0.5); s.pixels[i] >= 250 {
+			s.clipped += 1.0 / area
+		}
 	}
+	fine, coarse := detail(source, SourceSide, gain), detail(small, side, 1)
 	mean, deviation := standardize(small)
-	var detail float64
-	for at := SourceSide + 1; at < len(source)-SourceSide; at += SourceSide {
-		from := func(offset int) []float32 { return source[at+offset:][:len(laplacian)] }
+	s.brightness = logOf(math.Hypot(float64(low)+mean/gain, deviation/gain))
+	s.contrast = logOf(deviation/gain) - s.brightness
+	s.sharpness = logOf(math.Sqrt(fine)) - logOf(deviation)
+	// Resampled noise has up to this share of its detail at half the resolution.
+	const noise, least = 0.6, 0.03
+	s.focus = logOf(math.Hypot(math.Sqrt(max(0, coarse-noise*fine)), least*deviation)) - logOf(deviation)
+	return s
+}
+
+// detail returns the mean square of a square picture's Laplacian, times gain.
+func detail(pixels []float32, side int, gain float64) (sum float64) {
+	laplacian := make([]float32, side-2)
+	for at := side + 1; at < len(pixels)-side; at += side {
+		from := func(offset int) []float32 { return pixels[at+offset:][:len(laplacian)] }
 		kernel.AddScaled(laplacian, from(1), -4, from(0))
-		for _, offset := range [...]int{-1, SourceSide, -SourceSide} {
+		for _, offset := range [...]int{-1, side, -side} {
 			kernel.AddScaled(laplacian, laplacian, 1, from(offset))
 		}
 		kernel.Scale(laplacian, float32(gain), laplacian)
-		detail += kernel.Dot(laplacian, laplacian)
+		sum += kernel.Dot(laplacian, laplacian)
 	}
-	s.brightness = logOf(math.Hypot(float64(low)+mean/gain, deviation/gain))
-	s.contrast = logOf(deviation/gain) - s.brightness
-	s.sharpness = logOf(min(math.MaxFloat64, math.Sqrt(detail)/float64(len(laplacian)))) - logOf(deviation)
-	return s
+	return min(math.MaxFloat64, sum) / float64(len(laplacian)*len(laplacian))
 }
 
 // standardized returns the pixels with mean 0 and standard deviation 1.

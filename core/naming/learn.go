@@ -11,6 +11,7 @@ import (
 	"github.com/maruel/natural"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/system/memory"
@@ -68,10 +69,26 @@ func Rate(ctx context.Context, x *mat.Dense, labels []string) (Rating, error) {
 	return best, nil
 }
 
+// Variation returns the median distance between two columns of x that share a
+// name, relative to the root mean square distance between any two.
+func Variation(x *mat.Dense, labels []string) float64 {
+	var distances []float64
+	p := newProblem(x, labels)
+	for _, own := range p.members {
+		for k, i := range own[1:] {
+			distances = append(distances, math.Sqrt(p.distances.At(i, own[k/2])))
+		}
+	}
+	return linalg.Median(distances)
+}
+
 // HeldOut holds what the known samples get while they are left out.
 type HeldOut struct {
 	// Members has the score of each sample that shares its name, left out alone.
 	Members []float64
+	// Expected are as many ascending scores, which bound those of new members whether
+	// they are spread over the names as the known samples are, or evenly.
+	Expected []float64
 	// Misnamed lists those of them that get another name, as columns of x.
 	Misnamed []int
 	// Strangers has each sample's score while its whole name is left out. It is nil
@@ -91,20 +108,43 @@ func Learn(ctx context.Context, x *mat.Dense, labels []string, kernel Kernel) (*
 	if err := p.solve(ctx, kernel); err != nil {
 		return nil, held, err
 	}
+	var weights []float64
 	for i, name := range p.NameOf {
-		if len(p.members[name]) > 1 {
+		if own := p.members[name]; len(own) > 1 {
 			verdict := p.leaveOut([]int{i})[0]
 			if held.Members = append(held.Members, verdict.Score); verdict.Name != name {
 				held.Misnamed = append(held.Misnamed, i)
 			}
+			weights = append(weights, 1/float64(len(own)))
 		}
 	}
+	held.Expected = p.expected(held.Members, weights)
 	for name := 0; len(p.Names) > 2 && name < len(p.Names) && ctx.Err() == nil; name++ {
 		for _, verdict := range p.leaveOut(p.members[name]) {
 			held.Strangers = append(held.Strangers, verdict.Score)
 		}
 	}
 	return p.Classifier, held, ctx.Err()
+}
+
+// expected takes the members' scores, with weights that give each name 1. Names of
+// one sample borrow the scores that the others get when they are cut down to one.
+func (p *problem) expected(members, weights []float64) []float64 {
+	scores, shared := slices.Clone(members), math.Round(floats.Sum(weights))
+	for _, own := range p.members {
+		if lone := float64(len(p.Names)) - shared; len(own) > 1 && lone > 0 {
+			for _, verdict := range p.leaveOut(own[1:]) {
+				scores, weights = append(scores, verdict.Score), append(weights, lone/shared/float64(len(own)-1))
+			}
+		}
+	}
+	stat.SortWeighted(scores, weights)
+	expected := slices.Sorted(slices.Values(members))
+	for i := range expected {
+		// At a share of exactly 1, rounding can make gonum panic.
+		expected[i] = max(expected[i], stat.Quantile((float64(i+1)-1e-6)/float64(len(expected)), stat.Empirical, scores, weights))
+	}
+	return expected
 }
 
 // A problem is a classifier while it is learned.

@@ -240,3 +240,12 @@ func BenchmarkAuto(b *testing.B) {
 		})
 	}
 }
+
+func TestARobustCutPassesOverAFewOddScores(t *testing.T) {
+	even := floats.Span(make([]float64, 30), 1, 2)
+	for want, odd := range map[float64][]float64{2: nil, 2.5: {2.5}, 2.2: {4, 60}, 9: {6, 7, 8, 9, 9, 9, 9}} {
+		if cut := threshold.Calibrate(slices.Concat(even, odd)).RobustCut(0.01, 2.2); cut != want {
+			t.Errorf("with %v the cut is %v, want %v", odd, cut, want)
+		}
+	}
+}

@@ -93,16 +93,21 @@ func modelSubject() subject {
 				name:    "Model:threshold_for",
 				help:    "Returns the threshold that holds a rate of false alarms, by the conformal p-values of the known good samples.",
 				args:    []slot{{"rate", "number", ""}},
+				options: param.Specs{{Name: "robust", Type: param.Boolean, Default: "false", Help: "stay below up to five good samples that stand apart, at the price of a higher rate"}},
 				returns: []slot{{"score", "number", ""}, {"held", "number", "that rate, or the least that so few samples can hold"}},
 				run: func(c *call) (lua.LValue, error) {
 					good := self[*model.Model](c).Decision.Good
-					if self[*model.Model](c).Decision.OnlyBlanks {
-						return nil, param.Usagef("a rate of false alarms needs two known samples of a name: give more, or --threshold")
+					if _, hasNames := self[*model.Model](c).Scorer.(*model.Names); hasNames && len(good) == 0 {
+						return nil, param.Usagef("a rate of false alarms needs two known samples of a name that differ: give more, or --threshold")
 					}
 					if len(good) == 0 {
 						return nil, param.Usagef("only a model of known good samples can hold a rate of false alarms: make it with outliers --good or defects --good")
 					}
 					cut, held := good.Cut(c.arg(1).finiteNumber())
+					if c.options.Bool("robust") {
+						cut = good.RobustCut(c.arg(1).number(), self[*model.Model](c).Decision.Limit)
+						held = max(held, good.Above(cut))
+					}
 					c.alsoReturn(lua.LNumber(held))
 					return lua.LNumber(cut), nil
 				},

@@ -50,7 +50,7 @@ func learnNames(c *call) (lua.LValue, error) {
 	c.check(err)
 	c.noteChain(known.Features)
 	c.noteChain(known.Normalize)
-	m, held, err := model.LearnNames(ctx, known, kernel)
+	m, held, err := model.LearnNames(ctx, known, kernel, t.IsBurst())
 	c.check(err)
 	c.alsoReturn(c.record(fields{
 		"ratings": listOf(c.interpreter, append([]samples.NamingRating{}, ratings...), func(r samples.NamingRating) lua.LValue {

@@ -7,6 +7,16 @@ local count, plural, percent = studies.count, studies.plural, studies.percent
 
 local flags = {}
 
+--- Tells whether a batch as a whole scores higher than the samples that its model was calibrated on.
+--- Three quarters of the good ones have a p-value above 0.25, however many others are bad.
+---@param study Study
+---@return boolean
+local function has_drifted(study)
+  local n, kept = #study.data, #study.data - count(study.flagged)
+  local usual = count(study.data:column("p_value"), function(p_value) return p_value > 0.25 end)
+  return n >= 10 and (kept >= 10 or kept <= n / 20) and usual <= kept / 3 and n - kept > study.model.false_alarms * n
+end
+
 --- Says what rate of false alarms a study's model holds, and whether that is enough.
 ---@param study Study
 ---@param is_break boolean whether the threshold lies in a break between the scores
@@ -16,7 +26,7 @@ local function promise(study, is_break)
   local kind = study.names and "true members" or "good samples"
   local line = ("by %s, at most %.2g%% of %s are flagged on average"):format(
     plural(study.model.good, study.names and "known sample" or "known good sample"), 100 * held, kind)
-  if wanted and held > wanted * (1 + 1e-9) then
+  if wanted and (study.model.good + 1) * wanted < 1 - 1e-9 then
     return ("%s: too few for %g%%, which needs %d"):format(line, 100 * wanted, math.ceil(1 / wanted - 1e-9) - 1), false
   end
   if not study.names then return line, held <= 0.05 end
@@ -49,7 +59,16 @@ function flags.say(r, study, p)
     local rule = tonumber(p.threshold) and "fixed" or study.screening and not study.rate and p.threshold
     local near, is_break = lab.auto.borderline(study.scores, cut)
     local sound, rate = is_break or flagged + near == 0, nil
-    if held then rate, sound = promise(study, is_break) end
+    if held and has_drifted(study) then
+      sound, held, said.metrics.false_alarms, said.metrics.drift = false, nil, nil, 1
+      rate = ("no rate of false alarms holds: the input as a whole has drifted from the %s samples, "
+        .. "as after a new lamp or lot, or nearly all of it is bad"):format(study.names and "known" or "good")
+    elseif held then
+      rate, sound = promise(study, is_break)
+    end
+    if study.known and not held and not said.metrics.drift and not p.threshold then
+      sound, rate = false, "no rate of false alarms holds: the known pictures of each name are nearly the same"
+    end
     said.detail = result.clauses(("threshold%s: score above %.3g"):format(rule and " " .. rule or "", cut), rate,
       not is_break and not (held and sound) and "the scores show no break: " .. (flagged + near == 0
         and "no sample stands apart from the rest" or near .. " lie within a tenth of the threshold"))

@@ -22,7 +22,7 @@ end
 ---@return Samples
 function good.read(p) return input.read_examples(p, "good", { sketch = true }) end
 
---- Gives a model the threshold that p asks for, and warns if that rests on good samples far from the others.
+--- Gives a model the threshold that p asks for, and warns of good samples that are far from the others.
 ---@param learned Model with its automatic threshold
 ---@param scores number[] of the samples that it was learned from
 ---@param names string[] of the same
@@ -34,15 +34,16 @@ function good.decide(learned, scores, names, p)
     lab.refuse("with --good, --threshold takes no rule: give a score, or --false-alarms")
   end
   local rate = p.false_alarms or p.good and not score and 0.01 or nil
-  local decided = model.with_threshold(learned, score, rate)
   for i, own in ipairs(scores) do
     if own > scores[worst] then worst = i end
   end
-  if rate and decided.threshold > learned.threshold then
-    lab.warn(("the threshold is raised by good samples unlike the rest, such as %s: "):format(names[worst])
+  if rate and learned:threshold_for(rate) > learned.threshold then
+    lab.warn(("some good samples are unlike the rest, such as %s: "):format(names[worst])
       .. "if that is bad, take it out of --good")
   end
-  return { model = decided, rate = rate }
+  -- A rate that is asked for holds even if that takes a threshold above those.
+  if rate and not p.false_alarms then score = learned:threshold_for(rate, { robust = true }) end
+  return { model = model.with_threshold(learned, score, p.false_alarms), rate = rate }
 end
 
 --- Makes a recipe's result: p.input, judged by the model of a study of good samples.

@@ -38,9 +38,9 @@ end
 
 --- Fits the samples for their errors, and returns them with their scores, if the method gives any.
 ---@param checked boolean whether to check the samples first
----@param refine boolean? whether to refine the errors; by default, if checked and the method tuned itself
+---@param good boolean? whether they are known to be good
 ---@return Samples
-local function fit_and_score(study, p, checked, refine)
+local function fit_and_score(study, p, checked, good)
   if checked then studies.update(study, study.data:check()) end
   -- Normalising magnifies a blank frame's noise; without that, all are fitted as they are.
   local data = studies.choose(study, function(i) return study.data.blanks[i] == "" or study.normalize == "none" end)
@@ -49,7 +49,10 @@ local function fit_and_score(study, p, checked, refine)
   local fit = study.screening.fit
   if not fit.has_scores then return data end
   study.has_error = has_error(study.screening)
-  return data:score(fit.scores, { refine = refine or checked and fit.tuned and fit.has_error })
+  if not good then return data:score(fit.scores, { refine = checked and fit.tuned and fit.has_error }) end
+  -- Good samples weigh alike. A weight from a sample's own error would leak it into the others' scores.
+  local usual = lab.matrix.new(fit.scores):median()
+  return data:score(lab.matrix.ones(#data, 1) * usual, { refine = true })
 end
 
 --- Flags the scored samples above a threshold, and the blanks. Without scores, it flags the faults.

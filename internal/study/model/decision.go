@@ -21,11 +21,14 @@ type Decision struct {
 	Limit float64 `json:"limit,omitempty"`
 	// Good is set if the samples that were learned from are known to be good.
 	Good threshold.Calibration `json:"good,omitempty"`
+	// GoodBlanks counts the blanks among those, which Good lacks and every threshold flags.
+	GoodBlanks int `json:"good_blanks,omitempty"`
 }
 
 // FalseAlarms returns the share of new good samples that are flagged at most, if that is known.
 func (d Decision) FalseAlarms() (rate float64, known bool) {
-	return d.Good.PValue(math.Nextafter(d.Threshold, math.Inf(1))), len(d.Good) > 0
+	blanks := float64(d.GoodBlanks) / float64(len(d.Good)+d.GoodBlanks+1)
+	return blanks + (1-blanks)*d.Good.Above(d.Threshold), len(d.Good) > 0
 }
 
 // score joins a value and a finding, so that a fault scores above Limit.
@@ -94,8 +97,15 @@ func Calibrate(ctx context.Context, t samples.Table) (*samples.Table, error) {
 		return nil, err
 	}
 	t.ScoredBy = m
+	all := t.All()
+	blank := all.Len() - all.NotBlank().Len()
+	if m.Steps.Levels.ZeroIsUsual = blank > 1 && !t.Levels.HasBrightness && !t.FromPictures; m.Steps.Levels.ZeroIsUsual {
+		blank = 0
+	}
 	// A duplicate would leak into the leave-one-out scores.
-	return &t, m.calibrate(ctx, t.All().Distinct())
+	err = m.calibrate(ctx, all.Distinct())
+	m.Decision.GoodBlanks = blank
+	return &t, err
 }
 
 func (m *Model) calibrate(ctx context.Context, good *samples.Table) error {

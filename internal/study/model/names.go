@@ -1,12 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"context"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/naming"
-	"github.com/lrrlab/lrrlab/core/threshold"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
@@ -39,18 +39,25 @@ var strangerSettings = struct {
 }{falseAlarms: 0.05, allowance: 0.3, caught: 0.9}
 
 // LearnNames makes a model of prepared samples with labels, which names new samples
-// and flags strangers. Where no name has two samples, it flags only blanks.
-func LearnNames(ctx context.Context, known *samples.Table, kernel naming.Kernel) (*Model, naming.HeldOut, error) {
+// and flags strangers. Where no name has two samples, it flags only blanks. A burst
+// does not show how members vary, so the strangers alone set its threshold, which holds no rate.
+func LearnNames(ctx context.Context, known *samples.Table, kernel naming.Kernel, isBurst bool) (*Model, naming.HeldOut, error) {
 	classifier, held, err := naming.Learn(ctx, known.X(), known.Labels(), kernel)
 	if err != nil {
 		return nil, held, err
 	}
-	d := Decision{OnlyBlanks: held.Members == nil}
-	if held.Members != nil {
-		d.Good = threshold.Calibrate(held.Members)
+	var d Decision
+	caught := linalg.Quantile(held.Strangers, 1-strangerSettings.caught)
+	switch {
+	case held.Members == nil:
+		d.OnlyBlanks = true
+	case isBurst:
+		d.Threshold = cmp.Or(caught, 1) // A sample in which no name has a share scores at least 1.
+	default:
+		d.Good = held.Expected
 		ofName := max(2, float64(known.Len())/float64(len(classifier.Names)))
 		least, _ := d.Good.Cut(strangerSettings.falseAlarms + strangerSettings.allowance/ofName)
-		d.Threshold = max(least, (least+linalg.Quantile(held.Strangers, 1-strangerSettings.caught))/2)
+		d.Threshold = max(least, (least+caught)/2)
 	}
 	return &Model{Steps: known.Learned, Scorer: &Names{*classifier}, Decision: d}, held, nil
 }

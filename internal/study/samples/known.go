@@ -22,15 +22,17 @@ var knownSettings = struct {
 	// most bounds the samples that are learned from, and compared those on which
 	// features are compared. Of the latter, a name has leastOfName if it can.
 	most, compared, leastOfName int
-	// extractors are compared for pictures. Without [naming.Comparable] labels, the first two are taken.
+	// extractors are compared for pictures. Without [naming.Comparable] labels, or for a burst, the first two are taken.
 	extractors []string
 	// The runner-up is stacked with the best if its error is under closeCall times as large.
 	closeCall float64
 	// Transforms are compared for other features. The usual ones stay unless their error is over clearGain times as large.
 	transforms []string
 	clearGain  float64
+	// burst is the [naming.Variation] below which pictures are nearly the same.
+	burst float64
 }{
-	most: 4000, compared: 400, leastOfName: 4, closeCall: 1.3, clearGain: 1.1,
+	most: 4000, compared: 400, leastOfName: 4, closeCall: 1.3, clearGain: 1.1, burst: 0.3,
 	extractors: []string{
 		"illumination | gabor:grid=8", "hog", "illumination | pixels:size=32", "gabor:grid=8",
 		"scattering:orientations=4", "pixels:color=true", texture, "histogram",
@@ -165,6 +167,12 @@ func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, choo
 	return known, rating.Kernel, ratings, err
 }
 
+// IsBurst tells whether the known pictures of each name are nearly the same, as the frames of a burst are.
+func (t *Table) IsBurst() bool {
+	drawn := t.compared()
+	return t.pictures != nil && naming.Variation(drawn.X(), drawn.Labels()) < knownSettings.burst
+}
+
 func (t *Table) compared() *Table {
 	return t.evenly(knownSettings.compared, knownSettings.leastOfName, true)
 }
@@ -212,7 +220,8 @@ func (t *Table) chooseTransforms(ctx context.Context, catalog features.Catalog) 
 
 func (t *Table) chooseExtractors(ctx context.Context, catalog features.Catalog) (*Table, []NamingRating, error) {
 	drawn, chains := t.compared(), knownSettings.extractors
-	if !naming.Comparable(drawn.Labels()) {
+	blind := !naming.Comparable(drawn.Labels()) || t.IsBurst()
+	if blind {
 		chains = chains[:2]
 	}
 	images, err := drawn.thumbnails(ctx, true)
@@ -226,7 +235,7 @@ func (t *Table) chooseExtractors(ctx context.Context, catalog features.Catalog) 
 		return nil, nil, err
 	}
 	best, next := &ratings[0], &ratings[1]
-	best.Chosen, next.Chosen = true, next.Error <= knownSettings.closeCall*best.Error
+	best.Chosen, next.Chosen = true, blind || next.Error <= knownSettings.closeCall*best.Error
 	chain := best.Chain + " | " + centred
 	if next.Chosen {
 		// The weight gives both parts the same spread.
