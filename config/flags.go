@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,14 +13,14 @@ import (
 // AddSettingFlags declares --config and a flag for each setting.
 func AddSettingFlags(flags *pflag.FlagSet) {
 	AddFlags(flags, settingSpecs)
-	flags.String("config", "", "config `file` to read instead of "+fileName)
+	AddText(flags, "config", "config `file` to read instead of "+fileName)
 }
 
 // AddFlags declares a flag for each spec. The flags hold text; the specs check it.
 func AddFlags(flags *pflag.FlagSet, specs param.Specs) {
 	for _, spec := range specs {
 		// In pflag's help a pair of back quotes would name the value.
-		flag := flags.VarPF(&textFlag{kind: spec.Type}, spec.Name, "", strings.ReplaceAll(spec.Describe(), "`", "'"))
+		flag := flags.VarPF(&textFlag{spec: spec}, spec.Name, "", strings.ReplaceAll(spec.Describe(), "`", "'"))
 		if spec.Type == param.Boolean {
 			flag.NoOptDefVal = "true"
 		}
@@ -27,24 +28,35 @@ func AddFlags(flags *pflag.FlagSet, specs param.Specs) {
 }
 
 type textFlag struct {
-	kind param.Type
-	text string
+	spec   param.Spec
+	values []string
 }
 
-func (f *textFlag) String() string { return f.text }
+func (f *textFlag) String() string { return strings.Join(f.values, "\n") }
 
 func (f *textFlag) Set(text string) error {
-	f.text = text
+	if slices.Contains(f.values, text) {
+		return nil
+	}
+	if f.values != nil && !f.spec.Repeatable {
+		return fmt.Errorf("it was already given as %q: give it once", f)
+	}
+	f.values = append(f.values, text)
 	return nil
+}
+
+// AddText declares a flag of plain text that may be given once, and is no setting.
+func AddText(flags *pflag.FlagSet, name, usage string) {
+	flags.Var(&textFlag{spec: param.Spec{Type: param.String}}, name, usage)
 }
 
 // Type gives "boolfunc" for a switch, which pflag shows without a value and,
 // unlike "bool", viper leaves as text.
 func (f *textFlag) Type() string {
-	if f.kind == param.Boolean {
+	if f.spec.Type == param.Boolean {
 		return "boolfunc"
 	}
-	return string(f.kind)
+	return string(f.spec.Type)
 }
 
 // JoinSwitches rewrites "--priors false" as "--priors=false", so that a switch

@@ -45,7 +45,12 @@ type FindOptions struct {
 	Warn func(message string)
 	// OnRead, if set, is called whenever a file is read, from any goroutine.
 	OnRead func(path string)
+
+	listed bool
 }
+
+// IsListed tells whether a list gave the pictures their order.
+func (s *Set) IsListed() bool { return s.options.listed }
 
 func (o FindOptions) warn(message string) {
 	if o.Warn != nil {

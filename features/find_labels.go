@@ -54,7 +54,7 @@ func relabel(entries []Entry, options FindOptions) error {
 			names[i] = entries[i].Name
 		}
 		options.reading(options.Labels)
-		joined, notes, err := dataset.JoinLabels(options.Labels, names)
+		joined, notes, err := dataset.JoinLabels(options.Labels, names, options.Only)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 // clears options.Labels if that names a column.
 func listedEntries(ctx context.Context, list string, options *FindOptions) ([]Entry, error) {
 	column := ""
+	options.listed = true
 	if !sheet.HasExtension(options.Labels) {
 		column, options.Labels = options.Labels, ""
 	}

@@ -38,7 +38,9 @@ type Spec struct {
 	Positive bool
 	// Choices, if any, are the only strings allowed.
 	Choices []string
-	Help    string
+	// Repeatable lets a String's flag be given several times. The value then has a line for each.
+	Repeatable bool
+	Help       string
 }
 
 // Parse checks text against the spec and returns it in canonical form.
@@ -108,6 +110,9 @@ func (s Spec) Describe() string {
 	}
 	if s.Required {
 		notes = append(notes, "required")
+	}
+	if s.Repeatable {
+		notes = append(notes, "may be repeated")
 	}
 	if s.Default != "" {
 		notes = append(notes, "default "+s.Default)

@@ -48,7 +48,7 @@ func (r *run) openStage() (closeStage func(), err error) {
 			_ = os.Remove(runsFolder) // stays unless the failed run was the first
 		}
 	}
-	if err = cmp.Or(r.stage.CheckFree(resultsFile, reportFile), r.checkInputsKept(inputs...)); err != nil {
+	if err = cmp.Or(r.stage.CheckFree(resultsFile, reportFile), r.checkNotRead(r.stage.Earlier, inputs)); err != nil {
 		closeStage()
 		return nil, err
 	}
@@ -67,16 +67,43 @@ func (r *run) newFolder() (string, error) {
 	}
 }
 
-// checkInputsKept refuses a run that reads results which it would replace.
-func (r *run) checkInputsKept(paths ...string) error {
+// checkFolder refuses a finished run whose results would replace files that it
+// read, or lie among them. It warns of other files that they will lie among.
+func (r *run) checkFolder() error {
+	written, _ := r.stage.Files() // Commit reports a folder that cannot be read.
+	leftovers, inputs := r.stage.Leftovers(), slices.Sorted(maps.Keys(r.inputs.hashes))
+	err := cmp.Or(r.checkNotRead(slices.Concat(r.stage.Earlier, leftovers), inputs), r.stage.CheckFree(written...))
+	if err == nil && len(leftovers) > 0 {
+		r.host.Warn(fmt.Sprintf("%s keeps files that are not results of this run, in the folders that it wrote: %s; remove them, or choose a new --out", r.Out, someOf(leftovers)))
+	}
+	return err
+}
+
+// commit moves the results into place. If that is refused or fails, it keeps them in a sub-folder.
+func (r *run) commit(refusal error) error {
+	err := refusal
+	if err == nil {
+		err = r.stage.Commit()
+	}
+	if err == nil {
+		return nil
+	}
+	if kept, failure := r.stage.Keep(); failure == nil {
+		return fmt.Errorf("%w; this run's results are in %s", err, kept)
+	}
+	return err
+}
+
+// checkNotRead refuses a run that reads any of the named files of its output folder.
+func (r *run) checkNotRead(names, paths []string) error {
 	byBase := map[string][]string{}
-	for _, name := range r.stage.Earlier {
+	for _, name := range names {
 		byBase[filepath.Base(name)] = append(byBase[filepath.Base(name)], filepath.Join(r.Out, name))
 	}
 	for _, path := range paths {
 		for _, earlier := range byBase[filepath.Base(path)] {
 			if disk.Same(filepath.Dir(path), filepath.Dir(earlier)) {
-				return param.Usagef("this run reads %s, and writing to %s would replace it: choose another --out", path, r.Out)
+				return param.Usagef("this run reads %s, and writing to %s would replace it or put results beside it: choose another --out", path, r.Out)
 			}
 		}
 	}

@@ -5,14 +5,20 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Request returns the request that repeats the run, into a new folder. Its
 // paths start from r.Directory. It never inherits Trust: a record may come from
 // anyone.
 func (r *Record) Request() Request {
+	params := r.Values()
+	// Before --row-order, a run took this order and warned of it.
+	if slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "rows are taken in natural order") }) {
+		params["row-order"] = "natural"
+	}
 	return Request{
-		Recipe: r.Recipe, Params: r.Values(), Seed: r.Seed, Save: r.Save,
+		Recipe: r.Recipe, Params: params, Seed: r.Seed, Save: r.Save,
 		Sweep: r.Sweep, Shard: r.Shard, PluginPaths: r.PluginPaths,
 	}
 }

@@ -120,11 +120,12 @@ func (r *run) execute(ctx context.Context, job func(context.Context) (*bind.Outc
 	if err != nil {
 		return nil, r.withFinalPath(err)
 	}
+	refusal := r.checkFolder()
 	record, err := r.write(outcome)
-	if err = cmp.Or(ctx.Err(), err); err == nil {
-		err = r.stage.Commit()
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := r.commit(refusal); err != nil {
 		return nil, err
 	}
 	return &Finished{Result: outcome.Result, Out: r.Out, Record: record}, nil

@@ -49,14 +49,8 @@ func checkFormats(formats []string) error {
 
 // write stages the table, the report and, last, the record of an outcome.
 func (r *run) write(outcome *bind.Outcome) (*Record, error) {
-	if leftovers := r.stage.Leftovers(); len(leftovers) > 0 {
-		r.host.Warn(fmt.Sprintf("%s keeps files that are not results of this run, in the folders that it wrote: %s; remove them, or choose a new --out", r.Out, someOf(leftovers)))
-	}
 	record, err := r.record(outcome)
 	if err != nil {
-		return nil, err
-	}
-	if err := r.checkInputsKept(slices.Sorted(maps.Keys(record.Inputs))...); err != nil {
 		return nil, err
 	}
 	if err := r.createAll(".", r.files(outcome, record)); err != nil {

@@ -36,7 +36,7 @@ type invocation struct {
 // whose arguments first pass through rewrite.
 func takesRecipe(cmd *cobra.Command, rewrite func([]string) []string, do func(*invocation, pipeline.Request) error) *cobra.Command {
 	addHostFlags(cmd.Flags())
-	cmd.Flags().String("shard", "", "do part `i/N` of the job, for lrrlab merge to join")
+	config.AddText(cmd.Flags(), "shard", "do part `i/N` of the job, for lrrlab merge to join")
 	cmd.Flags().Bool("print-json", false, "print the folder, summary, metrics and table as a last line of JSON")
 	cmd.DisableFlagParsing = true
 	cmd.ValidArgsFunction = completeRecipe

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/lrrlab/lrrlab/config"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
 	"github.com/lrrlab/lrrlab/plugins/bind"
@@ -22,7 +23,7 @@ func sweepCommand() *cobra.Command {
 			"  lrrlab sweep cluster --grid input=a.csv,b.csv",
 	}
 	named := cmd.Flags().StringArray("grid", nil, "`name=a,b,c`: values to try for a parameter, or for an option such as ssc.alpha")
-	metric := cmd.Flags().String("plot-metric", "", "the `metric` to plot; by default accuracy, AUC or the first to vary")
+	config.AddText(cmd.Flags(), "plot-metric", "the `metric` to plot; by default accuracy, AUC or the first to vary")
 	return takesRecipe(cmd, seedsAsGrid, func(in *invocation, request pipeline.Request) error {
 		var grids []string
 		for _, spec := range in.options() {
@@ -34,7 +35,7 @@ func sweepCommand() *cobra.Command {
 		if grids = append(grids, *named...); len(grids) == 0 {
 			return param.Usagef("nothing to sweep: give several values, as --lambda 0.1,0.3,1 or --method lrr,ssc")
 		}
-		request.Sweep.Metric = *metric
+		request.Sweep.Metric, _ = cmd.Flags().GetString("plot-metric")
 		for _, grid := range grids {
 			axis, err := pipeline.ParseAxis(grid)
 			if err != nil {

@@ -35,6 +35,9 @@ func ReadExamples(file, labelColumn string, purpose Purpose) (Examples, error) {
 	if err != nil {
 		return Examples{}, err
 	}
+	if list.verdicts == nil {
+		purpose.clearNA(list.labels)
+	}
 	if list.verdicts == nil || purpose == "" {
 		return Examples{Entries: list.entries()}, nil
 	}

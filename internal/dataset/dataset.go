@@ -57,6 +57,8 @@ type Options struct {
 	// Columns are the Set.Features of an earlier read. Exactly these are read, by
 	// name and in this order. A file without headings is read by position.
 	Columns []string
+	// Purpose is Known if the labels are names to learn.
+	Purpose Purpose
 }
 
 // Set holds samples and what is known of them.
@@ -98,6 +100,7 @@ func Read(ctx context.Context, path string, options Options) (set *Set, err erro
 	if err != nil {
 		return nil, err
 	}
+	options.Purpose.clearNA(set.Labels)
 	if i := slices.Index(set.Labels, ""); i >= 0 && set.LabelFile == "" {
 		unlabelled := count(set.Labels, func(label string) bool { return label == "" })
 		set.Warnings = append(set.Warnings, fmt.Sprintf("samples without a label are not scored: %d, the first being %q", unlabelled, set.Names[i]))
@@ -113,6 +116,7 @@ func Each(ctx context.Context, path string, options Options, do func(batch *Set)
 	var stopped error
 	err := withSource(path, options, func(s source) error {
 		return s.each(ctx, func(batch *Set) error {
+			options.Purpose.clearNA(batch.Labels)
 			stopped = do(batch)
 			return stopped
 		})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/floats"
@@ -111,9 +112,9 @@ func fromOneHot(a *array.Array, sides []int) []string {
 }
 
 // normalizeLabel makes one class of 1, 1.0 and 1.000e+00, or of texts that look the
-// same, and none of NA.
+// same, and none of NaN.
 func normalizeLabel(cell string) string {
-	if cell == "NA" || strings.EqualFold(cell, "nan") || cell == "#N/A" {
+	if cell == "NaN" || cell == "#N/A" {
 		return ""
 	}
 	if strings.ContainsAny(cell, ".,") {
@@ -125,22 +126,44 @@ func normalizeLabel(cell string) string {
 	return strings.Clone(norm.NFC.String(strings.Join(strings.Fields(cell), " ")))
 }
 
+// isNA matches how R and NumPy write a missing value. Both can also be names.
+func isNA(label string) bool { return label == "NA" || label == "nan" }
+
+// clearNA empties those labels, unless they stand among names that a run is to learn.
+func (p Purpose) clearNA(labels []string) {
+	if p == Known && slices.ContainsFunc(labels, isText) {
+		return
+	}
+	for i, label := range labels {
+		if isNA(label) {
+			labels[i] = ""
+		}
+	}
+}
+
 // labelWarnings returns a warning if some labels look mistyped.
 func labelWarnings(labels []string) []string {
-	classes := slices.Compact(slices.Sorted(slices.Values(labels)))
-	if len(labels) >= minEvidence && len(classes) == len(labels) {
+	if len(labels) >= minEvidence && distinct(labels) == len(labels) {
 		return []string{fmt.Sprintf("no two samples share a label, such as %q, so the labels cannot score groups: check that they are classes, not IDs", labels[0])}
 	}
+	if a, b := SpeltAlike(labels); a != "" {
+		return []string{fmt.Sprintf("the labels %q and %q count as two classes: spell them alike if they are one", a, b)}
+	}
+	return nil
+}
+
+// SpeltAlike returns two labels that differ only in case or a final stop, if there are any.
+func SpeltAlike(labels []string) (a, b string) {
 	spellings := map[string]string{}
-	for _, label := range classes {
+	for _, label := range slices.Compact(slices.Sorted(slices.Values(labels))) {
 		key := strings.TrimRight(strings.ToLower(norm.NFKC.String(label)), ".,;")
 		// Single letters are often classes in both cases.
-		if other, seen := spellings[key]; seen && len(key) > 1 {
-			return []string{fmt.Sprintf("the labels %q and %q count as two classes: spell them alike if they are one", other, label)}
+		if other, seen := spellings[key]; seen && utf8.RuneCountInString(key) > 1 {
+			return other, label
 		}
 		spellings[key] = label
 	}
-	return nil
+	return "", ""
 }
 
 // attach labels all n samples of a set, whose Names are nil if it has no IDs.

@@ -39,7 +39,7 @@ func (list *labelList) entries() []Entry {
 // JoinLabels returns the label that a list of paths and labels gives each of
 // the named pictures, or "". It joins by path, never by position. The list may
 // add or omit leading folders and omit extensions, where that is unambiguous.
-func JoinLabels(file string, names []string) (labels, warnings []string, err error) {
+func JoinLabels(file string, names []string, purpose Purpose) (labels, warnings []string, err error) {
 	if isArrayFile(file) {
 		return nil, nil, param.Usagef("%s cannot label pictures, whose labels join by path: give a CSV of path,label", file)
 	}
@@ -50,6 +50,7 @@ func JoinLabels(file string, names []string) (labels, warnings []string, err err
 	if list.labels == nil {
 		return nil, nil, param.Usagef("%s has no pair of columns for paths and labels, and a picture's label joins by path: give a CSV of path,label", file)
 	}
+	purpose.clearNA(list.labels)
 	labels, warnings, err = list.join(names)
 	return labels, append(warnings, labelWarnings(labels)...), err
 }
@@ -69,7 +70,7 @@ func readList(name, labelColumn string) (list *labelList, err error) {
 	return list, nil
 }
 
-var errNoRows = errors.New("there are no rows of data: check the file")
+var errNoRows = errors.New("it is empty, with no rows of data: check the file")
 
 func readRows(file *io.SectionReader) ([]sheet.Row, error) {
 	if err := checkAsText(file); err != nil {

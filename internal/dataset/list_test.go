@@ -22,7 +22,7 @@ func TestLabelsJoinByPath(t *testing.T) {
 		"more columns":               ",file,age,person\n0,a/1.png,30,x\n1,a/café.png,40,z\n2,b/3.tif,50,y\n",
 		"repeated row":               "a/1.png,x\na/1.png,x\na/café.png,z\nb/3.tif,y\n",
 	} {
-		labels, warnings, err := JoinLabels(save(t, "labels.csv", text), names)
+		labels, warnings, err := JoinLabels(save(t, "labels.csv", text), names, "")
 		if got := fmt.Sprint(labels, warnings, err); got != "[x z y y] [] <nil>" {
 			t.Errorf("%s: got %s", name, got)
 		}
@@ -31,16 +31,16 @@ func TestLabelsJoinByPath(t *testing.T) {
 
 func TestDoubtfulListsAreNotGuessed(t *testing.T) {
 	names := []string{"a/1.png", "b/1.png"}
-	_, _, err := JoinLabels(save(t, "l.csv", "1.png,x\n"), names)
+	_, _, err := JoinLabels(save(t, "l.csv", "1.png,x\n"), names, "")
 	wantError(t, err, false, `could be "a/1.png" or "b/1.png"`)
-	_, _, err = JoinLabels(save(t, "l.csv", "a/1.png,x\na/1.png,y\n"), names)
+	_, _, err = JoinLabels(save(t, "l.csv", "a/1.png,x\na/1.png,y\n"), names, "")
 	wantError(t, err, false, `both "x" and "y"`)
-	_, _, err = JoinLabels(save(t, "l.csv", "x\ny\n"), names)
+	_, _, err = JoinLabels(save(t, "l.csv", "x\ny\n"), names, "")
 	wantError(t, err, true, "joins by path")
-	_, _, err = JoinLabels(save(t, "l.csv", "c/2.png,x\n"), names)
+	_, _, err = JoinLabels(save(t, "l.csv", "c/2.png,x\n"), names, "")
 	wantError(t, err, true, "names none of the samples")
 
-	labels, warnings, err := JoinLabels(save(t, "l.csv", "b/1.png,y\nc/1.png,z\n"), names)
+	labels, warnings, err := JoinLabels(save(t, "l.csv", "b/1.png,y\nc/1.png,z\n"), names, "")
 	if err != nil || strings.Join(labels, ",") != ",y" || len(warnings) != 2 {
 		t.Errorf("got %q, %q, %v", labels, warnings, err)
 	}

@@ -256,7 +256,7 @@ func FuzzTables(f *testing.F) {
 		_, _ = ReadMatrix(t.Context(), path, "")
 		_, _ = ReadTracks(t.Context(), path, Options{})
 		_, _ = ReadTable(path)
-		_, _, _ = JoinLabels(path, []string{"a.png"})
+		_, _, _ = JoinLabels(path, []string{"a.png"}, "")
 		IsMatrixFile(path)
 	})
 }

@@ -33,6 +33,9 @@ func ReadTracks(ctx context.Context, path string, options Options) (set *Set, er
 		} else if err = refuseVariable(options.Var); err == nil {
 			set, err = tableTracks(file, options.Labels)
 		}
+		if err == nil {
+			options.Purpose.clearNA(set.Labels)
+		}
 		return err
 	})
 	return set, err
@@ -187,7 +190,7 @@ func tableTracks(file *io.SectionReader, labels string) (*Set, error) {
 
 func (l *layout) observation(row sheet.Row, columns []*column) (s observation, err error) {
 	s = observation{line: row.Line, x: math.NaN(), y: math.NaN()}
-	if normalizeLabel(cell(row, columns[0].index)) == "" {
+	if name := normalizeLabel(cell(row, columns[0].index)); name == "" || isNA(name) {
 		return s, fmt.Errorf("row %d, %v names no track: fill it in or remove the row", row.Line, columns[0])
 	}
 	if err := checkText(row, columns[0].index); err != nil {
@@ -212,7 +215,11 @@ func (l *layout) labelTrack(set *Set, track int, row sheet.Row) error {
 	if l.label == nil {
 		return nil
 	}
-	switch label := normalizeLabel(cell(row, l.label.index)); {
+	label := normalizeLabel(cell(row, l.label.index))
+	if isNA(label) {
+		label = ""
+	}
+	switch {
 	case track == len(set.Labels):
 		set.Labels = append(set.Labels, label)
 	case set.Labels[track] == "":

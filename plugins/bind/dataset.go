@@ -45,7 +45,7 @@ func datasetSubject() subject {
 		args:    []slot{{"path", "string", ""}},
 		returns: []slot{{"is_matrix", "boolean", ""}},
 		run: func(c *call) (lua.LValue, error) {
-			return lua.LBool(dataset.IsMatrixFile(c.arg(1).text())), nil
+			return lua.LBool(dataset.IsMatrixFile(c.arg(1).sources()[0].text())), nil
 		},
 	}, {
 		name:    "lab.dataset.is_label_file",
@@ -113,6 +113,7 @@ func (c *call) datasetOptions() dataset.Options {
 	return dataset.Options{
 		Var: c.options["var"], Labels: c.options["labels"], Samples: c.options["samples"],
 		Header: c.options["header"], Drop: c.options["drop"], Keep: c.options["keep"], Standardized: c.options.Bool("standardized"),
+		Purpose: dataset.Purpose(c.options["only"]),
 	}
 }
 

@@ -1,10 +1,13 @@
 package bind
 
 import (
+	"strings"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -14,8 +17,31 @@ var exampleOptions = param.Specs{
 	{Name: "among", Type: param.String, Help: "a list of pictures: keep those of the input that it names, with its labels"},
 }
 
-func (c *call) readSamples() *samples.Table {
-	input := c.arg(1)
+// sources splits the value of a repeatable parameter, unless it names a file as it is.
+func (v value) sources() (parts []value) {
+	if disk.Exists(v.text()) {
+		return []value{v}
+	}
+	for line := range strings.SplitSeq(v.text(), "\n") {
+		v.LValue = lua.LString(line)
+		parts = append(parts, v)
+	}
+	return parts
+}
+
+// joined reads each line of a value, and makes one table of them.
+func (c *call) joined(v value, read func(value) *samples.Table) *samples.Table {
+	var names []string
+	var tables []*samples.Table
+	for _, source := range v.sources() {
+		names, tables = append(names, source.text()), append(tables, read(source))
+	}
+	t, err := samples.Join(names, tables)
+	c.check(err)
+	return t
+}
+
+func (c *call) readSamples(input value) *samples.Table {
 	switch {
 	case c.options.Has("only") && dataset.IsMatrixCorrections(input.text()):
 		examples := c.readExamples(input)
@@ -25,9 +51,9 @@ func (c *call) readSamples() *samples.Table {
 		return samples.OfMatrix(c.loadSet(input, dataset.Read))
 	}
 	channel := c.options.Int("channel")
-	t := c.embedded(samples.OfPictures(c.findPictures(channel), channel), nil)
-	if list := c.option("among"); list.given() {
-		return c.listed(t, list, c.readExamples(list))
+	t := c.embedded(samples.OfPictures(c.findPictures(input, channel), channel), nil)
+	if lists := c.option("among"); lists.given() {
+		return c.joined(lists, func(list value) *samples.Table { return c.listed(t, list, c.readExamples(list)) })
 	}
 	return t
 }

@@ -125,12 +125,12 @@ func (c *call) picturePath(name string) string {
 }
 
 func loadPictures(c *call) (lua.LValue, error) {
-	return wrap(c.interpreter, c.findPictures(c.options.Int("channel"))), nil
+	return wrap(c.interpreter, c.findPictures(c.arg(1), c.options.Int("channel"))), nil
 }
 
-// findPictures lists the first argument, by the options labels and strict.
-func (c *call) findPictures(channel int) *features.Set {
-	input := c.picturePath(c.arg(1).text())
+// findPictures lists an input, by the options labels and strict.
+func (c *call) findPictures(source value, channel int) *features.Set {
+	input := c.picturePath(source.text())
 	set, err := cached(c, fmt.Sprint(input, channel, c.options), func() (*features.Set, error) {
 		set, err := features.Find(c.L.Context(), input, features.FindOptions{
 			Labels: c.options["labels"], Channel: channel, Strict: c.options.Bool("strict"), Only: dataset.Purpose(c.options["only"]),

@@ -26,8 +26,8 @@ import (
 )
 
 var applyOptions = slices.Concat(datasetOptions, param.Specs{
-	{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"}, embeddingsOption,
-})
+	{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
+}, embeddingOptions)
 
 func modelSubject() subject {
 	return subject{
@@ -236,7 +236,7 @@ func (c *call) picturesFor(m *model.Model) *samples.Table {
 		return nil
 	}
 	if !isSet {
-		set = c.findPictures(m.Steps.Channel)
+		set = c.findPictures(c.arg(1), m.Steps.Channel)
 	}
 	return c.embedded(samples.OfPictures(set, m.Steps.Channel), m.Steps.Columns)
 }

@@ -47,7 +47,7 @@ func recipeSubject() subject {
 				{"help?", "string", "more text for --help"},
 				{"input?", "string|false", "what the input must be, which makes it required; false if there is none"},
 				{"more_inputs?", "boolean", "it takes several inputs: p.more_inputs lists those after the first"},
-				{"params?", "table", "a list of { name, type, default, required, min, max, positive, choices, help }, and of such lists"},
+				{"params?", "table", "a list of { name, type, default, required, min, max, positive, choices, repeatable, help }, and of such lists. A repeatable string has a line for each time that its flag is given"},
 				{"run", "fun(p: table): table?", "does the work, and returns any of summary, findings, chosen, metrics, table, sections and model"},
 				{"summarize?", "fun(rows: Table, p: table): table", "makes the result from the table that run returned, or from the joined tables of shards"},
 			},

@@ -34,10 +34,10 @@ func samplesSubject() subject {
 		bindings: append([]binding{{
 			name:    "lab.samples.read",
 			help:    "Lists pictures as lab.images.load does, or reads a matrix as lab.dataset.read does.",
-			args:    []slot{{"input", "string", ""}},
-			options: slices.Concat(datasetOptions, pictureOptions[1:], param.Specs{embeddingsOption}, screeningOptions, exampleOptions),
+			args:    []slot{{"input", "string", "or several of one kind, a line each"}},
+			options: slices.Concat(datasetOptions, pictureOptions[1:], embeddingOptions, screeningOptions, exampleOptions),
 			returns: returns,
-			run:     func(c *call) (lua.LValue, error) { return wrap(c.interpreter, c.readSamples()), nil },
+			run:     func(c *call) (lua.LValue, error) { return wrap(c.interpreter, c.joined(c.arg(1), c.readSamples)), nil },
 		}, {
 			name:    "lab.samples.of_results",
 			help:    "Makes samples, without features, of the rows of a results.csv.",
@@ -120,7 +120,10 @@ func samplesSubject() subject {
 	}
 }
 
-var embeddingsOption = param.Spec{Name: "embeddings", Type: param.String, Help: "a matrix file with a sample for each picture, to use in its place"}
+var embeddingOptions = param.Specs{
+	{Name: "embeddings", Type: param.String, Help: "a matrix file with a sample for each picture, to use in its place"},
+	{Name: "row-order", Type: param.String, Choices: samples.RowOrders, Help: "the order of embeddings that have no names"},
+}
 
 // embedded applies the option embeddings, which is read by the given columns, if any.
 func (c *call) embedded(t *samples.Table, columns []string) *samples.Table {
@@ -130,7 +133,7 @@ func (c *call) embedded(t *samples.Table, columns []string) *samples.Table {
 	options := c.datasetOptions()
 	options.Columns = columns
 	t, err := readInput(c.option("embeddings"), func(path string) (*samples.Table, error) {
-		return t.WithEmbeddings(c.L.Context(), path, options, c.host.Warn)
+		return t.WithEmbeddings(c.L.Context(), path, options, c.options["row-order"])
 	})
 	c.check(err)
 	return t

@@ -53,7 +53,7 @@ func (v value) spec(name string) param.Spec {
 	case lua.LTBool:
 		spec.Type = param.Boolean
 	}
-	for _, key := range v.keys("name", "type", "default", "required", "min", "max", "positive", "choices", "help") {
+	for _, key := range v.keys("name", "type", "default", "required", "min", "max", "positive", "choices", "repeatable", "help") {
 		switch field := v.field(key); key {
 		case "type":
 			kind, err := param.Spec{Name: "type", Choices: param.Types()}.Parse(field.text())
@@ -69,6 +69,8 @@ func (v value) spec(name string) param.Spec {
 			spec.Positive = field.boolean()
 		case "choices":
 			spec.Choices = field.texts()
+		case "repeatable":
+			spec.Repeatable = field.boolean()
 		case "help":
 			spec.Help = field.text()
 		}

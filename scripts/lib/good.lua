@@ -7,7 +7,10 @@ local result = require("lib.result")
 local good = {}
 
 good.params = {
-  { name = "good", help = "known good samples to judge by, in any form that the input may have, or a corrections.csv" },
+  {
+    name = "good", repeatable = true,
+    help = "known good samples to judge by, in any form that the input may have, or a corrections.csv",
+  },
   model.false_alarms_param,
 }
 

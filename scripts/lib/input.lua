@@ -12,6 +12,10 @@ input.reading_params = {
   { name = "header", choices = { "yes", "no" }, help = "whether a table's first row holds headings" },
   { name = "drop", help = "a table's columns to leave out: names or numbers, separated by commas" },
   { name = "keep", help = "a table's columns to use as features, whatever they look like" },
+  {
+    name = "row-order", choices = { "natural", "sorted", "pathlib" },
+    help = "of embeddings without names: 2.png before 10.png, or as Python sorts strings or Paths",
+  },
   { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
 }
 
@@ -39,7 +43,10 @@ local MATRIX_FILES = { csv = true, tsv = true, npy = true, npz = true, mat = tru
 ---@return table options, string? chain
 function input.options(p)
   local options = {}
-  for _, spec in ipairs(input.reading_params) do options[spec.name] = rawget(p, spec.name) end
+  for _, spec in ipairs(input.reading_params) do
+    local name = spec.name:gsub("-", "_")
+    options[name] = rawget(p, name)
+  end
   if p.features == "auto" then return options, nil end -- The grouping step starts from the default.
   local file, extension, rest = (p.features or ""):match("^%s*([^|]*%.(%a+))%s*|?(.*)$")
   if not (file and MATRIX_FILES[extension:lower()]) then return options, p.features end
@@ -92,6 +99,9 @@ function input.read_examples(p, flag, more)
     return input.read(own, reading)
   end
   if is_matrix ~= (options.embeddings ~= nil or lab.dataset.is_matrix(p.input)) then
+    -- An empty list passes for a matrix. Reading it says that it is empty.
+    local extension = p[flag]:lower():match("^[^\n]*%.(%a+)$")
+    if extension == "csv" or extension == "tsv" or extension == "txt" then lab.dataset.table(p[flag]) end
     lab.refuse(("--%s must be %s"):format(flag,
       options.embeddings and ("a file of the %s pictures' embeddings"):format(flag)
       or is_matrix and ("pictures, as the input is, but %s is a matrix or a table of numbers"):format(p[flag])

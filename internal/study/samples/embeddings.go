@@ -6,18 +6,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-
-	"github.com/maruel/natural"
+	"strings"
 
 	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/param"
 )
 
+// RowOrders are those that embeddings without names may have: that of the input, or
+// that of Python's sorted() on strings or on Paths, which compare a folder at a time.
+var RowOrders = []string{"natural", "sorted", "pathlib"}
+
 // WithEmbeddings returns a table of pictures whose input is instead a file of
 // columns computed elsewhere. They join by name if the file has names, and
-// otherwise by position. It decodes the pictures, and warns of a doubtful order.
-func (t Table) WithEmbeddings(ctx context.Context, path string, options dataset.Options, warn func(string)) (*Table, error) {
+// otherwise by position, in one of the RowOrders. It decodes the pictures.
+func (t Table) WithEmbeddings(ctx context.Context, path string, options dataset.Options, order string) (*Table, error) {
 	if err := t.pictures.Check(ctx); err != nil {
 		return nil, err
 	}
@@ -32,7 +35,7 @@ func (t Table) WithEmbeddings(ctx context.Context, path string, options dataset.
 	if err != nil {
 		return nil, err
 	}
-	columns, err := embedded.matchColumns(path, set, warn)
+	columns, err := embedded.matchColumns(path, set, order)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +60,7 @@ func hasNames(set *dataset.Set) bool {
 }
 
 // matchColumns finds each sample's column in a file.
-func (t *Table) matchColumns(path string, set *dataset.Set, warn func(string)) ([]int, error) {
+func (t *Table) matchColumns(path string, set *dataset.Set, order string) ([]int, error) {
 	names, n := t.Names(), len(set.Names)
 	if hasNames(set) {
 		columns, err := dataset.MatchNames(path, set.Names, names)
@@ -69,11 +72,29 @@ func (t *Table) matchColumns(path string, set *dataset.Set, warn func(string)) (
 	if !t.counts(n) {
 		return nil, param.Usagef("%s has %d samples, but there are %d pictures: give a row for each, in order, or with its name", path, n, t.Total())
 	}
-	if !slices.IsSorted(names) && slices.IsSortedFunc(names, natural.Compare) {
-		warn(path + " has no names, so its rows are taken in natural order (2.png before 10.png), which is not the order of Python's sorted()")
-	}
+	rows := t.Entries() // the inputs that the file has, in its order
 	if n == t.Total() {
-		return t.Entries(), nil
+		rows = linalg.Span(0, n)
 	}
-	return linalg.Span(0, n), nil
+	sorted := func(separator string) []int {
+		keys := make([]string, t.Total())
+		for i := range keys {
+			keys[i] = strings.ReplaceAll(filepath.ToSlash(t.pictures.Entries[i].Path), "/", separator)
+		}
+		return slices.SortedStableFunc(slices.Values(rows), func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
+	}
+	orders := map[string][]int{"": rows, "natural": rows, "sorted": sorted("/"), "pathlib": sorted("\x00")}
+	for _, other := range RowOrders {
+		for k := 0; k < n && order == "" && !t.pictures.IsListed(); k++ {
+			if i := orders[other][k]; i != rows[k] {
+				return nil, param.Usagef("%s has no names, and its row %d could be %s or %s: give --row-order natural for the first, "+
+					"--row-order sorted or pathlib if Python's sorted() ordered strings or Paths, or save the names in the file", path, k+1, t.rows[rows[k]].name, t.rows[i].name)
+			}
+		}
+	}
+	columns := make([]int, t.Total())
+	for k, i := range orders[order] {
+		columns[i] = k
+	}
+	return linalg.Pick(columns, t.Entries()), nil
 }

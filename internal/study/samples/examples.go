@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
@@ -56,4 +59,37 @@ func (t *Table) Listed(list string, entries []dataset.Entry) (*Table, error) {
 		listed.rows[k].label, listed.rows[k].position = labels[i], k
 	}
 	return listed, nil
+}
+
+// Join makes one table of several whose features are not yet extracted. Each name then starts with its source.
+func Join(sources []string, tables []*Table) (*Table, error) {
+	if len(tables) == 1 {
+		return tables[0], nil
+	}
+	joined := Table{Learned: tables[0].Learned, notes: tables[0].notes}
+	var entries []features.Entry
+	for k, t := range tables {
+		if (t.pictures == nil) != (tables[0].pictures == nil) || t.Length != joined.Length || !slices.Equal(t.Columns, joined.Columns) {
+			return nil, param.Usagef("%s and %s cannot be joined: give only pictures, or only matrices with the same features in the same order", sources[0], sources[k])
+		}
+		for i, r := range t.rows {
+			r.name, r.position, r.original = filepath.ToSlash(sources[k])+": "+r.name, len(joined.rows), len(joined.rows)
+			if joined.rows = append(joined.rows, r); t.pictures != nil {
+				entries = append(entries, t.pictures.Entries[i])
+				entries[r.position].Name = r.name
+			}
+		}
+		if joined.matrix == nil {
+			joined.matrix = t.matrix
+		} else if t.matrix != nil {
+			wider := &mat.Dense{}
+			wider.Augment(joined.matrix, t.matrix)
+			joined.matrix = wider
+		}
+	}
+	if joined.x = joined.matrix; entries != nil {
+		joined.pictures = tables[0].pictures.Subset(nil)
+		joined.pictures.Entries = entries
+	}
+	return joined.refreshed(), nil
 }

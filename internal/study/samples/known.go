@@ -14,7 +14,9 @@ import (
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/naming"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/system/work"
+	"github.com/lrrlab/lrrlab/param"
 )
 
 // knownSettings control how known samples are chosen and described.
@@ -61,6 +63,9 @@ func (t *Table) Flat() []bool {
 func (t *Table) Known(ctx context.Context, catalog features.Catalog) (*Table, error) {
 	if t.Labels() == nil {
 		return nil, errors.New("the known samples have no names: give a folder for each name, a column of labels, or --known-labels")
+	}
+	if a, b := dataset.SpeltAlike(t.Labels()); a != "" {
+		return nil, param.Usagef("the known names %q and %q are nearly the same: spell them alike if they are one, or else change one of them", a, b)
 	}
 	if t.Len() < 2 {
 		return nil, errTooFewKnown

@@ -128,7 +128,7 @@ func (s *Stage) filesIn(folder string) (names []string, err error) {
 func (s *Stage) CheckFree(names ...string) error {
 	for _, name := range names {
 		if info, err := s.root.Lstat(name); err == nil && (!s.isEarlier[name] || info.IsDir()) {
-			return fmt.Errorf("%s is in the way and no earlier run wrote it: move it, or choose another --out", filepath.Join(s.out, name))
+			return fmt.Errorf("%s is in the way and no earlier run wrote it: choose another --out", filepath.Join(s.out, name))
 		}
 	}
 	return nil
@@ -150,9 +150,21 @@ func (s *Stage) Commit() error {
 	leaving := slices.Clone(s.Earlier)
 	slices.Reverse(leaving)
 	if err := s.move(leaving, ".", oldName); err != nil {
-		return s.unwritable(err)
+		return fmt.Errorf("cannot replace the earlier results in %s, which may be open in another program: %w", s.out, err)
 	}
 	return s.unwritable(s.move(names, newName, "."))
+}
+
+// Keep saves a finished run that cannot be committed, in a new sub-folder whose path it returns.
+func (s *Stage) Keep() (string, error) {
+	if err := s.rollBack(); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		if name := fmt.Sprint("kept-", n); !exists(filepath.Join(s.out, name)) {
+			return filepath.Join(s.out, name), s.root.Rename(newName, name)
+		}
+	}
 }
 
 // move moves those of the files that exist, and removes the folders that it empties.
@@ -180,18 +192,23 @@ func (s *Stage) removeEmpty(folder string) bool {
 	return err == nil && info.IsDir() && s.root.Remove(folder) == nil
 }
 
-// tidy removes the hidden folders. A commit that has begun, and has not moved
-// its manifest in, is first undone. Each step can be interrupted and repeated.
+// tidy removes the hidden folders.
 func (s *Stage) tidy() error {
+	if err := s.rollBack(); err != nil {
+		return err
+	}
+	return s.root.RemoveAll(newName)
+}
+
+// rollBack undoes a commit that has begun and has not moved its manifest in, and removes
+// the hidden folder of earlier files. Each step can be interrupted and repeated.
+func (s *Stage) rollBack() error {
 	if exists(filepath.Join(s.out, oldName)) && exists(filepath.Join(s.Dir, s.manifest.Name)) {
 		if err := s.undo(); err != nil {
 			return err
 		}
 	}
-	if err := s.root.RemoveAll(oldName); err != nil {
-		return err
-	}
-	return s.root.RemoveAll(newName)
+	return s.root.RemoveAll(oldName)
 }
 
 func (s *Stage) undo() error {

@@ -198,3 +198,22 @@ func TestAFailedRunLeavesNoFolder(t *testing.T) {
 		t.Error("the folder stays")
 	}
 }
+
+// The commit fails after some files have been moved, as when one is open on Windows.
+func TestARunThatCannotBeCommittedIsKept(t *testing.T) {
+	written := files{"list": "a notes/below", "a": "new", "notes/below": "new"}
+	s, out := staged(t, written)
+	if s.Commit() == nil {
+		t.Fatal("a user's file was replaced")
+	}
+	kept, err := s.Keep()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Close()
+	expect(t, kept, written)
+	if err := os.RemoveAll(kept); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, out, earlier)
+}
