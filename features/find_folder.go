@@ -161,4 +161,4 @@ func isHidden(name string) bool {
 // backups, and the sidecars of cameras and viewers. Any other file is looked into.
 var isHarmless = regexp.MustCompile(`(?i)(~|(^|/)(readme|licen[cs]e|copying|makefile|dicomdir)|\.(` +
 	`txt|md|rst|log|html?|json|jsonl|xml|ya?ml|toml|ini|cfg|csv|tsv|xlsx?|db|lua|py|ipynb|r|m|sh|mp3|m4a|wav|` +
-	`bak|orig|tmp|part|crdownload|thm|lrv|lrf|xmp|aae|srt|ome|ovr|tfw|jgw|pgw|prj))$`).MatchString
+	`bak|orig|tmp|part|partial|filepart|crdownload|thm|lrv|lrf|xmp|aae|srt|ome|ovr|tfw|jgw|pgw|prj))$`).MatchString

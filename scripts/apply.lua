@@ -15,7 +15,9 @@ end)
 
 return lab.recipe{
   summary = "judge new samples with a saved model",
-  help = "Make the model by running faces, outliers, cluster, recognize or defects with --save-model.",
+  help = [[
+Make the model by running a recipe with --save-model. With - as the input, lrrlab apply
+answers each path on standard input with a line of JSON.]],
   input = input.help,
   params = {
     { name = "model", required = true, help = "a model.json, or the folder that holds it" },
@@ -24,7 +26,8 @@ return lab.recipe{
     model.false_alarms_param, evaluation.label_param, evaluation.truth_param, report.params, input.reading_params,
   },
 
-  run = function(p) return model.apply(read(p), p) end,
+  -- When files are judged as they come, this runs first for the input "-", and then for each.
+  run = function(p) return p.input == "-" and lab.table(read(p).columns, {}) or model.apply(read(p), p) end,
 
   -- For shards, this runs once: in lrrlab merge.
   summarize = function(rows, p) return model.say(result.new(rows), { model = read(p), rate = p.false_alarms }, p) end,

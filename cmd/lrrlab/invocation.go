@@ -13,6 +13,8 @@ import (
 
 	"github.com/lrrlab/lrrlab/config"
 	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/internal/system/memory"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
@@ -38,6 +40,7 @@ func takesRecipe(cmd *cobra.Command, rewrite func([]string) []string, do func(*i
 	addHostFlags(cmd.Flags())
 	config.AddText(cmd.Flags(), "shard", "do part `i/N` of the job, for lrrlab merge to join")
 	cmd.Flags().Bool("print-json", false, "print the folder, summary, metrics and table as a last line of JSON")
+	cmd.Flags().Bool("fail-on-flag", false, "exit with status 3 if any sample is flagged")
 	cmd.DisableFlagParsing = true
 	cmd.ValidArgsFunction = completeRecipe
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return invoke(cmd, rewrite(args), do) }
@@ -236,7 +239,18 @@ func (in *invocation) run(request pipeline.Request) error {
 		return err
 	}
 	if asJSON, _ := in.cmd.Flags().GetBool("print-json"); asJSON {
-		return printJSON(finished)
+		err = printJSON(finished)
+	} else {
+		err = printSummary(finished)
 	}
-	return printSummary(finished)
+	return cmp.Or(err, in.statusFor(finished.Table != nil && slices.Contains(finished.Table.Column(samples.Outlier), result.Bool(true))))
+}
+
+var errFlagged = errors.New("samples were flagged")
+
+func (in *invocation) statusFor(flagged bool) error {
+	if fails, _ := in.cmd.Flags().GetBool("fail-on-flag"); fails && flagged {
+		return errFlagged
+	}
+	return nil
 }

@@ -23,6 +23,7 @@ import (
 const (
 	failed      = 1
 	wrongCall   = 2
+	someFlagged = 3
 	interrupted = 130
 )
 
@@ -71,6 +72,9 @@ func rootCommand() *cobra.Command {
 
 // printError prints an error on one line, and returns its exit status.
 func printError(err error) int {
+	if errors.Is(err, errFlagged) {
+		return someFlagged
+	}
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintln(os.Stderr, "lrrlab: interrupted; no results were written")
 		return interrupted

@@ -138,6 +138,9 @@ func (c *call) writeMaps(ctx context.Context, t *samples.Table, maps []*mat.Dens
 		if at, found := m.Peak(); found {
 			xs[k], ys[k] = result.Number(float64(at.X)), result.Number(float64(at.Y))
 		}
+		if c.host.following {
+			return nil
+		}
 		if files[k] = result.Text("maps/" + stem + ".png"); flagged[k] {
 			above = max(cut, 0)
 		}

@@ -28,8 +28,10 @@ type Host struct {
 	// Cache, if set, keeps loaded input from one run to the next.
 	Cache *Cache
 
-	journal  *journal
-	subjects func() []subject
+	// following tells that inputs come one by one, and get no files.
+	following bool
+	journal   *journal
+	subjects  func() []subject
 }
 
 // NewHost returns a host that prints nothing and lets scripts write nowhere.

@@ -67,7 +67,9 @@ func modelSubject() subject {
 					return nil, param.Usagef("there is no %s: a run writes a model with --save-model", path.text())
 				}
 				m, err := model.Read(path.inputPath())
-				return wrap(c.interpreter, m), err
+				c.check(err)
+				c.checkPlugins(m)
+				return wrap(c.interpreter, m), nil
 			},
 		},
 			modelField("features", "The length of a sample's column.", func(m *model.Model) float64 { return float64(m.Steps.Length) }),
@@ -76,8 +78,10 @@ func modelSubject() subject {
 			modelField("channel", "The channel that is read of each picture, or 0 for all.", func(m *model.Model) float64 { return float64(m.Steps.Channel) }),
 			modelField("good", "The number of known good samples that it was calibrated on, or 0.", func(m *model.Model) float64 { return float64(len(m.Decision.Good)) }),
 			{
-				name: "Model.chain", help: "The text of its feature steps.", returns: []slot{{"chain", "string", ""}},
-				run: func(c *call) (lua.LValue, error) { return lua.LString(self[*model.Model](c).Steps.Features.Text), nil },
+				name: "Model.columns", help: "The columns of its results.", returns: []slot{{"columns", "string[]", ""}},
+				run: func(c *call) (lua.LValue, error) {
+					return c.textList(samples.Columns(self[*model.Model](c).Columns()...)), nil
+				},
 			}, {
 				name: "Model:with_threshold",
 				help: "Returns a copy that flags the scores above another threshold.",
@@ -193,7 +197,6 @@ func (c *call) checkPlugins(m *model.Model) {
 
 func applyModel(c *call) (lua.LValue, error) {
 	m := self[*model.Model](c)
-	c.checkPlugins(m)
 	var fitted []int
 	if rows := c.option("fitted"); rows.given() {
 		fitted = each(rows, func(row value) int { return row.integer() - 1 })
