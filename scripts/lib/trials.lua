@@ -112,7 +112,10 @@ end
 function trials.read(p)
   local paths, sizes, sets, has_outliers = { p.input, unpack(p.more_inputs or {}) }, subset_sizes(p), {}, false
   for i, name in ipairs(input_names(paths)) do
-    local data = input.read(setmetatable({ input = paths[i] }, { __index = p }))
+    local own = {}
+    for name, value in pairs(p) do own[name] = value end
+    own.input = paths[i]
+    local data = input.read(own)
     local set = { name = name, data = data, trials = {}, studies = {} }
     set.truth = comparison.truth(data, p.outlier_label, i < #paths or has_outliers, #paths > 1 and name or nil)
     for _, size in ipairs(sizes) do add_trials(set, size, p.trials or DEFAULT_TRIALS) end
