@@ -1,10 +1,10 @@
 """scikit-learn estimators. Each call runs the program in a temporary folder."""
 
 import os
-import tempfile
+import re
+import subprocess
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cache
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClusterMixin, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
+from .__main__ import PROGRAM
 from ._arguments import flag_name
-from ._run import RunWarning, execute
+from ._run import RunWarning, execute, scratch
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -31,10 +32,11 @@ _HARMLESS = ("LRRLAB_THREADS", "LRRLAB_PLUGINS")
 _READING = {"samples": "rows", "keep": "all"}
 
 
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="lrrlab-") as folder:
-        yield Path(folder)
+@cache
+def _option_names(*command: str) -> set[str]:
+    """Returns the options that a command lists: each starts an indented line, after dashes if it is a flag."""
+    listing = subprocess.check_output([PROGRAM, *command, "--config", os.devnull], encoding="utf-8")
+    return set(re.findall(r"(?m)^(?: +--| {4})([a-z][a-z0-9-]*) ", listing))
 
 
 def _run(recipe: str | Path, X: NDArray[Any], folder: Path, params: dict[str, Any]) -> dict[str, Any]:
@@ -48,15 +50,34 @@ class _Estimator(BaseEstimator):
     """Takes the program's own options as further parameters, so that they are listed only there."""
 
     _options: dict[str, Any]
+    _listing: tuple[str, ...]
+    """The command that lists the options."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {**super().get_params(deep), **self._options}
 
     def set_params(self, **params: Any) -> "Self":
-        named = super().get_params(deep=False)
-        super().set_params(**{name: value for name, value in params.items() if name in named})
-        self._options = self._options | {name: value for name, value in params.items() if name not in named}
+        options = {name: value for name, value in params.items() if self._is_option(name)}
+        super().set_params(**{name: value for name, value in params.items() if name not in options})
+        self._options = self._options | options
         return self
+
+    def _is_option(self, name: str) -> bool:
+        if name.startswith("_") or name.endswith("_") and name != "lambda_" or name in self._get_param_names():
+            return False
+        return flag_name(name) in _option_names(*self._listing)
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if self._is_option(name):
+                name, value = "_options", self._options | {name: value}
+            super().__setattr__(name, value)
+
+        def __getattr__(self, name: str) -> Any:
+            if name in vars(self).get("_options", ()):
+                return self._options[name]
+            return super().__getattribute__(name)
 
     def _samples(self, X: Any, *, fitting: bool) -> NDArray[Any]:
         if not fitting:
@@ -75,6 +96,8 @@ class LRR(_Estimator):
     `objective_` is within the fraction `gap_` of the optimum, for the weight `lam_`, after `n_iter_` iterations.
     """
 
+    _listing = ("list", "lrr")
+
     def __init__(self, lam: float | None = None, **options: Any) -> None:
         self.lam = lam
         self._options = options
@@ -83,7 +106,7 @@ class LRR(_Estimator):
         """Solves the problem. `y` is ignored."""
         samples = self._samples(X, fitting=True)
         options = [f"{flag_name(name)}={value}" for name, value in self.get_params().items() if value is not None]
-        with _scratch() as folder:
+        with scratch() as folder:
             script = Path(__file__).with_name("lrr.lua")
             metrics = _run(script, samples.T, folder, {"method": "lrr:" + ",".join(options)})["metrics"]
             parts = {file.stem: np.load(file) for file in (folder / "out").glob("*.npy")}
@@ -111,7 +134,7 @@ class _Recipe(_Estimator):
         if seed is not None and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         own = {name: value for name, value in {"lam": self.lam, "seed": seed, **params}.items() if value is not None}
-        with _scratch() as folder:
+        with scratch() as folder:
             printed = _run(recipe, X, folder, {**_READING, **self._options, **own, "save_model": True})
             self.model_ = (folder / "out" / "model.json").read_text(encoding="utf-8")
         self.summary_ = "\n".join(printed["summary"])
@@ -121,7 +144,7 @@ class _Recipe(_Estimator):
 
     def _apply(self, X: ArrayLike) -> dict[str, NDArray[Any]]:
         samples = self._samples(X, fitting=False)
-        with _scratch() as folder:
+        with scratch() as folder:
             (folder / "model.json").write_text(self.model_, encoding="utf-8")
             params = {**_READING, "model": folder / "model.json", "drop": self._options.get("drop")}
             table: dict[str, NDArray[Any]] = _run("apply", samples, folder, params)["table"]
@@ -136,6 +159,8 @@ class SubspaceClustering(ClusterMixin, _Recipe):
     After `fit`, `labels_` count from 0, with -1 for a sample in no group, and `confidence_` is from 0 to 1.
     `n_clusters_` is the number of groups, `summary_` what the command prints, and `model_` its model.json.
     """
+
+    _listing = ("run", "cluster", "--help")
 
     def __init__(
         self, n_clusters: int | None = None, *, lam: float | None = None, random_state: Seed = None, **options: Any
@@ -168,6 +193,8 @@ class SubspaceOutliers(OutlierMixin, _Recipe):
     After `fit`, `labels_` are -1 for an outlier and 1 for the rest, and `scores_` are the larger the more of an
     outlier. `offset_` is minus the threshold, `summary_` what the command prints, and `model_` its model.json.
     """
+
+    _listing = ("run", "outliers", "--help")
 
     def __init__(
         self, *, novelty: bool = False, lam: float | None = None, random_state: Seed = None, **options: Any

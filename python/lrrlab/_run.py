@@ -3,11 +3,14 @@
 import html
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,9 +71,47 @@ def run(recipe: str | os.PathLike[str], input: Any = None, *more_inputs: Any, **
             import pandas
 
             table = pandas.DataFrame(columns)
+            if isinstance(input, pandas.DataFrame | pandas.Series) and not more_inputs:
+                table.index = _index(table, input.index, ranked=recipe == "similar")
         except ImportError:
             table = np.rec.fromarrays(list(columns.values()), [(name, cells.dtype) for name, cells in columns.items()])
     return Result(table, printed["metrics"], Path(printed["folder"]), "\n".join(printed["summary"]))
+
+
+def _index(table: Any, index: Any, *, ranked: bool) -> Any:
+    """Returns the input's index for each row, if the rows are the input's samples, or else the table's own."""
+    if "sample" not in table or "picture" in table:
+        return table.index
+    if len(table) == len(index) and not ranked:
+        return index
+    places = {str(name): place for place, name in enumerate(index)}
+    if len(places) == len(index) and all(name in places for name in table["sample"]):
+        return index[[places[name] for name in table["sample"]]]
+    return table.index
+
+
+class _Terminated(BaseException):
+    """Python got SIGTERM."""
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """Gives a temporary folder. If SIGTERM would end Python at once, it first stops the run and removes the folder."""
+
+    def terminate(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise _Terminated
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    guards = in_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    try:
+        if guards:
+            signal.signal(signal.SIGTERM, terminate)
+        with tempfile.TemporaryDirectory(prefix="lrrlab-") as folder:
+            yield Path(folder)
+    finally:
+        if guards and signal.signal(signal.SIGTERM, signal.SIG_DFL) == signal.SIG_IGN:
+            signal.raise_signal(signal.SIGTERM)
 
 
 def execute(
@@ -80,17 +121,17 @@ def execute(
     environment: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Returns what `lrrlab run --print-json` prints, with the table as arrays by name."""
-    with tempfile.TemporaryDirectory(prefix="lrrlab-") as folder:
+    with scratch() as folder:
         script = os.fspath(recipe)
         command = [PROGRAM, "run", os.path.join(".", script) if script.startswith("-") else script, "--print-json"]
-        command += arguments(inputs, params, Path(folder))
-        stems = [file.stem for file in Path(folder).glob("*.npy")]
+        command += arguments(inputs, params, folder)
+        stems = [file.stem for file in folder.glob("*.npy")]
         if environment is None and any(stem.startswith(("input", "good", "known")) for stem in stems):
             # Unlike the flag, the variable is ignored by a recipe that has no such parameter.
             environment = os.environ | {"LRRLAB_SAMPLES": "rows"}
         status, stdout, stderr = _communicate(command, environment)
 
-    said, _, cause = ("\n" + stderr.replace(folder + os.sep, "")).partition("\nlrrlab: ")
+    said, _, cause = ("\n" + stderr.replace(f"{folder}{os.sep}", "")).partition("\nlrrlab: ")
     for line in filter(None, said.split("\n")):
         if line.startswith("warning: "):
             warnings.warn(line.removeprefix("warning: "), RunWarning, stacklevel=3)
@@ -102,7 +143,7 @@ def execute(
     output, _, last_line = stdout.rstrip().rpartition("\n")
     print(output, end="")
     printed: dict[str, Any] = json.loads(last_line)
-    printed["summary"] = [line.replace(folder + os.sep, "") for line in printed["summary"]]
+    printed["summary"] = [line.replace(f"{folder}{os.sep}", "") for line in printed["summary"]]
     printed["metrics"] = {name: float(value) for name, value in printed["metrics"].items()}
     printed["table"] = {column["name"]: _array(column["cells"]) for column in printed["table"]}
     return printed

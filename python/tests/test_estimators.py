@@ -101,6 +101,16 @@ def test_options_are_parameters(subspaces):
         LRR(lam=0.1, max_iterations=2).fit(with_outliers(X, 10))
 
 
+def test_options_are_attributes_and_typos_fail_at_once(subspaces):
+    estimator = SubspaceClustering(3)
+    estimator.method, estimator.remark = "sim", "not a parameter"
+    assert clone(estimator).method == "sim" and "method sim" in estimator.fit(subspaces[0]).summary_
+    assert LRR().set_params(max_iterations=2).max_iterations == 2
+    for other in [estimator, LRR(), SubspaceOutliers()]:
+        with pytest.raises(ValueError, match="Invalid parameter 'metod'"):
+            other.set_params(metod="sim")
+
+
 def test_no_clear_groups_is_a_warning():
     with pytest.warns(lrrlab.RunWarning) as caught:
         SubspaceClustering(4).fit(np.random.default_rng(0).normal(size=(200, 20)))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from PIL import Image
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import lrrlab
@@ -83,18 +84,58 @@ def test_pictures_arrive_as_they_are(kind, top, shape):
     np.testing.assert_allclose(columns.T, planes.reshape(4, -1) / top, atol=1e-6)
 
 
-def test_a_picture_with_a_palette_arrives_as_its_colours():
-    class Indexed:  # as a Pillow image
-        mode = "P"
-
-        def __array__(self, dtype=None, copy=None):
-            return np.zeros((5, 5), "u1")
-
-        def convert(self, mode):
-            return np.full((5, 5, len(mode)), 255, "u1")
-
+def echo(pictures):
     Path("echo.lua").write_text(ECHO)
-    np.testing.assert_allclose(np.load(lrrlab.run("echo.lua", [Indexed()]).folder / "X.npy"), 1)
+    return np.load(lrrlab.run("echo.lua", pictures).folder / "X.npy")
+
+
+@pytest.mark.parametrize("mode, name", [(mode, "a.png") for mode in ("RGBA", "LA", "P", "1")] + [("CMYK", "a.tif")])
+def test_a_pillow_image_is_the_picture_on_disk(mode, name):
+    rgba = np.random.default_rng(0).integers(0, 256, size=(5, 5, 4), dtype="u1")
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(rgba).convert(mode).save(name, exif=exif)
+    with Image.open(name) as opened:
+        np.testing.assert_allclose(echo(opened), echo(name), atol=1 / 255)
+
+
+def test_a_fourth_channel_is_opacity_or_refused():
+    rgba = np.random.default_rng(0).integers(0, 256, size=(5, 5, 4), dtype="u1")
+    Image.fromarray(rgba).save("a.png")
+    np.testing.assert_allclose(echo([rgba]), echo("a.png"), atol=1e-6)
+    with pytest.raises(ValueError, match="may be opacity"):
+        echo([rgba / 255])
+    rgba[..., 3] = 255
+    np.testing.assert_allclose(echo([rgba / 255]), echo([rgba[..., :3]]), atol=1e-6)
+
+
+def test_channels_first_are_refused():
+    for channels in [1, 2, 3, 5, 31]:
+        with pytest.raises(ValueError, match="channels last"):
+            echo(np.zeros((2, channels, 64, 80)))
+    assert echo(np.zeros((2, 20, 24, 100))).shape == (75, 2)
+
+
+def test_the_table_has_the_index_of_a_frame(subspaces):
+    X, y = subspaces
+    frame = pd.DataFrame(X).sample(frac=1, random_state=0)
+    frame["found"] = lrrlab.run("cluster", frame).table["cluster"]
+    assert adjusted_rand_score(y[frame.index], frame["found"]) > 0.95
+    for index in [frame.index // 2, pd.MultiIndex.from_arrays([frame.index, y])]:
+        assert lrrlab.run("outliers", pd.DataFrame(X, index=index)).table.index.equals(index)
+
+
+def test_pandas_and_numpy_stand_for_lists(sample, subspaces):
+    Path("faces").symlink_to(sample / "faces")
+    paths = sorted(Path("faces").glob("person[12]/*.png"))
+    frame = pd.DataFrame({"file": paths, "who": [path.parent.name for path in paths]}).sample(frac=1, random_state=0)
+    for listing in [frame, frame.astype(str), frame["file"]]:
+        table = lrrlab.run("cluster", listing, k=2, features="pixels").table
+        assert table["sample"].equals(frame["file"].map(lambda path: path.relative_to("faces").as_posix()))
+    assert lrrlab.run("cluster", frame, k=2, features="pixels").metrics["accuracy"] > 0.9
+    compared = lrrlab.run("compare", subspaces[0], labels=subspaces[1], methods=np.array(["linear", "pca"]), seeds=1)
+    assert compared.table["method"].tolist() == ["linear", "pca"]
+    assert "good: 60 samples" in lrrlab.run("outliers", paths[:3], good=["faces/person3", "faces/person4"]).summary
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
@@ -179,6 +220,20 @@ def test_ctrl_c_stops_the_run(send):
     with pytest.raises(ProcessLookupError):
         os.killpg(python.pid, 0)
     assert os.listdir() == ["s.lua"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_sigterm_stops_the_run_and_removes_its_input():
+    Path("s.lua").write_text('io.open("started", "w"):close() while true do end')
+    code = "import lrrlab; lrrlab.run('s.lua', [[1, 2]])"
+    with subprocess.Popen([sys.executable, "-c", code], start_new_session=True) as python:
+        while python.poll() is None and not any("started" in files for _, _, files in os.walk(".")):
+            time.sleep(0.02)
+        python.terminate()
+        assert python.wait(timeout=60) == -signal.SIGTERM
+    with pytest.raises(ProcessLookupError):
+        os.killpg(python.pid, 0)
+    assert os.listdir() == ["s.lua"] and not os.listdir(os.environ["TMPDIR"])
 
 
 def test_the_command_imports_no_library():
