@@ -5,6 +5,7 @@ import (
 	"image"
 	"maps"
 	"math"
+	"strconv"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/vit"
 	"github.com/lrrlab/lrrlab/param"
@@ -24,6 +25,7 @@ func dino() Extractor {
 		count("layer", "", 1, 1024, "take the tokens after this many layers; all if unset"),
 		param.Spec{Name: "model", Type: param.String, Help: "folder of a DINOv2 checkpoint; that of lrrlab fetch dino if unset"},
 		param.Spec{Name: "weights", Type: param.String, Help: "hash that the checkpoint must have; filled in if unset"},
+		param.Spec{Name: "exact", Type: param.Boolean, Help: "multiply in float32, not in 16-bit integers; if unset, only when weights is set"},
 		param.Spec{Name: "min", Type: param.Number, Help: "pixel value of black; 0 if only max is set"},
 		param.Spec{Name: "max", Type: param.Number, Help: "pixel value of white; with min, chosen from the pictures if unset"},
 	)
@@ -70,6 +72,9 @@ func prepareDino(ctx context.Context, p param.Values, forGrid bool) error {
 		if fallback := columnDefaults[name]; !forGrid && !p.Has(name) && fallback != "" {
 			p[name] = fallback
 		}
+	}
+	if !p.Has("exact") { // Chains that were recorded without it used float32.
+		p["exact"] = strconv.FormatBool(p.Has("weights"))
 	}
 	network, err := openDino(ctx, p)
 	if err != nil {

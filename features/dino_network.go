@@ -28,7 +28,7 @@ type dinoNetwork struct {
 
 func (d *dinoNetwork) shortHash() string { return d.Hash[:len(fetchedHash)] }
 
-// openDino returns the network that the options model and weights ask for.
+// openDino returns the network that the options model, weights and exact ask for.
 func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	folder, err := filepath.Abs(disk.FromHome(p["model"]))
 	if !p.Has("model") {
@@ -41,7 +41,8 @@ func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	if err != nil {
 		return nil, err
 	}
-	network, err := dinoNetworks.Get(folder, vit.Files, func() (*dinoNetwork, error) { return loadDino(ctx, folder, store) })
+	exact := p.Bool("exact")
+	network, err := dinoNetworks[exact].Get(folder, vit.Files, func() (*dinoNetwork, error) { return loadDino(ctx, folder, exact, store) })
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -60,11 +61,12 @@ func openDino(ctx context.Context, p param.Values) (*dinoNetwork, error) {
 	return network, nil
 }
 
-var dinoNetworks weights.Loaded[*dinoNetwork]
+// dinoNetworks holds the rounded networks and the exact ones.
+var dinoNetworks = map[bool]*weights.Loaded[*dinoNetwork]{false: {}, true: {}}
 
-func loadDino(ctx context.Context, folder string, store *cache.Store) (d *dinoNetwork, err error) {
+func loadDino(ctx context.Context, folder string, exact bool, store *cache.Store) (d *dinoNetwork, err error) {
 	d = &dinoNetwork{folder: folder, store: store}
-	if d.Network, err = vit.Load(ctx, folder); err != nil {
+	if d.Network, err = vit.Load(ctx, folder, exact); err != nil {
 		return nil, err
 	}
 	// 9 patches need both the SIMD and the scalar loops.

@@ -39,7 +39,7 @@ func near(t *testing.T, what string, got, want []float64, tolerance float64) {
 
 func TestDinoGivesTheNetworksTokens(t *testing.T) {
 	folder, img := testenv.TinyDino(t), waves(35, 21, 3, 0, 1)
-	network, err := vit.Load(t.Context(), folder)
+	network, err := vit.Load(t.Context(), folder, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,6 +100,25 @@ func TestDinoChainsKeepTheirWeights(t *testing.T) {
 	}
 	if _, err := features.Builtins().ExtractImages(t.Context(), first.Chain, img); err == nil || !strings.Contains(err.Error(), "need the weights") {
 		t.Errorf("other weights give %v", err)
+	}
+}
+
+func TestDinoChainsKeepTheirPrecision(t *testing.T) {
+	folder, img := testenv.TinyDino(t), waves(28, 28, 3, 0, 1)
+	network, err := vit.Load(t.Context(), folder, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, err := features.Builtins().ExtractImages(t.Context(), features.Chain{Text: dinoChain(folder, ",size=28")}, img)
+	if err != nil || !strings.Contains(first.Chain.Text, "exact=false,") {
+		t.Fatalf("got %v, %v", first, err)
+	}
+	tokens, _ := network.Class(t.Context(), vit.Picture{Across: 4, Down: 4, Planes: img.Planes}, 3)
+	// The first release recorded the weights, and had no such option.
+	for _, chain := range []string{dinoChain(folder, ",size=28,exact=true"), strings.Replace(first.Chain.Text, "exact=false,", "", 1)} {
+		if !slices.EqualFunc(columnOf(t, chain, img), tokens, func(got float64, want float32) bool { return got == float64(want) }) {
+			t.Errorf("%s does not give the tokens of float32", chain)
+		}
 	}
 }
 

@@ -86,3 +86,13 @@ func sumAbs(size int, n int, x *byte) (sum float64)
 //
 //go:noescape
 func squareRoots(size int, n int, x *byte)
+
+// roundTo16 writes gain·x as 16-bit integers, 16 at a time, and returns Σ p·q over each two pairs (p, q) of them.
+//
+//go:noescape
+func roundTo16(n int, dst *float32, x *float32, gain float32) (own int32)
+
+// sumRounded writes or adds a times the panel b, plus the bias, to 16 columns of c. It reads rows of a in fours. Steps are in bytes.
+//
+//go:noescape
+func sumRounded(rows int, depth int, a *float32, rowStep int, b *float32, c *float32, stride int, add bool)

@@ -86,8 +86,8 @@ func (p *pool[T]) put(item *T) {
 // forward returns the tokens [from, to).
 func (n *Network) forward(ctx context.Context, picture Picture, layers, from, to int) ([]float32, error) {
 	tokens := n.prefix.Rows + picture.Across*picture.Down
-	// A pass holds five vectors a token, and its block about seven.
-	bytes := min(memoryBudget, 4*int64(n.Width)*int64(5*tokens+7*min(tokens, blockRows)))
+	// A pass holds five vectors a token, and its block about nine.
+	bytes := min(memoryBudget, 4*int64(n.Width)*int64(5*tokens+9*min(tokens, blockRows)))
 	if err := budget.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ func (p *pass) embed(ctx context.Context, picture Picture) error {
 				}
 			}
 		}
-		kernel.MultiplyPacked(patches.Slice(top, bottom, 0, p.Width), whole, &p.embedding, true)
+		p.embedding.Apply(patches.Slice(top, bottom, 0, p.Width), whole, true)
 	})
 }
 
@@ -173,7 +173,7 @@ func (p *pass) embed(ctx context.Context, picture Picture) error {
 func (p *pass) run(ctx context.Context, l *layer, wanted int) error {
 	err := inBlocks(ctx, p.x.Rows, func(b *block, top, bottom int) {
 		input := p.normalized(b, p.x.Slice(top, bottom, 0, p.Width))
-		kernel.MultiplyPacked(p.keyValues.Slice(top, bottom, 0, 2*p.Width), input, &l.keyValue, false)
+		l.keyValue.Apply(p.keyValues.Slice(top, bottom, 0, 2*p.Width), input, false)
 	})
 	if err != nil {
 		return err
@@ -211,7 +211,7 @@ func (p *pass) normalized(b *block, x matrix) matrix {
 // attend adds the output of multi-head attention to x.
 func (p *pass) attend(b *block, l *layer, x matrix) {
 	queries, size := b.queries.Resize(x.Rows, p.Width), p.Width/p.Heads
-	kernel.MultiplyPacked(queries, p.normalized(b, x), &l.query, false)
+	l.query.Apply(queries, p.normalized(b, x), false)
 	whole, mixed := withOnes(&b.input, x.Rows, p.Width)
 	var totals [scoreRows]float64
 	for h := range p.Heads {
@@ -228,13 +228,13 @@ func (p *pass) attend(b *block, l *layer, x matrix) {
 			}
 		}
 	}
-	kernel.MultiplyPacked(x, whole, &l.output, true)
+	l.output.Apply(x, whole, true)
 }
 
 // feedForward adds the output of the two-layer perceptron to x.
 func (p *pass) feedForward(b *block, l *layer, x matrix) {
 	whole, hidden := withOnes(&b.hidden, x.Rows, l.expand.Cols())
-	kernel.MultiplyPacked(hidden, p.normalized(b, x), &l.expand, false)
+	l.expand.Apply(hidden, p.normalized(b, x), false)
 	for i := range x.Rows {
 		if p.SwiGLU {
 			swiGLU(hidden.Row(i))
@@ -245,7 +245,7 @@ func (p *pass) feedForward(b *block, l *layer, x matrix) {
 	if p.SwiGLU {
 		whole = whole.Slice(0, x.Rows, hidden.Cols/2, whole.Cols)
 	}
-	kernel.MultiplyPacked(x, whole, &l.contract, true)
+	l.contract.Apply(x, whole, true)
 }
 
 // swiGLU multiplies the second half of a row by the SiLU of the first.

@@ -1,5 +1,5 @@
-// Package vit runs DINOv2's vision transformer (Oquab et al. 2024) in float32,
-// from a checkpoint in the layout of Hugging Face's transformers.
+// Package vit runs DINOv2's vision transformer (Oquab et al. 2024), from a
+// checkpoint in the layout of Hugging Face's transformers.
 package vit
 
 import (
@@ -30,7 +30,8 @@ type Network struct {
 	// Hash is the SHA-256 of the Config and of model.safetensors, in hexadecimal.
 	Hash string
 
-	embedding packed
+	exact     bool
+	embedding *kernel.Affine
 	// prefix holds the class token, with its position added, and the registers.
 	prefix    matrix
 	positions positions
@@ -42,18 +43,19 @@ type Network struct {
 // layer is a transformer block. Each matrix has its bias as a last row, so its
 // input needs a last column of ones. The layer norms' scales and shifts, the
 // layer scales and the softmax's temperature are multiplied into the matrices.
-type layer struct{ query, keyValue, output, expand, contract packed }
+type layer struct{ query, keyValue, output, expand, contract *kernel.Affine }
 
 // Files are those of a checkpoint. The last two may be absent.
 var Files = []string{"config.json", "model.safetensors", "preprocessor_config.json", "processor_config.json"}
 
-// Load reads the checkpoint in a folder.
-func Load(ctx context.Context, folder string) (*Network, error) {
+// Load reads the checkpoint in a folder. Unless exact is set, the linear maps may
+// round their factors, as [kernel.Affine] says. The rest is in float32.
+func Load(ctx context.Context, folder string, exact bool) (*Network, error) {
 	config, err := readConfig(folder)
 	if err != nil {
 		return nil, err
 	}
-	n := &Network{Config: config, layers: make([]layer, config.Layers)}
+	n := &Network{Config: config, exact: exact, layers: make([]layer, config.Layers)}
 	err = n.readWeights(ctx, filepath.Join(folder, "model.safetensors"))
 	for _, other := range []string{"model.safetensors.index.json", "pytorch_model.bin.index.json", "pytorch_model.bin"} {
 		if errors.Is(err, os.ErrNotExist) && disk.Exists(filepath.Join(folder, other)) {
@@ -123,7 +125,7 @@ func (n *Network) readEnds(t tensors) error {
 	kernel.AddScaled(prefix[:n.Width], prefix, 1, positions)
 	n.prefix = rowsOf(prefix, n.Width)
 	n.positions.trained, n.positions.side, n.positions.antialias = rowsOf(positions[n.Width:], n.Width), side, n.Type == withRegisters
-	n.embedding.Pack(embedding.T())
+	n.embedding = kernel.NewAffine(embedding, n.exact)
 	return nil
 }
 
@@ -152,11 +154,11 @@ func (n *Network) readLayer(t tensors, index int) error {
 	}
 	temperature := float32(math.Log2E / math.Sqrt(float64(n.Width/n.Heads)))
 	l := &n.layers[index]
-	l.query.Pack(scaleOutputs(scaleInputs(query, scale1, shift1), slices.Repeat([]float32{temperature}, n.Width)).T())
-	l.keyValue.Pack(scaleInputs(rowsOf(slices.Concat(key.Data, value.Data), key.Cols), scale1, shift1).T())
-	l.output.Pack(scaleOutputs(output, gain1).T())
-	l.expand.Pack(scaleInputs(expand, scale2, shift2).T())
-	l.contract.Pack(scaleOutputs(contract, gain2).T())
+	l.query = kernel.NewAffine(scaleOutputs(scaleInputs(query, scale1, shift1), slices.Repeat([]float32{temperature}, n.Width)), n.exact)
+	l.keyValue = kernel.NewAffine(scaleInputs(rowsOf(slices.Concat(key.Data, value.Data), key.Cols), scale1, shift1), n.exact)
+	l.output = kernel.NewAffine(scaleOutputs(output, gain1), n.exact)
+	l.expand = kernel.NewAffine(scaleInputs(expand, scale2, shift2), n.exact)
+	l.contract = kernel.NewAffine(scaleOutputs(contract, gain2), n.exact)
 	return nil
 }
 

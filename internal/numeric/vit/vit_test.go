@@ -27,7 +27,7 @@ func must(t testing.TB, err error) {
 
 func load(t testing.TB, folder string) *Network {
 	t.Helper()
-	n, err := Load(t.Context(), folder)
+	n, err := Load(t.Context(), folder, false)
 	must(t, err)
 	return n
 }
@@ -46,7 +46,7 @@ func pattern(n *Network, across, down int) Picture {
 	return picture
 }
 
-func matchTransformers(t *testing.T, name, folder string, tolerance float64) {
+func matchTransformers(t *testing.T, name, folder string, exact bool, tolerance float64) {
 	var cases map[string][]struct {
 		Across, Down, Layers int
 		Tokens               []float32
@@ -56,7 +56,8 @@ func matchTransformers(t *testing.T, name, folder string, tolerance float64) {
 	if len(cases[name]) == 0 {
 		t.Fatalf("there are no cases for %s", name)
 	}
-	n := load(t, folder)
+	n, err := Load(t.Context(), folder, exact)
+	must(t, err)
 	for _, c := range cases[name] {
 		picture, count := pattern(n, c.Across, c.Down), c.Across*c.Down
 		got, err := n.Class(t.Context(), picture, c.Layers)
@@ -78,12 +79,15 @@ func matchTransformers(t *testing.T, name, folder string, tolerance float64) {
 }
 
 func TestTinyCheckpointsMatchTransformers(t *testing.T) {
-	matchTransformers(t, "plain", tiny, 5e-5)
-	matchTransformers(t, "registers", "testdata/registers", 5e-5)
+	matchTransformers(t, "plain", tiny, true, 5e-5)
+	matchTransformers(t, "plain", tiny, false, 3e-3)
+	matchTransformers(t, "registers", "testdata/registers", true, 5e-5)
+	matchTransformers(t, "registers", "testdata/registers", false, 3e-3)
 }
 
 func TestRealWeightsMatchTransformers(t *testing.T) {
-	matchTransformers(t, "small", testenv.Dino(t), 1e-3)
+	matchTransformers(t, "small", testenv.Dino(t), true, 1e-3)
+	matchTransformers(t, "small", testenv.Dino(t), false, 0.05)
 }
 
 func TestTokensIgnoreThreadsAndEarlierPictures(t *testing.T) {
@@ -163,7 +167,7 @@ func TestPixelsAreScaledAsInTransformers(t *testing.T) {
 func TestShardsAreNamed(t *testing.T) {
 	folder := edited(t, "model.safetensors.index.json", holding("{}"))
 	must(t, os.Remove(filepath.Join(folder, "model.safetensors")))
-	if _, err := Load(t.Context(), folder); err == nil || !strings.Contains(err.Error(), "in shards") {
+	if _, err := Load(t.Context(), folder, false); err == nil || !strings.Contains(err.Error(), "in shards") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -192,7 +196,7 @@ func TestWrongCheckpointsAreExplained(t *testing.T) {
 		{weights, replacing(`"F16"`, `"I16"`), "holds I16"},
 		{weights, func(b []byte) []byte { return append(b[:len(b)-2], 0xff, 0x7f) }, "NaN or Inf"},
 	} {
-		if _, err := Load(t.Context(), edited(t, c.file, c.edit)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Load(t.Context(), edited(t, c.file, c.edit), true); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want an error with %q", err, c.want)
 		}
 	}

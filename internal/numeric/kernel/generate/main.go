@@ -18,6 +18,8 @@ func main() {
 	updateAndMultiply()
 	activations()
 	normRoutines()
+	roundTo16()
+	sumRounded()
 	Generate()
 }
 
