@@ -1,5 +1,6 @@
 --- Maps where each picture is unlike the good ones.
 local lab = require("lrrlab")
+local corrections = require("lib.corrections")
 local evaluation = require("lib.evaluation")
 local good = require("lib.good")
 local model = require("lib.model")
@@ -42,7 +43,7 @@ false alarms. Without it, most of the input must be good.]],
       help = "about how many patches a picture has; more find smaller defects" },
     { name = "labels", help = "a column or file of labels, or none; they only score the result" },
     screening.scorer_param, evaluation.truth_param, evaluation.label_param, model.save_param, report.export_params,
-    pictures.params,
+    corrections.param, pictures.params,
   },
 
   -- A patch's value in the map is its squared distance from the nearest subspace,

@@ -1,4 +1,5 @@
 local lab = require("lrrlab")
+local corrections = require("lib.corrections")
 local input = require("lib.input")
 local model = require("lib.model")
 local names = require("lib.names")
@@ -13,7 +14,8 @@ local learn = model.once(function(p)
   -- kernel, and shows how high the score of a true member can be.
   local choose_extractors = (p.features or "auto") == "auto" and not p.size
   local learned, known = lab.model.learn_names(data, choose_extractors)
-  return { model = model.with_threshold(learned, p.threshold, p.false_alarms), known = known, rate = p.false_alarms }
+  learned = corrections.teach(model.with_threshold(learned, p.threshold, p.false_alarms), p)
+  return { model = learned, known = known, rate = p.false_alarms }
 end)
 
 return lab.recipe{
@@ -32,7 +34,7 @@ far away, the score is high and the sample is flagged as a stranger.]],
       help = "the share of true members that may be flagged; unset, chosen from the known samples",
     },
     { name = "outlier-label", help = "a label of true strangers, to score the result; any unknown label is one too" },
-    model.save_param, report.params, input.params,
+    corrections.param, model.save_param, report.params, input.params,
   },
 
   run = function(p) return model.apply(learn(p).model, p) end,

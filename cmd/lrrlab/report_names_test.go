@@ -46,6 +46,11 @@ func TestCorrectionsMakeBetterNames(t *testing.T) {
 
 	// On that run's page, the reader names some faces of the third.
 	r.Open(filepath.Join(first, "report.html"))
+	r.Type("[name=search]", "person2/2")
+	r.Press("Enter")
+	r.Expect(`$$(".stage figcaption")[1].textContent + "; " + $("dialog .text").textContent.replace(/ is .*(person\d).*png/, " $1")`,
+		"nearest known picture; The nearest known sample person2, named "+names["person2"]+".")
+	r.Press("Escape")
 	r.moveFound("person3/1", names["person3"])
 	for _, search := range []string{"person3/0", "person3/2", "person3/30", "outlier/"} {
 		r.Type("[name=search]", search)

@@ -37,3 +37,23 @@ func TestCorrectionsServeEachPurpose(t *testing.T) {
 		}
 	}
 }
+
+func TestReadCorrections(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for text, want := range map[string]string{
+		"\ufeffpath,label,verdict,checked\n/a.png,'=Ann,good,yes\n/b.png,,bad,no\n": "[{{/a.png =Ann} false true} {{/b.png } true false}] <nil>",
+		"Marks\nVerdict;Sample\nBad;7\n;8\nBad;7\n":                                 "[{{7 } true true} {{8 } false false}] <nil>",
+		"path,label,checked\na.png,Nan,TRUE\n":                                      "[{{a.png Nan} false true}] <nil>",
+		"path,verdict\na.png,good\na.png,bad\n":                                     "row 3: a.png is listed twice",
+		"path,verdict\na.png,fine\n":                                                `the verdict is "fine"`,
+		"path,verdict,checked\na.png,bad,perhaps\n":                                 `checked is "perhaps"`,
+		"a.png,bad\n": "a row of headings",
+	} {
+		if err := os.WriteFile("c.csv", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprintln(ReadCorrections("c.csv")); !strings.Contains(got, want) {
+			t.Errorf("%q gives %s", text, got)
+		}
+	}
+}

@@ -40,6 +40,7 @@ func samplesBinding() binding {
 			{"maps?", "{ name: string, folder: string, kind: string?, white: number? }[]", "folders under --out with a PNG for each picture, named by lab.maps.stems. " +
 				`kind is "heat" (the default), "mask", "regions" or "picture". With white, a mask is cut at the threshold shown from a grey map that has that value as white`},
 			{"errors?", "{ data: Samples, fit: Fit }|Errors", "to show each one's reconstruction and error: a fit with its samples, or what Model:errors gives"},
+			{"known?", "Samples", "with errors: the named samples that the model was learned from, to show each row's nearest"},
 			shapeOption,
 			{"commands?", "table<string, { recipe: string?, without: string[]? }>", "for the flags threshold, level or k, corrections, good and known: the recipe, if not this one, " +
 				"that the page suggests with that flag, and the parameters of this run to leave out. With any of the last three, the page takes corrections"},
@@ -71,6 +72,11 @@ func samplesSection(c *call) (lua.LValue, error) {
 	}
 	if errors := c.option("errors"); errors.given() {
 		view.Errors = errors.errors()
+	}
+	if known := c.option("known"); known.given() {
+		if view.Known = object[*samples.Table](known); view.Known.X() == nil || view.Known.Labels() == nil {
+			known.reject("samples with features and labels")
+		}
 	}
 	if input := c.running.given[Input]; view.Album.Names == nil && dataset.IsMatrixFile(input) {
 		matrix, err := filepath.Abs(input)

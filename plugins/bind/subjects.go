@@ -29,6 +29,7 @@ func subjects() []subject {
 
 		modelSubject(),
 		namingSubject(),
+		correctionsSubject(),
 
 		tableSubject(),
 		plotSubject(),

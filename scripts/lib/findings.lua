@@ -1,4 +1,5 @@
 --- Turns a study into what a recipe returns: summary, metrics, results.csv and the report.
+local corrections = require("lib.corrections")
 local evaluation = require("lib.evaluation")
 local flags = require("lib.flags")
 local grouping = require("lib.grouping")
@@ -48,16 +49,18 @@ function findings.say_verdicts(r, study, p)
   if study.groups then grouping.say(r, study, p) end
   if study.names then names.say(r, study) end
   if study.flagged then flags.say(r, study, p) end
+  corrections.say(r, study)
   flags.say_notes(r, study.data)
   report.add(r, study, evaluation.say(r, study, p), p)
 end
 
---- Returns the result of a study that has been fitted. If that was a part of the
---- input, the verdicts wait for lib.model to judge the whole.
+--- Returns the result of a study that has been fitted, after any --corrections. If that was
+--- a part of the input, the verdicts wait for lib.model to judge the whole.
 ---@param study Study
 ---@param p table
 ---@return Result
 function findings.result(study, p)
+  corrections.obey(study, p)
   local r = result.new(study.data:results())
   screening.warn(study)
   study.unclear = (study.spectral and grouping.is_unclear or screening.explains_little)(study)

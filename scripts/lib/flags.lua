@@ -54,7 +54,8 @@ function flags.say(r, study, p)
     said.text, said.detail = "strangers are not sought", "that needs two known samples of a name, or --threshold"
     said.trust = "doubtful"
   elseif not cut then
-    said.detail = ("method %s gives no scores, so only blanks and faults are flagged"):format(p.method)
+    said.detail = not (study.scores or study.model)
+      and ("method %s gives no scores, so only blanks and faults are flagged"):format(p.method) or nil
   else
     local rule = tonumber(p.threshold) and "fixed" or study.screening and not study.rate and p.threshold
     local near, is_break = lab.auto.borderline(study.scores, cut)

@@ -1,5 +1,6 @@
 --- Judges an input against samples that are known to be good.
 local lab = require("lrrlab")
+local corrections = require("lib.corrections")
 local input = require("lib.input")
 local model = require("lib.model")
 local result = require("lib.result")
@@ -46,7 +47,7 @@ function good.decide(learned, scores, names, p)
   end
   -- A rate that is asked for holds even if that takes a threshold above those.
   if rate and not p.false_alarms then score = learned:threshold_for(rate, { robust = true }) end
-  return { model = model.with_threshold(learned, score, p.false_alarms), rate = rate }
+  return { model = corrections.teach(model.with_threshold(learned, score, p.false_alarms), p), rate = rate }
 end
 
 --- Makes a recipe's result: p.input, judged by the model of a study of good samples.

@@ -58,7 +58,7 @@ function input.options(p)
 end
 
 --- Reads p.input as input.params say, and extracts its features. If the recipe
---- has --sample, it keeps only that many samples.
+--- has --sample, it keeps only that many samples, and the checked ones.
 ---@param p table
 ---@param more table? options of lab.samples.read that replace those of p
 ---@return Samples
@@ -73,7 +73,13 @@ function input.read(p, more)
   options.standardized = (chain or ""):find("^%s*standardize") ~= nil
   for name, value in pairs(more or {}) do options[name] = value end
   local data = lab.samples.read(p.input, options)
-  if wanted and wanted < data.total then data = data:take(lab.model.choose(data.total, wanted)) end
+  local checked = not options.only and rawget(p, "corrections") and data:checked(p.corrections) or {}
+  if wanted and wanted < data.total then
+    local taken = {}
+    for i = 1, data.total do taken[i] = (checked[i] or "") ~= "" end
+    for _, i in ipairs(lab.model.choose(data.total, wanted)) do taken[i] = true end
+    data = data:take(taken)
+  end
   return data:extract(chain, { size = p.size })
 end
 

@@ -1,5 +1,6 @@
 --- Judges an input by a model: one that is saved, of known samples, or of a part of the input.
 local lab = require("lrrlab")
+local corrections = require("lib.corrections")
 local findings = require("lib.findings")
 local input = require("lib.input")
 local report = require("lib.report")
@@ -12,7 +13,7 @@ model.save_param = { name = "save-model", default = false, help = "write model.j
 
 model.params = {
   { name = "sample", type = "integer", min = 2, help = "fit only this many samples, and judge all by their model" },
-  model.save_param,
+  corrections.param, model.save_param,
 }
 
 model.false_alarms_param = {
@@ -66,9 +67,9 @@ function model.say(r, study, p)
   local set = not lab.dataset.is_matrix(p.input)
     and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
   options.shape = report.shape(p, learned.features)
-  study.cut = (learned.threshold > 0 or not learned.names) and learned.threshold or nil
   study.errors = learned:errors(p.input, options)
   studies.update(study, lab.samples.of_results(r.table, set or nil))
+  study.cut = study.scores and (learned.threshold > 0 or not learned.names) and learned.threshold or nil
   local judged, skipped = #study.data, study.data.skipped
   if judged == 0 then error(("no picture can be read; %s: %s"):format(skipped[1].name, skipped[1].cause), 0) end
   r:note(result.clauses(
@@ -87,7 +88,8 @@ end
 ---@return Result
 function model.extend(r, study, p)
   local data = study.data
-  local learned = (p.save_model or data.drawn_from) and lab.model.learn(data, nil, { threshold = study.cut })
+  local learned = (p.save_model or data.drawn_from)
+    and (study.corrected or lab.model.learn(data, nil, { threshold = study.cut }))
   if not data.drawn_from then
     r.model = learned or nil
     return r

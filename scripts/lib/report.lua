@@ -85,19 +85,26 @@ end
 ---@return table
 local function commands(study, p)
   -- A method that suits groups may not suit outliers or names.
-  local own, other = { "threshold", "sample" }, { "threshold", "sample", "method", "lambda", "normalize" }
+  local own = { "threshold", "sample", "corrections" }
+  local other = { "threshold", "sample", "corrections", "method", "lambda", "normalize" }
   local saved = rawget(p, "model")
   local screens = study.maps and saved and "defects" or (study.groups or study.names or saved) and "outliers" or nil
   return {
     -- The scores of a model that repeats a method's flags are on another scale.
     threshold = (not study.fitted or study.cut == study.fitted_cut) and { without = { "false-alarms" } } or nil,
+    corrections = {},
     good = { recipe = screens, without = screens and other or own },
-    known = study.known and { without = { "threshold", "known-labels" } }
+    known = study.known and { without = { "threshold", "known-labels", "corrections" } }
       or not study.maps and { recipe = "recognize", without = other } or nil,
   }
 end
 
-local MAPS = { { name = "map", folder = "maps" }, { name = "mask", folder = "masks", kind = "mask" } }
+---@param cut number
+local function maps(cut)
+  return {
+    { name = "map", folder = "maps" }, { name = "mask", folder = "maps", kind = "mask", white = 2 * math.max(cut, 1) },
+  }
+end
 
 ---@param study Study
 local function samples_section(study, p)
@@ -115,8 +122,8 @@ local function samples_section(study, p)
   return lab.report.samples(study.maps and "Defects" or "Samples", study.data, {
     text = table.concat(text, " "), commands = commands(study, p), outlier_label = p.outlier_label,
     -- The rule support tests each error against its own sample's length, which no score repeats.
-    threshold = study.flagged and p.threshold ~= "support" and study.cut or nil, maps = study.maps and MAPS,
-    errors = study.errors or study.screening or study.grouping,
+    threshold = study.cut and p.threshold ~= "support" and study.cut or nil, maps = study.maps and maps(study.cut),
+    errors = study.errors or study.screening or study.grouping, known = study.known and study.known.data,
     shape = report.shape(p, study.X and study.X.rows or study.model.features),
   })
 end
@@ -213,12 +220,12 @@ end
 ---@return string[]
 local function folders_of(study, k)
   local folders, aside = {}, study.names and "strangers" or "outliers"
-  while study.names and studies.count(study.model.names, function(name) return name == aside end) > 0 do
-    aside = "_" .. aside
-  end
+  local names, taken = study.names or study.data:column("group_name") or {}, {}
+  for _, name in pairs(study.names and study.model.names or names) do taken[name] = true end
+  while taken[aside] do aside = "_" .. aside end
   for i = 1, #study.data do
     local group = study.groups and study.groups[i]
-    folders[i] = study.flagged and study.flagged[i] and aside or study.names and study.names[i]
+    folders[i] = study.flagged and study.flagged[i] and aside or names[i]
       or group and (group > 0 and ("group-%0" .. #tostring(k) .. "d"):format(group) or "ungrouped") or "kept"
   end
   return folders

@@ -40,6 +40,7 @@ steps.screen_params, steps.group_params = screening.params, grouping.params
 ---@field spectral table? the details that lab.spectral gave
 ---@field ratings { chain: string, evidence: number, chosen: boolean }[]? the features that were tried for groups
 ---@field unclear boolean? whether the fit shows no structure
+---@field corrected Model? what repeats the results, if corrections have changed them
 ---@field model Model? what gave the results, if no fit did
 ---@field fitted Samples? the part of the input that the model was learned from
 ---@field fitted_cut number? the threshold of that fit

@@ -50,9 +50,11 @@ function correctionRows(study, withRest) {
   const { matrix } = study.data;
   const rows = study.rows.flatMap((row) => {
     const verdict = study.verdict(row);
-    const [group, isChecked] = [study.group(row), study.markOf(row)];
-    if (!verdict || !(withRest || isChecked || study.groups.all.get(group)?.isNamed)) return [];
-    const cells = [study.file(row) || study.name(row), group, verdict, isChecked ? "yes" : "no"];
+    const [group, isChecked] = [study.groups.all.get(study.group(row)), study.markOf(row)];
+    if (!verdict || !(withRest || isChecked || group?.isNamed)) return [];
+    // A run does not keep to a label such as "Group 2", so a merge needs another.
+    const label = group && group.keys.length > 1 ? group.name.replace(/^Group \d+$/, "$& (merged)") : study.group(row);
+    const cells = [study.file(row) || study.name(row), label, verdict, isChecked ? "yes" : "no"];
     return [matrix ? [...cells, matrix] : cells];
   });
   return [matrix ? ["sample", "label", "verdict", "checked", "matrix"] : ["path", "label", "verdict", "checked"], ...rows];

@@ -79,8 +79,9 @@ export class Groups {
       let group = byKey.get(key);
       if (!group) {
         const name = this.name(key);
-        group = byName.get(name) ?? { name, isNamed: Boolean(this.givenName(key)), keys: [], rows: [], remark: this.remarks.get(key) ?? "" };
+        group = byName.get(name) ?? { name, isNamed: false, keys: [], rows: [], remark: this.remarks.get(key) ?? "" };
         group.keys.push(key);
+        group.isNamed ||= Boolean(this.givenName(key));
         byKey.set(key, group);
         byName.set(name, group);
       }

@@ -40,7 +40,7 @@ function sprite(study, layer, row) {
 export function frame(study, layers, row) {
   const own = layers[0]?.sprites[row];
   if (!own) return null;
-  const [, , , width, height] = (!layers[0].name.startsWith("picture") && study.data.layers[0].sprites[row]) || own;
+  const [, , , width, height] = (!layers[0].name.includes("picture") && study.data.layers[0].sprites[row]) || own;
   const element = make("span", "frame", ...layers.map((layer) => sprite(study, layer, row)));
   element.style.cssText = `--w:${width / Math.max(width, height)};--h:${height / Math.max(width, height)}`;
   return element;

@@ -130,7 +130,7 @@ export class Study {
   isFlagged(row) {
     const mark = this.markOf(row);
     if (mark) return mark === "bad";
-    return this.data.threshold ? this.scores[row] > this.threshold || this.always.has(row) : this.flags[row] === true;
+    return this.data.threshold && !this.always.has(row) ? this.scores[row] > this.threshold : this.flags[row] === true;
   }
 
   flagged() {

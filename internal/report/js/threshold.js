@@ -47,7 +47,7 @@ function describeFlagged(study) {
   const known = study.data.threshold?.known;
   const found = known?.filter((row) => study.isFlagged(row)).length ?? 0;
   const [count, total] = [study.flagged().length, study.rows.filter((row) => study.verdict(row)).length];
-  const always = [...study.always].filter((row) => !study.markOf(row)).length;
+  const always = [...study.always].filter((row) => !study.markOf(row) && study.isFlagged(row)).length;
   return [
     make("b", "", `${count} of ${total} flagged`),
     ` (${((100 * count) / total).toFixed(1)}%)`,

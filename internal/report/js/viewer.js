@@ -121,7 +121,8 @@ export class Viewer {
     const { study, row } = this;
     const [mark, score, note] = [study.markOf(row), study.scores[row], study.text("note", row)];
     if (mark) return mark === "bad" ? "Flagged: you marked it bad." : "Kept: you marked it good, or moved it.";
-    if (study.always.has(row) || (study.isFlagged(row) && !study.data.threshold)) return note && `Flagged at any threshold: ${note}.`;
+    const cause = note || (study.columns.has("checked") && "it is like samples that were checked");
+    if (study.always.has(row) || (study.isFlagged(row) && !study.data.threshold)) return cause && `${study.isFlagged(row) ? "Flagged" : "Kept"} at any threshold: ${cause}.`;
     if (Number.isNaN(score + study.threshold)) return "";
     const [shown, limit] = [score, study.threshold].map(brief(score) === brief(study.threshold) ? String : brief);
     return study.isFlagged(row) ? `Flagged: its score ${shown} is above the threshold ${limit}.` : `Kept: its score ${shown} is not above the threshold ${limit}.`;

@@ -47,7 +47,7 @@ type Samples struct {
 // Threshold flags the rows whose score is above it. The reader can move it.
 type Threshold struct {
 	At float64 `json:"at"`
-	// Always are the rows that are flagged at any threshold.
+	// Always are the rows that keep the run's flag at any threshold.
 	Always []int `json:"always"`
 	// Known are the true outliers, against which the page scores each threshold.
 	Known []int `json:"known"`

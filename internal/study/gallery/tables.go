@@ -74,6 +74,7 @@ func (items Items) Ranked(labels []string, scores []float64, threshold *float64,
 
 // SetThreshold gives the view a threshold that flags just what its column outlier
 // does. So a row that the run kept raises it, and one flagged below it stays flagged.
+// After corrections, one that was kept above it stays kept.
 func (v *View) SetThreshold(at float64, known []int) {
 	scores, flags, notes := v.numbers(samples.Score), v.Table.Column(samples.Outlier), v.Table.Column(samples.Note)
 	low, high := finiteRange(scores)
@@ -86,15 +87,16 @@ func (v *View) SetThreshold(at float64, known []int) {
 	} else if !(at < math.Inf(1)) {
 		at = high
 	}
+	checked := v.Table.Column(samples.Checked)
 	for i, flag := range flags {
-		if flag == result.Bool(false) && scores[i] > at {
+		if flag == result.Bool(false) && scores[i] > at && checked == nil {
 			at = scores[i]
 		}
 	}
 	v.Threshold = &result.Threshold{At: at, Known: known}
 	for i, flag := range flags {
 		isBlank := notes != nil && slices.Contains([]auto.Blank{auto.Flat, auto.NearlyBlank, auto.Saturated}, auto.Blank(notes[i].String()))
-		if flag == result.Bool(true) && (isBlank || !(scores[i] > at)) {
+		if flag == result.Bool(true) && isBlank || flag == result.Bool(!(scores[i] > at)) {
 			v.Threshold.Always = append(v.Threshold.Always, i)
 		}
 	}

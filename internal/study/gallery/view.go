@@ -25,6 +25,8 @@ type View struct {
 	// Features, if set, give the neighbours. Otherwise those of Errors do.
 	Features Columns
 	Errors   Explainer
+	// Known, if set, are samples in the features of Errors, of which each row shows its nearest.
+	Known *samples.Table
 }
 
 // These bound the time that a page takes, and its size.
@@ -74,6 +76,9 @@ func (v View) Build(ctx context.Context) (*result.Samples, error) {
 		v.Features = errors.Columns
 	}
 	if built.Neighbours, err = v.Features.nearest(ctx, rows); err != nil {
+		return nil, err
+	}
+	if err := v.addNearestKnown(ctx, &built, errors.Columns, rows); err != nil {
 		return nil, err
 	}
 	built.Layers = slices.DeleteFunc(built.Layers, func(l result.Layer) bool { return len(l.Pictures) == 0 })

@@ -26,12 +26,13 @@ type file struct {
 		Patches   *Patches   `json:"patches,omitempty"`
 		Plugin    *chosen    `json:"plugin,omitempty"`
 	} `json:"scorer,omitzero"`
-	Groups *Groups `json:"groups,omitempty"`
+	Groups      *Groups      `json:"groups,omitempty"`
+	Corrections *Corrections `json:"corrections,omitempty"`
 }
 
 // Write writes the model as JSON.
 func (m *Model) Write(w io.Writer) error {
-	f := file{Header: kind.Header(), Steps: m.Steps, Plugins: m.Plugins, Decision: m.Decision, Groups: m.Groups}
+	f := file{Header: kind.Header(), Steps: m.Steps, Plugins: m.Plugins, Decision: m.Decision, Groups: m.Groups, Corrections: m.Corrections}
 	f.Scorer.Subspaces, _ = m.Scorer.(*subspaces)
 	f.Scorer.Names, _ = m.Scorer.(*Names)
 	f.Scorer.Patches, _ = m.Scorer.(*Patches)
@@ -61,7 +62,7 @@ func decodeCurrent(opened stored.File) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Steps: f.Steps, Plugins: f.Plugins, Decision: f.Decision, Groups: f.Groups}
+	m := &Model{Steps: f.Steps, Plugins: f.Plugins, Decision: f.Decision, Groups: f.Groups, Corrections: f.Corrections}
 	switch s := f.Scorer; {
 	case s.Subspaces != nil:
 		m.Scorer = s.Subspaces
@@ -79,5 +80,6 @@ func (m *Model) isWhole() bool {
 	length := m.Steps.Length
 	_, hasPatches := m.Scorer.(*Patches)
 	return length > 0 && slices.IsSorted(m.Decision.Good) && hasPatches == (m.Steps.Patches > 0) &&
-		(m.Scorer != nil || m.Groups != nil) && (m.Scorer == nil || m.Scorer.fits(length)) && (m.Groups == nil || m.Groups.fits(length))
+		(m.Scorer != nil || m.Groups != nil) && (m.Scorer == nil || m.Scorer.fits(length)) && (m.Groups == nil || m.Groups.fits(length)) &&
+		(m.Corrections == nil || m.Corrections.fits(m.Groups.Count()))
 }

@@ -47,6 +47,8 @@ type Model struct {
 	Scorer   Scorer
 	Decision Decision
 	Groups   *Groups
+	// Corrections is nil unless the model has learned from any.
+	Corrections *Corrections
 	// Plugins has a hash of the plugin behind each step that is not built in.
 	Plugins map[string]string
 
@@ -134,7 +136,9 @@ func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samp
 		}
 		t = m.Decision.apply(t, scores, false)
 	}
-	if m.Groups != nil {
+	if m.Corrections != nil {
+		t, err = m.Corrections.apply(ctx, catalog, t, scores.Maps, m.Groups)
+	} else if m.Groups != nil {
 		t, err = m.Groups.apply(ctx, catalog, t)
 	}
 	return t, scores.Maps, err

@@ -24,6 +24,8 @@ const (
 	Note       = "note"
 	Confidence = "confidence"
 	Predicted  = "predicted"
+	Checked    = "checked"
+	GroupName  = "group_name"
 	PValue     = "p_value"
 	// Map is the file of a picture's map, and PeakX and PeakY the pixel where that is highest.
 	Map   = "map"
@@ -86,7 +88,11 @@ func (t *Table) Column(name string) []result.Cell {
 
 // Results lays out results.csv, with a row for each input.
 func (t *Table) Results() *result.Table {
-	table := result.NewTable(Columns(slices.Sorted(maps.Keys(t.results))...)...)
+	// The columns of corrections go last.
+	names := slices.Sorted(maps.Keys(t.results))
+	late := []string{Checked, GroupName}
+	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(late, a) - slices.Index(late, b) })
+	table := result.NewTable(Columns(names...)...)
 	for i, r := range t.rows {
 		cells := make([]result.Cell, len(table.Columns))
 		for j, name := range table.Columns {
