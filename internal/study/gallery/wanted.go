@@ -35,7 +35,7 @@ func (v View) mostWanted(count int) []int {
 	groups := v.listedGroups()
 	for g, members := range groups {
 		for rank, i := range members {
-			turns[i] = min(turns[i], min(len(groups), groupsListed)*(g/groupsListed*membersListed+min(len(members)-1-rank, 2*rank)))
+			turns[i] = min(turns[i], min(len(groups), groupsListed)*(max(0, g-1)/groupsListed*membersListed+min(len(members)-1-rank, 2*rank)))
 		}
 	}
 	rows := linalg.Span(0, n)
