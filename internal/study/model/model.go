@@ -88,6 +88,11 @@ func (m *Model) Columns() []string {
 	if len(m.Decision.Good) > 0 {
 		columns = append(columns, samples.PValue)
 	}
+	if m.Corrections != nil {
+		if columns = append(columns, samples.Checked); m.Groups != nil {
+			columns = append(columns, samples.GroupName)
+		}
+	}
 	return columns
 }
 

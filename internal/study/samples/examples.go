@@ -2,6 +2,7 @@ package samples
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
