@@ -57,6 +57,9 @@ func prepareFaces(context.Context) error {
 	return err
 }
 
+// SamePerson is the distance below which the extractor face takes two faces for one person, as its author does.
+const SamePerson = 0.6
+
 func faceExtractor() Extractor {
 	return Extractor{
 		Name:    "face",

@@ -33,7 +33,6 @@ func faceFinder() Finder {
 		Name:       "faces",
 		Summary:    "the faces in photographs, straightened; needs lrrlab fetch faces",
 		Find:       findFaces,
-		Features:   "face",
 		prepare:    prepareFaces,
 		mostPixels: decodedPixels,
 	}

@@ -30,6 +30,7 @@ func listedEntries(ctx context.Context, list string, options *FindOptions) ([]En
 		entries[i] = listedEntry(filepath.Dir(list), row.Path)
 		entries[i].Label = row.Label
 	}
+	entries = listObjects(entries)
 	if len(entries) > 0 && !slices.ContainsFunc(entries, func(e Entry) bool { return disk.Exists(e.Path) }) {
 		return nil, param.Usagef("none of the files in %s exists, such as %s: paths start from the list's own folder", list, entries[0].Path)
 	}

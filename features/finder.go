@@ -19,8 +19,6 @@ type Finder struct {
 	Params        param.Specs
 	// Find is called from parallel workers, and must not change img.
 	Find func(ctx context.Context, img *Image, p param.Values) ([]Object, error)
-	// Features is the chain that suits its objects, or empty.
-	Features string
 
 	// prepare, if set, may refuse before any picture is read.
 	prepare    func(ctx context.Context) error
@@ -36,7 +34,7 @@ func (f Finder) Search(ctx context.Context, p param.Values) (search Search, err 
 		err = f.prepare(ctx)
 	}
 	find := func(ctx context.Context, _ string, img *Image) ([]Object, error) { return f.Find(ctx, img, p) }
-	return Search{Find: find, mostPixels: f.mostPixels}, err
+	return Search{Find: find, finder: param.Choice{Name: f.Name, Options: p}.String(), mostPixels: f.mostPixels}, err
 }
 
 func blobFinder() Finder {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"math/cmplx"
 	"sync"
 	"weak"
@@ -28,9 +29,16 @@ type Object struct {
 	// Picture is the name of the picture. [Set.Objects] sets it.
 	Picture string
 
+	number int
 	// chip, if set, maps the unit square to the pixels that the finder saw, and is cut out in place of Box.
 	chip   *face.Similarity
 	source *source
+}
+
+// Prominence is high for a large object near the middle of its picture.
+func (o *Object) Prominence() float64 {
+	offset, side := o.Box.Min.Add(o.Box.Max).Sub(o.source.size), math.Sqrt(area(o.Box))
+	return side / (1 + math.Hypot(float64(offset.X)/float64(o.source.size.X), float64(offset.Y)/float64(o.source.size.Y)))
 }
 
 // A Search finds the objects in each picture of a set.
@@ -38,6 +46,8 @@ type Search struct {
 	// Find is called from parallel workers, and must not change img.
 	Find func(ctx context.Context, name string, img *Image) ([]Object, error)
 
+	// finder is the text that chooses the Finder, if it is one.
+	finder string
 	// mostPixels, if set, lets a picture arrive shrunk. Its objects then need chips.
 	mostPixels int
 }
@@ -68,35 +78,46 @@ func (s *Set) Objects(ctx context.Context, search Search) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	objects, err := pictures.withObjects(found, search.mostPixels)
-	objects.KeepSketches = s.KeepSketches
-	return objects, err
+	return pictures.withObjects(found, search)
 }
 
-// WithObjects is [Set.Objects] for objects that are known, by entry. It decodes nothing.
-func (s *Set) WithObjects(found [][]Object) (*Set, error) { return s.withObjects(found, 0) }
-
-func (s *Set) withObjects(found [][]Object, mostPixels int) (*Set, error) {
-	objects := &Set{KeepThumbnails: s.KeepThumbnails, options: s.options, partial: true}
+func (s *Set) withObjects(found [][]Object, search Search) (*Set, error) {
+	objects := &Set{KeepThumbnails: s.KeepThumbnails, options: s.options, partial: true, finder: cmp.Or(search.finder, FromFiles)}
 	for i := range s.Entries {
 		whole := s.entry(i)
-		shared := &source{mostPixels: mostPixels, preview: whole.thumbnail, size: whole.size}
+		shared := &source{mostPixels: search.mostPixels, preview: whole.thumbnail, size: whole.size}
 		entry := Entry{Name: whole.Name, Label: whole.Label, Path: whole.Path, Page: whole.Page, part: whole.part, joined: whole.joined}
 		if len(found[i]) == 0 {
 			entry.Object, entry.Skipped = &Object{Picture: whole.Name, source: shared}, cmp.Or(whole.Skipped, NoObjects)
 			objects.Entries = append(objects.Entries, entry)
 		}
+		for number := range whole.listed {
+			if number > len(found[i]) && whole.Skipped == "" {
+				return nil, param.Usagef("the list names an object of %s, which has only %d: give the --objects that found it", whole.Name, len(found[i]))
+			}
+		}
 		for k, object := range found[i] {
-			object.Picture, object.source = whole.Name, shared
+			if label, isListed := whole.listed[k+1]; isListed {
+				object.Label = label
+			} else if whole.listed != nil {
+				continue
+			}
+			object.Picture, object.number, object.source = whole.Name, k+1, shared
 			entry.Name, entry.Label, entry.Object = fmt.Sprintf("%s@%d", whole.Name, k+1), cmp.Or(object.Label, whole.Label), &object
 			objects.Entries = append(objects.Entries, entry)
 		}
 		if len(objects.Entries) > maxEntries {
-			return objects, fmt.Errorf("there are over %d objects: run on a part of the pictures at a time", maxEntries)
+			return nil, fmt.Errorf("there are over %d objects: run on a part of the pictures at a time", maxEntries)
 		}
 	}
 	return objects, nil
 }
+
+// FromFiles stands for the finder of objects that come from label pictures or boxes.
+const FromFiles = "(files)"
+
+// Reading returns [FindOptions.Join], and what found the set's objects: a finder with its options, or [FromFiles].
+func (s *Set) Reading() (join, finder string) { return s.options.Join, s.finder }
 
 // NoObjects is why the entry of a picture without objects is skipped.
 const NoObjects = "no objects found"

@@ -7,7 +7,6 @@ import (
 	"image"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -36,7 +35,8 @@ type Entry struct {
 	Object *Object
 
 	part      picture.Part
-	joined    []Entry // the files of all channels, if there are several
+	joined    []Entry        // the files of all channels, if there are several
+	listed    map[int]string // the label of each object that a list names, by its number
 	decoded   bool
 	pixels    Pixels
 	size      image.Point
@@ -51,8 +51,8 @@ func (e *Entry) FullPath() string {
 	if e.Page > 0 {
 		path += fmt.Sprint("#", e.Page)
 	}
-	if e.Object != nil {
-		path += strings.TrimPrefix(e.Name, e.Object.Picture)
+	if e.Object != nil && e.Object.number > 0 {
+		path += fmt.Sprint("@", e.Object.number)
 	}
 	return filepath.ToSlash(path)
 }
@@ -73,6 +73,7 @@ type Set struct {
 	KeepSketches bool
 
 	options FindOptions
+	finder  string
 	// thumbnailSide, if larger, replaces ThumbnailSize.
 	thumbnailSide int
 	// partial marks a subset, which may have no readable picture.
@@ -332,7 +333,7 @@ func (s *Set) Readable() []int {
 // Subset returns a set of copies of the given entries, in the given order.
 // Having no readable picture is not an error in a subset.
 func (s *Set) Subset(indices []int) *Set {
-	subset := &Set{Entries: make([]Entry, len(indices)), KeepThumbnails: s.KeepThumbnails, KeepSketches: s.KeepSketches, options: s.options, partial: true}
+	subset := &Set{Entries: make([]Entry, len(indices)), KeepThumbnails: s.KeepThumbnails, KeepSketches: s.KeepSketches, options: s.options, finder: s.finder, partial: true}
 	for k, i := range indices {
 		subset.Entries[k] = s.entry(i)
 	}

@@ -31,11 +31,11 @@ func (r *Registry) addFeatureSteps() {
 	r.Transforms.addBuiltIns(builtIn.Transforms...)
 }
 
-// PluginDigests maps those of the named feature steps and scorers that come from
+// PluginDigests maps those of the named feature steps, scorers and finders that come from
 // plugins to their plugins' digests.
 func (r *Registry) PluginDigests(steps []string) (map[string]string, error) {
 	digests := map[string]string{}
-	for _, info := range append(r.featureSteps(), r.Scorers.infos...) {
+	for _, info := range slices.Concat(r.featureSteps(), r.Scorers.infos, r.Finders.infos) {
 		if info.Origin == BuiltIn || info.Origin == Program || !slices.Contains(steps, info.Name) {
 			continue
 		}

@@ -28,7 +28,7 @@ func (i Info) ChosenBy(parameter string) bool {
 	if parameter == "features" {
 		return slices.Contains([]string{"filter", "extractor", "transform"}, i.Kind)
 	}
-	return parameter == i.Kind || parameter == i.Kind+"s"
+	return parameter == i.Kind || parameter == i.Kind+"s" || parameter == "objects" && i.Kind == "finder"
 }
 
 // KindRegistry holds the entries of one kind, by name. Fill it before a run starts;

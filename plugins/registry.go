@@ -16,6 +16,7 @@ type Registry struct {
 	Affinities KindRegistry[Affinity]
 	Thresholds KindRegistry[Threshold]
 	Scorers    KindRegistry[features.Scorer]
+	Finders    KindRegistry[features.Finder]
 	// The steps of feature chains share one set of names.
 	Filters    KindRegistry[features.Filter]
 	Extractors KindRegistry[features.Extractor]
@@ -32,7 +33,11 @@ func NewRegistry() *Registry {
 		Scorers: KindRegistry[features.Scorer]{kind: "scorer", describe: func(s features.Scorer) Info {
 			return Info{Name: s.Name, Summary: s.Summary, Params: s.Params}
 		}},
+		Finders: KindRegistry[features.Finder]{kind: "finder", describe: func(f features.Finder) Info {
+			return Info{Name: f.Name, Summary: f.Summary, Params: f.Params}
+		}},
 	}
+	r.Finders.addBuiltIns(features.Finders()...)
 	r.Recipes.addBuiltIns(builtInRecipes()...)
 	r.Methods.addBuiltIns(lrrMethods()...)
 	r.Methods.addBuiltIns(baselineMethods()...)
@@ -50,6 +55,7 @@ func (r *Registry) Infos() []Info {
 		r.Affinities.Infos(),
 		r.Thresholds.Infos(),
 		r.Scorers.Infos(),
+		r.Finders.Infos(),
 		r.featureSteps(),
 	)
 }

@@ -3,6 +3,7 @@ local lab = require("lrrlab")
 local corrections = require("lib.corrections")
 local evaluation = require("lib.evaluation")
 local good = require("lib.good")
+local input = require("lib.input")
 local model = require("lib.model")
 local pictures = require("lib.pictures")
 local report = require("lib.report")
@@ -13,10 +14,12 @@ local learn = model.once(function(p)
   good.check(p)
   if lab.dataset.is_matrix(p.input) then lab.refuse("defects are found in pictures, not in a matrix") end
   if p.good and lab.dataset.is_matrix(p.good) then lab.refuse("--good must be pictures, as the input is") end
-  local set = lab.images.load(p.input, { labels = p.labels, channel = p.channel, strict = p.strict })
+  local options = { labels = p.labels, channel = p.channel, strict = p.strict, objects = p.objects, join = p.join }
+  local set = lab.images.load(p.input, options)
   if p.truth then evaluation.truth(set, p) end
   if p.good then
-    set = lab.samples.read(p.good, { only = "good", labels = "none", channel = p.channel, strict = p.strict }).set
+    options.only, options.labels = "good", "none"
+    set = lab.samples.read(p.good, options).set
   end
 
   -- Patches are the samples. They are sorted into subspaces by their looks and, as far as
@@ -43,7 +46,7 @@ false alarms. Without it, most of the input must be good.]],
       help = "about how many patches a picture has; more find smaller defects" },
     { name = "labels", help = "a column or file of labels, or none; they only score the result" },
     screening.scorer_param, evaluation.truth_param, evaluation.label_param, model.save_param, report.export_params,
-    corrections.param, pictures.params,
+    corrections.param, pictures.params, input.object_params,
   },
 
   -- A patch's value in the map is its squared distance from the nearest subspace,

@@ -110,6 +110,9 @@ func (f *follower) judge(file, name string) (rows *result.Table, whole bool) {
 		// What follows the file's name tells its pages and objects apart.
 		if own, found := strings.CutPrefix(row[0].String(), path.Base(name)); found {
 			row[0] = result.Text(name + own)
+			if j := slices.Index(rows.Columns, samples.ObjectColumns[0]); j >= 0 {
+				row[j] = result.Text(name + strings.TrimPrefix(row[j].String(), path.Base(name)))
+			}
 		}
 	}
 	judged, err := samples.OfResults(rows, nil)

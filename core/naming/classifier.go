@@ -36,6 +36,9 @@ type Classifier struct {
 type Kernel struct {
 	Gamma float64 `json:"gamma"`
 	Ridge float64 `json:"ridge"`
+	// Nearest ignores the shares, for features that were trained to be compared by
+	// distance. A sample gets the name of the nearest known one, and scores its distance.
+	Nearest bool `json:"nearest,omitempty"`
 }
 
 // Verdict is what a classifier says of one sample.
@@ -101,6 +104,9 @@ func (c *Classifier) lookUp(distances []float64) (v Verdict, found bool) {
 // names, a stranger too can have such shares, so the score adds the distance
 // from the name's nearest sample, divided by half the number of names.
 func (c *Classifier) judge(shares, distances []float64) Verdict {
+	if c.Nearest {
+		return c.nearest(distances)
+	}
 	v, nearest := Verdict{Name: -1}, math.Inf(1)
 	for j, distance := range distances {
 		switch name := c.NameOf[j]; {
@@ -121,6 +127,19 @@ func (c *Classifier) judge(shares, distances []float64) Verdict {
 	}
 	v.Score = math.Sqrt(misfit) + 2*math.Sqrt(nearest)/float64(len(c.Names))
 	return v
+}
+
+func (c *Classifier) nearest(distances []float64) Verdict {
+	// Confidence is 1 if the name lies nearer than any other by this share.
+	const sureLead = 0.2
+	j, other := floats.MinIdx(distances), math.Inf(1)
+	for i, distance := range distances {
+		if c.NameOf[i] != c.NameOf[j] {
+			other = min(other, distance)
+		}
+	}
+	lead := 1 - math.Sqrt(distances[j]/max(other, sameBelow))
+	return Verdict{Name: c.NameOf[j], Nearest: j, Confidence: min(1, lead/sureLead), Score: c.Spread * math.Sqrt(distances[j])}
 }
 
 // scaled returns the columns of x as rows, on the scale of the known samples.

@@ -19,7 +19,7 @@ import (
 
 // kernels are compared by [Rate]. The first serves where there is nothing to
 // compare by. A Gamma of 0.1 is nearly linear, and suits subspaces.
-var kernels = []Kernel{{1, 0.01}, {0.1, 0.01}, {0.1, 0.3}, {1, 0.3}, {5, 0.03}}
+var kernels = []Kernel{{1, 0.01, false}, {0.1, 0.01, false}, {0.1, 0.3, false}, {1, 0.3, false}, {5, 0.03, false}}
 
 // Rating tells how well known samples name one another in some features.
 type Rating struct {

@@ -7,16 +7,16 @@ import (
 	"unicode"
 )
 
-// stem drops a name's extension and keeps its page: "a.tif#3" gives "a#3".
+// stem drops a name's extension and keeps its page and object: "a.tif#3@2" gives "a#3@2".
 func stem(name string) string {
-	extension, page, paged := strings.Cut(path.Ext(name), "#")
+	extension, numbers := path.Ext(name), ""
+	if at := strings.IndexAny(extension, "#@"); at >= 0 {
+		extension, numbers = extension[:at], extension[at:]
+	}
 	if !strings.ContainsFunc(extension, unicode.IsLetter) || extension == path.Base(name) {
 		return name
 	}
-	if paged {
-		page = "#" + page
-	}
-	return strings.TrimSuffix(name, extension+page) + page
+	return strings.TrimSuffix(name, extension+numbers) + numbers
 }
 
 // Stems returns a relative path for the files made from each picture: its name

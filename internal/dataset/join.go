@@ -19,6 +19,8 @@ var matchings = []matching{
 	{exactly, exactly},
 	{suffixes, lowerCase},
 	{lowerCase, suffixes},
+	{suffixes, without(withoutObject, lowerCase)},
+	{lowerCase, without(withoutObject, suffixes)},
 	{suffixes, without(withoutPage, lowerCase)},
 	{lowerCase, without(withoutPage, suffixes)},
 	{suffixes, without(withoutExtension, lowerCase)},

@@ -192,8 +192,13 @@ func isPath(cell string) bool {
 		!isOneOf(strings.ToLower(ext[1:]), "name path file")
 }
 
-func withoutPage(name string) string {
-	if at := strings.LastIndexByte(name, '#'); at > 0 && isDigits(name[at+1:]) {
+// withoutPage also drops the number of an object (a.tif#3@2).
+func withoutPage(name string) string { return withoutNumber(withoutObject(name), '#') }
+
+func withoutObject(name string) string { return withoutNumber(name, '@') }
+
+func withoutNumber(name string, mark byte) string {
+	if at := strings.LastIndexByte(name, mark); at > 0 && isDigits(name[at+1:]) {
 		return name[:at]
 	}
 	return name

@@ -44,7 +44,7 @@ func (v value) corrections() *samples.Corrections {
 
 // toCorrect reads the first argument, and draws as many samples as a model can judge at once: the checked ones first.
 func (c *call) toCorrect(m *model.Model, list *samples.Corrections) *samples.Table {
-	t, most := c.picturesFor(m), 4000
+	t, most := c.picturesFor(m, false), 4000
 	if m.Steps.Patches > 0 {
 		most = 250
 	}

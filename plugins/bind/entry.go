@@ -54,6 +54,8 @@ func pluginSubject() subject {
 			declare("lab.scorer", "scorer", "Declares a scorer for --scorer. A column is a sample, or in defects a patch.", declareScorer,
 				slot{"score", "fun(X: Matrix, p: table, learned: table): Matrix|number[]", "returns a number from 0 for each column, from that column alone; high is odd"},
 				slot{"learn?", "fun(X: Matrix, p: table): table", "gets the usual columns, and returns " + learnedHelp}),
+			declare("lab.finder", "finder", "Declares a finder for --objects.", declareFinder,
+				slot{"find", "fun(image: Image, p: table): {left: number, top: number, width: number, height: number}[]", "returns the box of each object, in pixels from 0"}),
 			declare("lab.threshold_rule", "threshold", "Declares a rule for --threshold.", declareThreshold,
 				slot{"cut", "fun(scores: number[], p: table): number", "returns the score above which a sample is an outlier"}),
 		},

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -50,8 +51,11 @@ func (c *call) readSamples(input value) *samples.Table {
 	case dataset.IsMatrixFile(input.text()):
 		return samples.OfMatrix(c.loadSet(input, dataset.Read))
 	}
-	channel := c.options.Int("channel")
-	t := c.embedded(samples.OfPictures(c.findPictures(input, channel), channel), nil)
+	t := samples.OfPictures(c.findPictures(input, samples.Learned{}, false), c.options.Int("channel"))
+	if t.Len() == 0 && t.Empty() > 0 {
+		c.check(fmt.Errorf("found no objects in %s with --objects %s", input.text(), c.options["objects"]))
+	}
+	t = c.embedded(t, nil)
 	if lists := c.option("among"); lists.given() {
 		return c.joined(lists, func(list value) *samples.Table { return c.listed(t, list, c.readExamples(list)) })
 	}

@@ -9,7 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/lrrlab/lrrlab/features"
-	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -34,6 +34,7 @@ var pictureOptions = param.Specs{
 	{Name: "labels", Type: param.String, Help: "a CSV of paths and labels, a column of the list, or none"},
 	{Name: "channel", Type: param.Integer, Positive: true, Help: "read only this channel of every picture"},
 	{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
+	objectOptions[0], objectOptions[1],
 }
 
 var needOptions = param.Specs{
@@ -125,25 +126,7 @@ func (c *call) picturePath(name string) string {
 }
 
 func loadPictures(c *call) (lua.LValue, error) {
-	return wrap(c.interpreter, c.findPictures(c.arg(1), c.options.Int("channel"))), nil
-}
-
-// findPictures lists an input, by the options labels and strict.
-func (c *call) findPictures(source value, channel int) *features.Set {
-	input := c.picturePath(source.text())
-	set, err := cached(c, fmt.Sprint(input, channel, c.options), func() (*features.Set, error) {
-		set, err := features.Find(c.L.Context(), input, features.FindOptions{
-			Labels: c.options["labels"], Channel: channel, Strict: c.options.Bool("strict"), Only: dataset.Purpose(c.options["only"]),
-			Warn: c.host.Warn, OnRead: c.host.Access.OnRead,
-		})
-		if err == nil {
-			set.KeepThumbnails, set.KeepSketches = true, c.options.Bool("sketch")
-		}
-		return set, err
-	})
-	c.check(err)
-	c.host.noteListing(input, len(set.Entries), func(i int) string { return set.Entries[i].Name })
-	return set
+	return wrap(c.interpreter, c.findPictures(c.arg(1), samples.Learned{}, false)), nil
 }
 
 func pictureLabels(c *call, set *features.Set) lua.LValue {

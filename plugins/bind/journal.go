@@ -41,6 +41,8 @@ type journal struct {
 	seconds  map[string]float64
 	items    int
 	listings map[string]string
+	// searches has the objects that were found in each input.
+	searches sync.Map
 }
 
 func newJournal() *journal {

@@ -25,7 +25,7 @@ import (
 	"github.com/lrrlab/lrrlab/plugins"
 )
 
-var applyOptions = slices.Concat(datasetOptions, param.Specs{
+var applyOptions = slices.Concat(datasetOptions, objectOptions, param.Specs{
 	{Name: "strict", Type: param.Boolean, Default: "false", Help: "fail on an unreadable picture"},
 }, embeddingOptions)
 
@@ -81,6 +81,15 @@ func modelSubject() subject {
 				name: "Model.columns", help: "The columns of its results.", returns: []slot{{"columns", "string[]", ""}},
 				run: func(c *call) (lua.LValue, error) {
 					return c.textList(samples.Columns(self[*model.Model](c).Columns()...)), nil
+				},
+			}, {
+				name: "Model:pictures", help: "Lists the pictures, or their objects, that Model:apply judges; nil for a matrix.",
+				args: []slot{{"input", "string", ""}}, options: applyOptions, returns: []slot{{"set", "Set?", ""}},
+				run: func(c *call) (lua.LValue, error) {
+					if dataset.IsMatrixFile(c.arg(1).text()) {
+						return lua.LNil, nil
+					}
+					return wrap(c.interpreter, c.findPictures(c.arg(1), self[*model.Model](c).Steps, false)), nil
 				},
 			}, {
 				name: "Model:with_threshold",
@@ -218,8 +227,11 @@ func applyModel(c *call) (lua.LValue, error) {
 		c.check(core.CheckData(x))
 		stream.From, stream.To = c.host.shardOf(x.RawMatrix().Cols)
 		c.check(stream.Add(c.L.Context(), samples.OfMatrix(&dataset.Set{X: x})))
-	} else if pictures := c.picturesFor(m); pictures != nil {
-		stream.From, stream.To = c.host.shardOf(pictures.Total())
+	} else if pictures := c.picturesFor(m, true); pictures != nil {
+		// Objects were sought only in the shard's own pictures.
+		if stream.To = pictures.Total(); pictures.Objects == "" || c.arg(1).Type() != lua.LTString {
+			stream.From, stream.To = c.host.shardOf(pictures.Total())
+		}
 		if m.Steps.Patches > 0 {
 			stems = shardStems(pictures.Pictures(), stream.From, stream.To)
 		}
@@ -233,13 +245,13 @@ func applyModel(c *call) (lua.LValue, error) {
 }
 
 // picturesFor reads the first argument as a model does, unless it is a matrix file.
-func (c *call) picturesFor(m *model.Model) *samples.Table {
+func (c *call) picturesFor(m *model.Model, inShard bool) *samples.Table {
 	set, isSet := holding[*features.Set](c.arg(1))
 	if !isSet && dataset.IsMatrixFile(c.arg(1).text()) {
 		return nil
 	}
 	if !isSet {
-		set = c.findPictures(c.arg(1), m.Steps.Channel)
+		set = c.findPictures(c.arg(1), m.Steps, inShard)
 	}
 	return c.embedded(samples.OfPictures(set, m.Steps.Channel), m.Steps.Columns)
 }

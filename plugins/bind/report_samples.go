@@ -183,7 +183,7 @@ func modelErrorsBinding() binding {
 				shape = given.shape(m.Steps.Length)
 			}
 			var read func(context.Context, []int) (*samples.Table, error)
-			if pictures := c.picturesFor(m); pictures != nil {
+			if pictures := c.picturesFor(m, false); pictures != nil {
 				read = func(_ context.Context, rows []int) (*samples.Table, error) { return pictures.Take(rows), nil }
 			} else {
 				path, options := c.arg(1).inputPath(), c.datasetOptions()

@@ -106,6 +106,13 @@ func samplesSubject() subject {
 					return c.record(fields{"name": lua.LString(s.Name), "cause": lua.LString(s.Cause)})
 				})
 			}),
+			field(".objects", "string?", "What found its objects, if the samples are objects.", func(_ *call, t *samples.Table) lua.LValue {
+				if t.Objects == "" {
+					return lua.LNil
+				}
+				return lua.LString(t.Objects)
+			}),
+			field(".empty", "integer", "Counts the pictures without objects.", func(_ *call, t *samples.Table) lua.LValue { return lua.LNumber(t.Empty()) }),
 			field(".set", "Set?", "The pictures of all the inputs; nil for a matrix.", func(c *call, t *samples.Table) lua.LValue { return wrap(c.interpreter, t.Pictures()) }),
 			field(".chain", "Chain", "What made the features.", func(c *call, t *samples.Table) lua.LValue { return wrap(c.interpreter, new(t.Features)) }),
 			field(".transforms", "string", "What prepare normalised them by.", func(_ *call, t *samples.Table) lua.LValue { return lua.LString(t.Normalize.Text) }),

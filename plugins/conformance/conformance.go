@@ -71,6 +71,9 @@ func checksOf(ctx context.Context, r *plugins.Registry, entry plugins.Info, give
 	case "scorer":
 		_, choice, err := r.Scorers.Choose(entry.Name, given)
 		return scorerChecks(ctx, r.Features(), choice), err
+	case "finder":
+		finder, choice, err := r.Finders.Choose(entry.Name, given)
+		return finderChecks(ctx, finder, choice.Options), err
 	case "recipe":
 		recipe, err := r.Recipes.Find(entry.Name)
 		return recipeChecks(ctx, r, recipe), err

@@ -43,6 +43,26 @@ func filterChecks(ctx context.Context, filter features.Filter, p param.Values) [
 	}
 }
 
+func finderChecks(ctx context.Context, finder features.Finder, p param.Values) []check {
+	find := func(img *features.Image) (corners []float64, err error) {
+		objects, err := finder.Find(ctx, img, p)
+		for _, object := range objects {
+			box := object.Box
+			if corners = append(corners, float64(box.Min.X), float64(box.Min.Y), float64(box.Max.X), float64(box.Max.Y)); !box.In(img.Bounds()) {
+				return nil, errors.New("a box reaches past the picture: left and top count from 0")
+			}
+		}
+		return corners, err
+	}
+	usual := func(seed int) ([]float64, error) { return find(noise(48, 40, 1, seed)) }
+	return []check{
+		{"gives boxes within a grey picture", func() error { return onlyError(usual(0)) }},
+		{"does so for a colour picture of another size", func() error { return onlyError(find(noise(33, 70, 3, 0))) }},
+		{"copes with a black picture", func() error { return onlyError(find(features.NewImage(48, 40, 1))) }},
+		repeats(ctx, usual),
+	}
+}
+
 func transformChecks(ctx context.Context, catalog features.Catalog, chain features.Chain) []check {
 	data := func(seed int) *mat.Dense { return noise(30, 12, 1, seed).Matrix(0) }
 	usual := func(seed int) ([]float64, error) {

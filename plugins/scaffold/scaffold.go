@@ -24,7 +24,7 @@ var templates embed.FS
 
 // Kinds lists what can be made.
 func Kinds() []string {
-	return []string{"filter", "extractor", "transform", "method", "affinity", "threshold", "scorer", "recipe", "example"}
+	return []string{"filter", "extractor", "transform", "method", "affinity", "threshold", "scorer", "finder", "recipe", "example"}
 }
 
 // Request describes a plugin to make.

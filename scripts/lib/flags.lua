@@ -67,7 +67,9 @@ function flags.say(r, study, p)
     elseif held then
       rate, sound = promise(study, is_break)
     end
-    if study.known and not held and not said.metrics.drift and not p.threshold then
+    if study.known and study.known.data.chain.text == "face" and not held then
+      sound = not said.metrics.drift -- A distance between faces needs no calibration.
+    elseif study.known and not held and not said.metrics.drift and not p.threshold then
       sound, rate = false, "no rate of false alarms holds: the known pictures of each name are nearly the same"
     end
     said.detail = result.clauses(("threshold%s: score above %.3g"):format(rule and " " .. rule or "", cut), rate,

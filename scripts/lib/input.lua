@@ -5,6 +5,11 @@ local input = {}
 
 input.help = "a folder, pattern or CSV list of pictures, a video, or a matrix (.csv, .npy, .npz, .mat)"
 
+input.object_params = {
+  { name = "objects", help = "make each object a sample: faces, blobs, a folder of label pictures, or a boxes.csv" },
+  { name = "join", help = "join separate files of channels: the part of a name that differs, as _d?, or columns" },
+}
+
 input.reading_params = {
   { name = "labels", help = "a variable, column or file of labels, or none; they only score the result" },
   { name = "var", help = "the matrix in a .mat or .npz file, as obj.X" },
@@ -17,6 +22,7 @@ input.reading_params = {
     help = "of embeddings without names: 2.png before 10.png, or as Python sorts strings or Paths",
   },
   { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
+  input.object_params[1], input.object_params[2],
 }
 
 input.params = {
@@ -47,6 +53,7 @@ function input.options(p)
     local name = spec.name:gsub("-", "_")
     options[name] = rawget(p, name)
   end
+  if p.objects == "faces" and not rawget(p, "model") and (p.features or "auto") == "auto" then p.features = "face" end
   if p.features == "auto" then return options, nil end -- The grouping step starts from the default.
   local file, extension, rest = (p.features or ""):match("^%s*([^|]*%.(%a+))%s*|?(.*)$")
   if not (file and MATRIX_FILES[extension:lower()]) then return options, p.features end
@@ -65,7 +72,8 @@ end
 function input.read(p, more)
   local wanted, options, chain = rawget(p, "sample"), input.options(p)
   if options.embeddings or lab.dataset.is_matrix(p.input) then
-    refuse_unused(p, { "size", "channel" }, "a matrix")
+    refuse_unused(p, { "size", "channel", not options.embeddings and "objects" or nil }, "a matrix")
+    refuse_unused(p, { "join" }, "a matrix")
   else
     refuse_unused(p, { "var", "samples", "header", "drop", "keep" }, "pictures")
   end

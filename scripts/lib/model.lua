@@ -64,17 +64,21 @@ end
 ---@return Result
 function model.say(r, study, p)
   local learned, options = study.model, input.options(p)
-  local set = not lab.dataset.is_matrix(p.input)
-    and lab.images.load(p.input, { labels = p.labels, channel = learned.channel > 0 and learned.channel or nil })
+  local set = learned:pictures(p.input, options)
   options.shape = report.shape(p, learned.features)
   study.errors = learned:errors(p.input, options)
-  studies.update(study, lab.samples.of_results(r.table, set or nil))
+  studies.update(study, lab.samples.of_results(r.table, set))
   study.cut = study.scores and (learned.threshold > 0 or not learned.names) and learned.threshold or nil
   local judged, skipped = #study.data, study.data.skipped
+  if judged == 0 and study.data.empty > 0 then
+    r:say{ text = "no objects found in " .. studies.plural(study.data.empty, "picture") }
+    return r
+  end
   if judged == 0 then error(("no picture can be read; %s: %s"):format(skipped[1].name, skipped[1].cause), 0) end
   r:note(result.clauses(
     ("%s%s × %d features judged by the model"):format(
       study.fitted and "in all: " or "", studies.plural(judged, "sample"), learned.features),
+    study.data.empty > 0 and studies.plural(study.data.empty, "picture") .. " without objects",
     #skipped > 0 and #skipped .. " unreadable skipped", study.maps and "see maps/, masks/ and overlays/"))
   findings.say_verdicts(r, study, p)
   r.model = rawget(p, "save_model") and learned or nil

@@ -18,6 +18,7 @@ local names = {}
 ---@param known Known
 function names.say_known(r, learned, known)
   r:note(("known: %s in %s"):format(plural(#learned.names, "name"), known.data.summary[1]))
+  if known.data.chain.text == "face" then return end
   if #known.ratings == 0 then return r:note("features not chosen, as that needs two names, and two samples of one") end
   studies.say_features(r, "features", known.ratings, "error")
 end

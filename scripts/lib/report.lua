@@ -64,7 +64,7 @@ end
 ---@param data Samples
 ---@param fitted Samples? those that were fitted, which may be fewer
 local function input_section(data, fitted)
-  local lines = { ("Read %s."):format(plural(#data, data.set and "picture" or "sample")) }
+  local lines = { ("Read %s."):format(plural(#data, data.objects and "object" or data.set and "picture" or "sample")) }
   if fitted then
     local steps = fitted.chain.text
     lines[2] = ("Each has %s%s"):format(plural(fitted.X.rows, "feature"), steps ~= "" and ": " .. steps or ".")
@@ -244,7 +244,8 @@ function report.add(r, study, evaluation, p)
   r:show(convergence_section(study))
   r:show(input_section(study.data, study.fitted or study.X and study.data))
   if p.export or p.link then
-    local files = lab.export(study.data, folders_of(study, r.metrics.k), { mode = p.link and "link" or "copy" })
+    local options = { mode = p.link and "link" or "copy", whole = study.data.objects == "faces" }
+    local files = lab.export(study.data, folders_of(study, r.metrics.k), options)
     files:write("export/files.csv")
     r:note(plural(#files, "picture") .. (p.link and " linked" or " copied") .. " into export/")
   end

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -93,6 +94,9 @@ func (m *Model) Columns() []string {
 			columns = append(columns, samples.GroupName)
 		}
 	}
+	if m.Steps.Objects != "" {
+		columns = append(columns, samples.ObjectColumns...)
+	}
 	return columns
 }
 
@@ -105,13 +109,16 @@ func (m Model) OfFeatures() *Model {
 	return &m
 }
 
-// PluginSteps lists the names of the feature steps and scorers that the model runs.
+// PluginSteps lists the names of the feature steps, scorers and finders that the model runs.
 func (m *Model) PluginSteps(catalog features.Catalog) ([]string, error) {
 	names, err := catalog.Steps(m.Steps.Features)
 	if err == nil && m.Groups != nil && m.Groups.Steps != nil {
 		var more []string
 		more, err = catalog.Steps(m.Groups.Steps.Features)
 		names = append(names, more...)
+	}
+	if finder, _, _ := strings.Cut(m.Steps.Objects, ":"); finder != "" {
+		names = append(names, finder)
 	}
 	if own, isOwn := m.Scorer.(interface {
 		plugin() *features.LearnedScorer

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -49,6 +50,12 @@ func LearnNames(ctx context.Context, known *samples.Table, kernel naming.Kernel,
 	var d Decision
 	caught := linalg.Quantile(held.Strangers, 1-strangerSettings.caught)
 	switch {
+	case known.AreFaces():
+		// Each known face is one more that a stranger may resemble. This lets in about 2% of strangers.
+		d.Threshold = min(features.SamePerson, 0.63-0.025*math.Log(float64(known.Len())))
+		if !isBurst {
+			d.Good = held.Expected
+		}
 	case held.Members == nil:
 		d.OnlyBlanks = true
 	case isBurst:

@@ -27,7 +27,7 @@ type Output interface {
 
 // Export copies or links each entry of a set into its folder below parent, and
 // lists the new files. Folders whose names would clash are numbered. A page of a
-// file or a frame of a video becomes a 16-bit PNG.
+// file, a frame of a video or an object becomes a 16-bit PNG.
 func Export(ctx context.Context, set *features.Set, folders []string, out Output, parent string, link bool) (*result.Table, error) {
 	paths, pathOf, taken := make([]string, len(folders)), map[string]string{}, takenNames{}
 	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
@@ -41,7 +41,7 @@ func Export(ctx context.Context, set *features.Set, folders []string, out Output
 		files.Add(result.Text(set.Entries[i].Name), result.Text(name))
 	}
 	return files, set.Visit(ctx, linalg.Span(0, len(names)), func(i int) error {
-		if !link || set.Entries[i].Page > 0 {
+		if !link || !set.Entries[i].IsFile() {
 			return copyPicture(ctx, set, i, out, names[i])
 		}
 		// Results are moved once written, which a relative link would not survive.
@@ -70,7 +70,7 @@ func copyPicture(ctx context.Context, set *features.Set, i int, out Output, name
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	_ = file.Chmod(info.Mode().Perm()) // fails on a file system without permissions
-	if set.Entries[i].Page == 0 {
+	if set.Entries[i].IsFile() {
 		_, err = io.Copy(file, source)
 		return err
 	}
@@ -89,17 +89,17 @@ func copyPicture(ctx context.Context, set *features.Set, i int, out Output, name
 // exportNames keeps the pictures' own file names if all differ, and otherwise
 // works their folders into them. Any clash that is left gets a number.
 func exportNames(entries []features.Entry, folders []string) []string {
-	bases := map[string]bool{}
+	bases, pictures := map[string]bool{}, map[string]bool{}
 	for _, entry := range entries {
-		bases[folded(path.Base(entry.Name))] = true
+		bases[folded(path.Base(entry.Name))], pictures[entry.Name] = true, true
 	}
 	names, taken := make([]string, len(entries)), takenNames{}
 	for i, entry := range entries {
 		stem, extension := entry.Name, ".png"
-		if len(bases) == len(entries) {
+		if len(bases) == len(pictures) {
 			stem = path.Base(stem)
 		}
-		if entry.Page == 0 {
+		if entry.IsFile() {
 			extension = filepath.Ext(entry.Path)
 		}
 		names[i] = taken.take(path.Join(folders[i], fileName(strings.TrimSuffix(stem, extension))), extension)

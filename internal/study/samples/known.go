@@ -67,7 +67,11 @@ func (t *Table) Known(ctx context.Context, catalog features.Catalog) (*Table, er
 	if a, b := dataset.SpeltAlike(t.Labels()); a != "" {
 		return nil, param.Usagef("the known names %q and %q are nearly the same: spell them alike if they are one, or else change one of them", a, b)
 	}
-	if t.Len() < 2 {
+	least := 2
+	if t.AreFaces() {
+		least = 1
+	}
+	if t.Len() < least {
 		return nil, errTooFewKnown
 	}
 	prepared, err := t.Prepare(ctx, catalog, nil)
@@ -101,10 +105,10 @@ func (t *Table) Known(ctx context.Context, catalog features.Catalog) (*Table, er
 			seen[key], usable = true, append(usable, k)
 		}
 	}
-	if len(usable) < 2 {
+	if len(usable) < least {
 		return nil, errTooFewKnown
 	}
-	known := t.Subset(usable)
+	known := t.Subset(usable).subjects()
 	for _, cause := range []string{"without a name", "blank", "repeated"} {
 		if causes[cause] > 0 {
 			known = known.Noting(fmt.Sprint(causes[cause], " ", cause, " left out"))
@@ -156,6 +160,13 @@ type NamingRating struct {
 // and otherwise the transforms of its own features. It also returns the kernel
 // for those, and the ratings, best first, if the labels allow any.
 func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, chooseExtractors bool) (*Table, naming.Kernel, []NamingRating, error) {
+	if t.AreFaces() {
+		prepared, err := t.All().Prepare(ctx, catalog, &features.Chain{})
+		if err != nil {
+			return nil, naming.Kernel{}, nil, err
+		}
+		return prepared.Subset(t.Places()), naming.Kernel{Gamma: 1, Ridge: 0.01, Nearest: true}, nil, nil
+	}
 	choose := t.chooseTransforms
 	if chooseExtractors && t.FromPictures {
 		choose = t.chooseExtractors

@@ -100,6 +100,7 @@ func (t *Table) Results() *result.Table {
 		}
 		table.Rows = append(table.Rows, cells)
 	}
+	t.addObjects(table)
 	return table
 }
 
@@ -133,7 +134,7 @@ func OfResults(results *result.Table, pictures *features.Set) (*Table, error) {
 	t := Table{rows: make([]row, len(names)), results: map[string][]result.Cell{Note: notes}}
 	judged := make([]bool, len(names))
 	for _, name := range results.Columns {
-		if name == Name || name == Label || name == Note {
+		if name == Name || name == Label || name == Note || pictures != nil && pictures.HasObjects() && slices.Contains(ObjectColumns, name) {
 			continue
 		}
 		column := results.Column(name)
@@ -149,7 +150,9 @@ func OfResults(results *result.Table, pictures *features.Set) (*Table, error) {
 		}
 	}
 	whole := t.refreshed()
-	whole.pictures, whole.FromPictures = pictures, pictures != nil
+	if whole.pictures, whole.FromPictures = pictures, pictures != nil; pictures != nil {
+		whole.Join, whole.Objects = pictures.Reading()
+	}
 	return whole, nil
 }
 

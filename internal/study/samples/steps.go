@@ -26,6 +26,9 @@ type Learned struct {
 	FromPictures bool `json:"pictures"`
 	// Channel is the one that was read of each picture, or 0 for all.
 	Channel int `json:"channel,omitempty"`
+	// Join and Objects are what [features.Set.Reading] gives.
+	Join    string `json:"join,omitempty"`
+	Objects string `json:"objects,omitempty"`
 	// Pixels is the usual range of the pictures.
 	Pixels PixelRange `json:"pixels,omitzero"`
 	// Columns are the headings of a table's features, by which new samples are read.
@@ -117,7 +120,8 @@ func (t Table) Noting(remark string) *Table {
 // transforms, and, unless that chain is empty, notes the repeated samples. A nil
 // chain scales samples to unit length, and centres those that have brightness.
 func (t *Table) Prepare(ctx context.Context, catalog features.Catalog, normalize *features.Chain) (*Table, error) {
-	if err := core.CheckData(t.x); err != nil {
+	// One known face is enough to name others by.
+	if err := core.CheckData(t.x); err != nil && !t.AreFaces() {
 		return nil, err
 	}
 	levels := auto.MeasureLevels(t.x)

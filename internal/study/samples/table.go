@@ -68,6 +68,7 @@ type row struct {
 // the one that the set reads, or 0.
 func OfPictures(set *features.Set, channel int) *Table {
 	t := &Table{Learned: Learned{FromPictures: true, Channel: channel, Sketched: set.KeepSketches}, pictures: set, rows: make([]row, len(set.Entries))}
+	t.Join, t.Objects = set.Reading()
 	for i := range set.Entries {
 		entry := &set.Entries[i]
 		t.rows[i] = row{name: entry.Name, label: entry.Label, position: i, original: i}
@@ -222,7 +223,7 @@ type Skipped struct{ Name, Cause string }
 func (t *Table) Skipped() []Skipped {
 	skipped := []Skipped{}
 	for _, r := range t.rows {
-		if r.skipped != "" {
+		if r.skipped != "" && r.skipped != features.NoObjects {
 			skipped = append(skipped, Skipped{r.name, r.skipped})
 		}
 	}
@@ -241,7 +242,10 @@ func (t *Table) Summary() string {
 	if t.DrawnFrom > 0 {
 		notes = append(notes, fmt.Sprint("drawn at random from ", t.DrawnFrom))
 	}
-	if skipped := len(t.rows) - len(t.readable); skipped > 0 {
+	if t.pictures != nil && t.pictures.HasObjects() {
+		notes = append(notes, t.objectsSummary())
+	}
+	if skipped := len(t.Skipped()); skipped > 0 {
 		notes = append(notes, fmt.Sprint(skipped, " unreadable skipped"))
 	}
 	if len(notes) > 0 {
