@@ -55,3 +55,9 @@ func TestHeldOutYaleFacesGoToTheRightGroup(t *testing.T) {
 		}
 	}
 }
+
+func TestASampleOfYaleCaltechFindsItsOutliers(t *testing.T) {
+	run := runGrouping(t, "outliers", testenv.Data(t, "yale-caltech"), param.Values{"sample": "600", "outlier-label": "outlier"})
+	run.within("recall", 0.94, 1)
+	run.within("precision", 0.97, 1)
+}

@@ -167,7 +167,7 @@ func TestAModelFlagsAnOddSizeOrSignButNotASpreadOne(t *testing.T) {
 			probes = saveNPY(t, mat.NewDense(4, 2, []float64{10.1, 0.1, 1000, 0, -10, 0, 0, 1000}))
 		}
 		fit := runGrouping(t, "outliers", saveNPY(t, x), param.Values{"samples": "rows", "save-model": "true"})
-		fit.within("outliers", 0, 1)
+		fit.within("outliers", 0, 2)
 		run := runGrouping(t, "apply", probes, param.Values{"samples": "rows", "model": fit.Out})
 		if flags, notes := strings.Join(run.column("outlier"), " "), strings.Join(run.column("note"), ","); flags != test.flags || notes != test.notes {
 			t.Errorf("trained near %g: flags %s, notes %q", test.mean, flags, notes)

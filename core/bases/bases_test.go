@@ -55,12 +55,12 @@ func TestLeftOutDistancesMatchRefitting(t *testing.T) {
 func TestWeightedDistancesMatchRefitting(t *testing.T) {
 	for seed, shape := range [][2]int{{5, 12}, {20, 8}} {
 		x, n := linalg.Gaussian(shape[0], shape[1], uint64(seed)), shape[1]
-		// These errors lie above any floor, so a member's cost is twice its tangent.
+		// These errors lie above any floor, so a member's cost is its tangent.
 		fitErrors, scaled := linalg.ColumnNorms(x), linalg.Transposed(x)
 		for i, length := range fitErrors {
-			angle := 0.5 + 0.1*float64(i%4)
+			angle := 0.45 + 0.03*float64(i%4)
 			fitErrors[i] = length * math.Sin(angle)
-			floats.Scale(1/(2*length*math.Tan(angle)), scaled.RawRowView(i))
+			floats.Scale(1/(length*math.Tan(angle)), scaled.RawRowView(i))
 		}
 		_, distances, err := LearnWeighted(x, fitErrors)
 		if err != nil {

@@ -12,17 +12,15 @@ import (
 )
 
 var weightSettings = struct {
-	// cost multiplies a member's error to give the cost of using it.
-	cost float64
-	// An error below the median counts as the median, or a tight group would make
-	// a loose one look like outliers. That floor stays between these shares of the
-	// usual sine between two samples, as for noise-free data or mostly outliers.
+	// The cost of using a member is its error. One below the median counts as the median,
+	// or a tight group would make a loose one look like outliers. That floor stays between these
+	// shares of the usual sine between two samples, as for noise-free data or mostly outliers.
 	lowestFloor, highestFloor float64
 	// Where many samples all have large errors, as a network's features do, two like
 	// outliers explain one another as well as inliers do. The cost then rises by n·q⁴
 	// times rise, for the lower quartile q of the errors, and at most by highestRise.
 	rise, highestRise float64
-}{cost: 2, lowestFloor: 0.05, highestFloor: 0.4, rise: 1.0 / 3, highestRise: 8}
+}{lowestFloor: 0.05, highestFloor: 0.4, rise: 2.0 / 3, highestRise: 16}
 
 // LearnWeighted returns the basis of the columns of x, each weighted by the
 // inverse square of its error in a fit, and each one's distance from the others.
@@ -43,7 +41,7 @@ func LearnWeighted(x *mat.Dense, fitErrors []float64) (Basis, []float64, error) 
 	rise := weightSettings.rise * float64(n) * math.Pow(linalg.Quantile(tangents, 0.25), 4)
 	rise = min(max(1, rise), weightSettings.highestRise)
 	linalg.EachRow(samples, func(i int, sample []float64) {
-		if costs[i] = rise * weightSettings.cost * math.Sqrt(energies[i]) * max(floor, tangents[i]); costs[i] > 0 {
+		if costs[i] = rise * math.Sqrt(energies[i]) * max(floor, tangents[i]); costs[i] > 0 {
 			floats.Scale(1/costs[i], sample)
 		}
 	})

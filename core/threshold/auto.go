@@ -91,6 +91,32 @@ func AutoShares(shares []float64) float64 {
 	return max(1, floats.Max(shares))
 }
 
+// Valley lowers a cut that has so many shares above it that they are a population of
+// their own: to where the shares lie sparsest, above nine tenths of those below it.
+func Valley(shares []float64, cut float64) float64 {
+	const many, width, steps = 50, 0.1, 40
+	logs := make([]float64, len(shares))
+	for i, share := range shares {
+		logs[i] = math.Log(Tangent(share))
+	}
+	slices.Sort(logs)
+	below, _ := slices.BinarySearch(logs, math.Log(Tangent(cut)))
+	if len(logs)-below < max(many, len(logs)/10) || below == 0 {
+		return cut
+	}
+	least := math.Inf(1)
+	for _, at := range floats.Span(make([]float64, steps), math.Log(Tangent(cut)), quantile(logs[:below], 0.9)) {
+		var density float64
+		for _, value := range logs {
+			density += math.Exp(-(value - at) * (value - at) / (2 * width * width))
+		}
+		if density < least {
+			cut, least = Share(math.Exp(at)), density
+		}
+	}
+	return cut
+}
+
 // Borderline counts the scores within a tenth of a cut, and tells whether the
 // cut lies in a break: whether five times as many lie above it, and at least one.
 func Borderline(scores []float64, cut float64) (count int, isBreak bool) {

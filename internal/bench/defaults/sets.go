@@ -80,6 +80,7 @@ func allSources(data, more, scratch string) ([]source, error) {
 		sources = append(sources, source{name: "frames-" + scene, load: load, recipes: screening, subsampled: true, heldOut: i >= 3})
 	}
 	sources = append(sources, copySources(data)...)
+	sources = append(sources, looseSources(data)...)
 	if more != "" {
 		entries, err := os.ReadDir(more)
 		if err != nil {

@@ -86,7 +86,7 @@ func ScoreErrors(t *samples.Table, fitErrors []float64, refine bool) (*samples.T
 		measurable[i] = max(zero, distance)
 	}
 	if areUnit && floats.Max(distances) < 1.01 {
-		return scored(*t, scorer, distances, cutAboveGroups(t.X(), measurable)), nil
+		return scored(*t, scorer, distances, threshold.Valley(measurable, cutAboveGroups(t.X(), measurable))), nil
 	}
 	return scored(*t, scorer, distances, threshold.Auto(measurable)), nil
 }
