@@ -82,19 +82,16 @@ func splitPages(ctx context.Context, files []Entry, chosen bool, options FindOpt
 
 // examplesOf names some files: first one of each extension.
 func examplesOf(names []string) string {
-	const shown = 8
 	var first, rest []string
+	seen := map[string]bool{}
 	for _, name := range names {
-		if len(first) < shown && !slices.ContainsFunc(first, func(other string) bool { return path.Ext(other) == path.Ext(name) }) {
-			first = append(first, name)
-		} else {
+		if seen[path.Ext(name)] {
 			rest = append(rest, name)
+		} else {
+			first, seen[path.Ext(name)] = append(first, name), true
 		}
 	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), len(rest))
-	}
-	return strings.Join(names, ", ")
+	return disk.SomeOf(append(first, rest...))
 }
 
 // withoutLaterChannels keeps one entry for a picture whose channels lie in several of the input's files.

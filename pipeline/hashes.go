@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/maruel/natural"
+
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
 // Hashes maps the names of files to the SHA-256 of their contents.
@@ -87,14 +89,8 @@ func (h Hashes) changes(what string, now Hashes) []string {
 	return lines
 }
 
-// someOf lists the first few names.
 func someOf(names []string) string {
-	const shown = 5
-	slices.SortFunc(names, natural.Compare)
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	return disk.SomeOf(slices.SortedFunc(slices.Values(names), natural.Compare))
 }
 
 // MarshalJSON quotes, as Go does, a name that is not UTF-8: JSON would mangle it.

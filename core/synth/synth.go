@@ -5,7 +5,6 @@ package synth
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -39,20 +38,6 @@ type Settings struct {
 	// with the outliers last.
 	Shuffle bool
 	Seed    uint64
-}
-
-// Figure1 is the set-up of Figure 1 of Liu, Xu and Yan (2012): eleven subspaces
-// that are disjoint but not independent.
-func Figure1(seed uint64) Settings {
-	return Settings{Features: 200, Subspaces: 11, Dimension: 20, PerSubspace: 20, Rotated: true, Seed: seed}
-}
-
-// Figure3 is the set-up of Figures 2 and 3 of Liu, Xu and Yan (2012), where
-// outliers make up the given fraction of all samples.
-func Figure3(fraction float64, seed uint64) Settings {
-	s := Settings{Features: 500, Subspaces: 5, Dimension: 5, PerSubspace: 40, Rotated: true, Seed: seed}
-	s.Outliers = int(math.Round(float64(s.inliers()) * fraction / (1 - fraction)))
-	return s
 }
 
 func (s Settings) inliers() int { return s.Subspaces * s.PerSubspace }

@@ -9,6 +9,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// figure1 is the set-up of Figure 1 of Liu, Xu and Yan (2012).
+func figure1(seed uint64) Settings {
+	return Settings{Features: 200, Subspaces: 11, Dimension: 20, PerSubspace: 20, Rotated: true, Seed: seed}
+}
+
+// figure3 is that of their Figure 3, where outliers make up a fraction of all samples.
+func figure3(fraction float64, seed uint64) Settings {
+	return Settings{Features: 500, Subspaces: 5, Dimension: 5, PerSubspace: 40, Rotated: true, Seed: seed, Outliers: int(math.Round(200 * fraction / (1 - fraction)))}
+}
+
 func draw(t *testing.T, s Settings) *Data {
 	t.Helper()
 	data, err := Subspaces(s)
@@ -45,7 +55,7 @@ func TestSamplesLieInTheirSubspaces(t *testing.T) {
 // One rotation maps each basis to the next if and only if it keeps all their
 // inner products. Figure 1's bases outnumber the features, the hard case.
 func TestRotatedBasesShareOneRotation(t *testing.T) {
-	settings := Figure1(1)
+	settings := figure1(1)
 	settings.Subspaces = 13
 	bases := draw(t, settings).Bases
 	for i := range len(bases) - 1 {
@@ -58,7 +68,7 @@ func TestRotatedBasesShareOneRotation(t *testing.T) {
 }
 
 func TestErrorsHaveTheStatedSize(t *testing.T) {
-	settings := Figure3(0.6, 1)
+	settings := figure3(0.6, 1)
 	plain := draw(t, settings)
 	settings.Magnitude, settings.Noise, settings.CorruptRows = 4, 0.5, 20
 	data := draw(t, settings)
@@ -83,8 +93,8 @@ func TestErrorsHaveTheStatedSize(t *testing.T) {
 }
 
 func TestSeedDecidesTheData(t *testing.T) {
-	first := draw(t, Figure3(0.1, 1)).X
-	if !mat.Equal(first, draw(t, Figure3(0.1, 1)).X) || mat.Equal(first, draw(t, Figure3(0.1, 2)).X) {
+	first := draw(t, figure3(0.1, 1)).X
+	if !mat.Equal(first, draw(t, figure3(0.1, 1)).X) || mat.Equal(first, draw(t, figure3(0.1, 2)).X) {
 		t.Error("the data must depend on the seed and on nothing else")
 	}
 }
@@ -98,7 +108,7 @@ func TestBadSettings(t *testing.T) {
 		"rows":       func(s *Settings) { s.CorruptRows = 201 },
 		"noise":      func(s *Settings) { s.Noise = math.NaN() },
 	} {
-		settings := Figure1(1)
+		settings := figure1(1)
 		spoil(&settings)
 		if _, err := Subspaces(settings); err == nil {
 			t.Errorf("%s: no error", name)

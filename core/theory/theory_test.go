@@ -96,7 +96,7 @@ func TestPrincipalAnglesAreAccurateAtBothEnds(t *testing.T) {
 }
 
 func TestFigure1IsDisjointButNotIndependent(t *testing.T) {
-	bases := must(synth.Subspaces(synth.Figure1(1))).Bases
+	bases := must(synth.Subspaces(synth.Settings{Features: 200, Subspaces: 11, Dimension: 20, PerSubspace: 20, Rotated: true, Seed: 1})).Bases
 	if must(Independent(bases...)) || !must(Independent(bases[:10]...)) || must(PrincipalAngles(bases[0], bases[10]))[0] < 0.1 {
 		t.Error("ten subspaces of dimension 20 in R²⁰⁰ are independent, and eleven are only disjoint")
 	}

@@ -26,39 +26,32 @@ type arraySource struct {
 }
 
 func storedArray(ctx context.Context, path string, file *io.SectionReader, variable string) (*mat.Dense, error) {
-	vs, err := readVariables(path, file)
-	if err != nil {
-		return nil, err
-	}
-	a, err := vs.matrix(variable)
+	a, _, err := readData(path, file, variable)
 	if err != nil {
 		return nil, err
 	}
 	if len(a.Shape) > 2 {
 		return nil, fmt.Errorf("the array is %s, not a matrix: reshape it, or read it as a data set", array.Describe(a.Shape))
 	}
-	asMatrix(a)
 	return a.Columns(ctx, 1, 0, a.Shape[1])
 }
 
-// asMatrix makes a column of a vector or a single number.
-func asMatrix(a *array.Array) {
-	if len(a.Shape) < 2 {
-		a.Shape = []int{a.Len(), 1}
+// readData returns the array that holds the data, with a vector as a column, and the file's other variables.
+func readData(path string, file *io.SectionReader, variable string) (data *array.Array, others variables, err error) {
+	if others, err = readVariables(path, file); err == nil {
+		data, err = others.matrix(variable)
 	}
+	if err == nil && len(data.Shape) < 2 {
+		data.Shape = []int{data.Len(), 1}
+	}
+	return data, others.where(func(a *array.Array) bool { return a != data }), err
 }
 
 func openArrays(path string, file *io.SectionReader, options Options) (source, error) {
-	vs, err := readVariables(path, file)
+	data, others, err := readData(path, file, options.Var)
 	if err != nil {
 		return nil, err
 	}
-	data, err := vs.matrix(options.Var)
-	if err != nil {
-		return nil, err
-	}
-	asMatrix(data)
-	others := vs.where(func(a *array.Array) bool { return a != data })
 	s := &arraySource{data: data}
 	sides := s.sides(options.Samples)
 	labels, err := s.findLabels(others, options.Labels, sides)

@@ -38,17 +38,13 @@ func readBody(file *io.SectionReader) (*layout, []sheet.Row, error) {
 	if err := checkAsText(file); err != nil {
 		return nil, nil, err
 	}
-	reader, err := sheet.NewReader(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	l, err := newLayout(reader, nil)
+	l, err := newLayout(file, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	l.features = filter(l.columns, (*column).isNumeric)
-	l.detectNotation(reader)
-	rows, err := reader.All()
+	l.detectNotation()
+	rows, err := l.reader.All()
 	rows = slices.DeleteFunc(rows, l.skips)
 	for _, row := range rows {
 		if err == nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/lrrlab/lrrlab/internal/format/sheet"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 )
 
 // column holds the first cells of a column of a text table.
@@ -87,7 +88,7 @@ func describeColumns(columns []*column) string {
 	for i, c := range columns {
 		descriptions[i] = c.String()
 	}
-	return listSome(descriptions)
+	return disk.SomeOf(descriptions)
 }
 
 func count(cells []string, is func(string) bool) (n int) {

@@ -170,12 +170,6 @@ func refuseVariable(variable string) error {
 }
 
 func withSource(path string, options Options, do func(source) error) error {
-	if !slices.Contains([]string{"", Rows, Columns}, options.Samples) {
-		return param.Unknown("side for the samples", options.Samples, []string{Rows, Columns})
-	}
-	if !slices.Contains([]string{"", HasHeader, NoHeader}, options.Header) {
-		return param.Unknown("choice of header", options.Header, []string{HasHeader, NoHeader})
-	}
 	return withFile(path, func(file *io.SectionReader) (err error) {
 		var s source
 		if isArrayFile(path) {
@@ -230,13 +224,4 @@ func numbered(from, to int) []string {
 		names[i] = strconv.Itoa(from + i + 1)
 	}
 	return names
-}
-
-// listSome joins the first few names, and counts the rest.
-func listSome(names []string) string {
-	const listed = 8
-	if len(names) > listed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
-	}
-	return strings.Join(names, ", ")
 }

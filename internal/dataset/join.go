@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -93,10 +94,10 @@ func (l *labelList) join(names []string) (labels, warnings []string, err error) 
 		return nil, nil, param.Usagef("%s names none of the samples: it has %q where they have names such as %q", l.origin, l.ids[0], names[0])
 	}
 	if len(unlisted) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s has no label for %d of the %d samples: %s", l.origin, len(unlisted), len(names), listSome(unlisted)))
+		warnings = append(warnings, fmt.Sprintf("%s has no label for %d of the %d samples: %s", l.origin, len(unlisted), len(names), disk.SomeOf(unlisted)))
 	}
 	if len(unused) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of the rows of %s name no sample: %s", len(unused), l.origin, listSome(unused)))
+		warnings = append(warnings, fmt.Sprintf("%d of the rows of %s name no sample: %s", len(unused), l.origin, disk.SomeOf(unused)))
 	}
 	return labels, warnings, nil
 }

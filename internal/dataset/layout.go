@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/lrrlab/lrrlab/internal/format/sheet"
@@ -10,6 +11,7 @@ import (
 
 // layout says what the columns of a text table are.
 type layout struct {
+	reader  *sheet.Reader
 	columns []*column
 	// header is the row that names the columns, if there is one.
 	header sheet.Row
@@ -27,12 +29,16 @@ type layout struct {
 
 // newLayout finds the header. Without options, which only a table of samples
 // has, a first row of numbers is not compared with the others.
-func newLayout(reader *sheet.Reader, options *Options) (*layout, error) {
+func newLayout(file io.Reader, options *Options) (*layout, error) {
+	reader, err := sheet.NewReader(file)
+	if err != nil {
+		return nil, err
+	}
 	rows := slices.DeleteFunc(slices.Clone(reader.Head), isComment)
 	if len(rows) == 0 {
 		return nil, errNoRows
 	}
-	l := &layout{}
+	l := &layout{reader: reader}
 	if reader.Titles > 0 {
 		l.notes = append(l.notes, fmt.Sprintf("the table starts at row %d, under a title", reader.Head[0].Line))
 	}
@@ -45,7 +51,7 @@ func newLayout(reader *sheet.Reader, options *Options) (*layout, error) {
 	}
 	l.columns = columnsOf(rows)
 	l.partial = len(l.columns[0].cells) < len(rows) || reader.Titles+len(reader.Head) >= sheet.HeadRows
-	headed, err := isHeadedByText(l.columns) || hasEmptyCorner(l.columns), error(nil)
+	headed := isHeadedByText(l.columns) || hasEmptyCorner(l.columns)
 	if options != nil {
 		headed, err = findHeader(l.columns, headed, reader, *options)
 	}
@@ -65,9 +71,9 @@ func newLayout(reader *sheet.Reader, options *Options) (*layout, error) {
 	return l, nil
 }
 
-func (l *layout) detectNotation(reader *sheet.Reader) {
+func (l *layout) detectNotation() {
 	var doubtful bool
-	if l.notation, doubtful = reader.Notation(indicesOf(l.features)); doubtful {
+	if l.notation, doubtful = l.reader.Notation(indicesOf(l.features)); doubtful {
 		l.warnings = append(l.warnings, "the point in numbers such as 1.234 is read as a decimal point: if it sets off thousands, save without it")
 	}
 }

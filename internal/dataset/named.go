@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lrrlab/lrrlab/internal/format/sheet"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -28,7 +29,7 @@ func ReadColumns(name string, required []string, labels string) (picked []sheet.
 				}
 			}
 			if first, _, _ := strings.Cut(titles, "|"); place < 0 && k < len(required) {
-				return param.Usagef("no column is headed %s: it has %s", first, listSome(header))
+				return param.Usagef("no column is headed %s: it has %s", first, disk.SomeOf(header))
 			}
 			places = append(places, place)
 		}

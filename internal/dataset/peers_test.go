@@ -122,7 +122,9 @@ func agrees(t *testing.T, a *array.Array, want expected) bool {
 	case a.Len() == 0:
 		return true
 	}
-	asMatrix(a)
+	if len(a.Shape) < 2 {
+		a.Shape = []int{a.Len(), 1}
+	}
 	last := len(a.Shape) - 1
 	got, err := a.Columns(t.Context(), last, 0, a.Shape[last])
 	return err == nil && slices.EqualFunc(got.RawMatrix().Data, want.Numbers, func(v float64, text json.Number) bool {

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/internal/system/memory"
 	"github.com/lrrlab/lrrlab/param"
 )
@@ -121,7 +122,7 @@ func joinColumns(columns []*column, wanted []string) ([]*column, error) {
 		}
 	}
 	if missing != nil {
-		return nil, param.Usagef("%d of the model's %d features are missing: %s; add them, or correct the headings", len(missing), len(wanted), listSome(missing))
+		return nil, param.Usagef("%d of the model's %d features are missing: %s; add them, or correct the headings", len(missing), len(wanted), disk.SomeOf(missing))
 	}
 	return joined, nil
 }

@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lrrlab/lrrlab/internal/format/sheet"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/system/memory"
 )
@@ -20,7 +19,6 @@ import (
 type tableSource struct {
 	*layout
 	file       *io.SectionReader
-	reader     *sheet.Reader
 	options    Options
 	transposed bool
 	// canDrop says that the user may leave out a faulty column.
@@ -30,17 +28,13 @@ type tableSource struct {
 	headings []string
 }
 
-func openTable(file *io.SectionReader, options Options) (source, error) {
+func openTable(file *io.SectionReader, options Options) (_ source, err error) {
 	if err := refuseVariable(options.Var); err != nil {
 		return nil, err
 	}
-	reader, err := sheet.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	t := &tableSource{file: file, reader: reader, options: options, transposed: options.Samples == Columns}
+	t := &tableSource{file: file, options: options, transposed: options.Samples == Columns}
 	t.canDrop = !t.transposed && options.Columns == nil
-	if t.layout, err = newLayout(reader, &options); err != nil {
+	if t.layout, err = newLayout(file, &options); err != nil {
 		return nil, err
 	}
 	if t.labelFile, err = t.chooseLabels(options.Labels); err != nil {
@@ -51,24 +45,20 @@ func openTable(file *io.SectionReader, options Options) (source, error) {
 	} else if err = t.assign(options); t.header.Cells != nil {
 		t.headings = keysOf(t.features)
 	}
-	t.detectNotation(reader)
+	t.detectNotation()
 	return t, err
 }
 
-func storedTable(ctx context.Context, file *io.SectionReader) (*mat.Dense, error) {
-	reader, err := sheet.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	t := &tableSource{file: file, reader: reader}
-	if t.layout, err = newLayout(reader, nil); err != nil {
+func storedTable(ctx context.Context, file *io.SectionReader) (_ *mat.Dense, err error) {
+	t := &tableSource{file: file}
+	if t.layout, err = newLayout(file, nil); err != nil {
 		return nil, err
 	}
 	if t.features = filter(t.columns, func(c *column) bool { return !c.isEmpty() || c.name != "" }); len(t.features) == 0 {
 		return nil, errNoRows
 	}
 	t.blank = filter(t.columns, func(c *column) bool { return c.isEmpty() && c.name == "" })
-	t.detectNotation(reader)
+	t.detectNotation()
 	set, err := t.rows(ctx)
 	if err != nil {
 		return nil, err

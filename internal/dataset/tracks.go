@@ -72,11 +72,7 @@ func FindTracks(folder string) ([]string, error) {
 }
 
 func arrayTracks(ctx context.Context, path string, file *io.SectionReader, options Options) (*Set, error) {
-	vs, err := readVariables(path, file)
-	if err != nil {
-		return nil, err
-	}
-	data, err := vs.matrix(options.Var)
+	data, vs, err := readData(path, file, options.Var)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/format/matfile"
 	"github.com/lrrlab/lrrlab/internal/format/npy"
 	"github.com/lrrlab/lrrlab/internal/numeric/array"
+	"github.com/lrrlab/lrrlab/internal/system/disk"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -54,7 +55,7 @@ func (vs variables) String() string {
 	for i, a := range vs {
 		descriptions[i] = fmt.Sprintf("%s (%s)", a.Name, array.Describe(a.Shape))
 	}
-	return listSome(descriptions)
+	return disk.SomeOf(descriptions)
 }
 
 // unknown reports a name that is not an array, such as that of a struct.

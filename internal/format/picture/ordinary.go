@@ -89,16 +89,14 @@ func fromImage(img image.Image, orientation int, want Want) (p *Picture) {
 	if ycc, ok := img.(*image.YCbCr); ok {
 		img = shrinkYCbCr(ycc, want.shrunkSize(full.X, full.Y))
 	} else if block > 1 {
-		img, margin = shrink(img, block), blockMargin(full.X, full.Y, block).upright(orientation)
+		img, margin = shrink(img, block), blockMargin(full.X, full.Y, block)
 	}
-	p = fromBytes(upright(img, orientation), channels, background)
+	p = fromBytes(img, channels, background)
 	for i := range p.channels {
 		p.channels[i].Margin = margin
 	}
-	if p.Width, p.Height = full.X, full.Y; isSideways(orientation) {
-		p.Width, p.Height = full.Y, full.X
-	}
-	return p
+	p.Width, p.Height = full.X, full.Y
+	return p.orient(orientation)
 }
 
 // opaqueBytes returns the pixels of a plain opaque image, which lie step bytes apart, or nil.
@@ -116,17 +114,6 @@ func opaqueBytes(img image.Image) (pix []byte, stride, step int) {
 		}
 	}
 	return nil, 0, 0
-}
-
-// upright undoes an EXIF orientation. imaging's own option misses EXIF that
-// follows XMP, looks only in JPEG, and turns a picture before it is shrunk.
-func upright(img image.Image, orientation int) image.Image {
-	if orientation < 2 || orientation > 8 {
-		return img
-	}
-	return [...]func(image.Image) *image.NRGBA{
-		2: imaging.FlipH, imaging.Rotate180, imaging.FlipV, imaging.Transpose, imaging.Rotate270, imaging.Transverse, imaging.Rotate90,
-	}[orientation](img)
 }
 
 // shrink averages blocks of an 8-bit image. The smaller blocks at its right and

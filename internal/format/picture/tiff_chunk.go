@@ -14,6 +14,8 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/image/ccitt"
+
+	numbers "github.com/lrrlab/lrrlab/internal/numeric/array"
 )
 
 // Compression schemes.
@@ -231,7 +233,7 @@ func (l *layout) convert(dst []float32, raw []uint64) {
 		}
 	case l.bits == 16:
 		for x := range dst {
-			dst[x] = halfFloat(uint32(raw[x*step]))
+			dst[x] = float32(numbers.Half(int(raw[x*step])))
 		}
 	case l.bits == 32:
 		for x := range dst {
@@ -242,13 +244,4 @@ func (l *layout) convert(dst []float32, raw []uint64) {
 			dst[x] = float32(math.Float64frombits(raw[x*step]))
 		}
 	}
-}
-
-// halfFloat widens an IEEE 754 binary16. Placed in a float32's fields, only its
-// exponent's bias is wrong.
-func halfFloat(half uint32) float32 {
-	if half&0x7c00 == 0x7c00 {
-		return float32(math.NaN())
-	}
-	return math.Float32frombits(half&0x8000<<16|half&0x7fff<<13) * 0x1p112
 }

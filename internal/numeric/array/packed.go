@@ -45,7 +45,7 @@ func (p Packed) ReadAt(dst []float64, at int) error {
 	case "f2":
 		widen[uint16](dst)
 		for i, bits := range dst {
-			dst[i] = half(int(bits))
+			dst[i] = Half(int(bits))
 		}
 	case "i8":
 		widen[int64](dst)
@@ -84,8 +84,8 @@ func widen[T narrow](values []float64) {
 	}
 }
 
-// half decodes an IEEE 754 binary16.
-func half(bits int) float64 {
+// Half decodes an IEEE 754 binary16.
+func Half(bits int) float64 {
 	sign, exponent, fraction := 1-2*(bits>>15), bits>>10&31, bits&1023
 	switch {
 	case exponent == 0:

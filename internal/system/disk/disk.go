@@ -58,6 +58,15 @@ func FromHome(path string) string {
 	return path
 }
 
+// SomeOf joins the first few names for a message, and counts the rest.
+func SomeOf(names []string) string {
+	const listed = 8
+	if len(names) > listed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Escape writes each byte that is not UTF-8, as in a Latin-1 name, as %E9.
 func Escape(text string) string {
 	if utf8.ValidString(text) {
