@@ -129,6 +129,7 @@ func decodeAVIF(d *decoder, data []byte, _ []box, fits func(width, height int) e
 	if err := fits(size.X, size.Y); err != nil {
 		return coded{}, err
 	}
+	d.reserve(size, 22)
 	pix, err := d.pixels(4*size.X*size.Y*((header[2]+7)/8), file, uint64(len(data)), 0, 0, out, out+4, out+8, out+12, out+16)
 	if err != nil {
 		return coded{}, err
@@ -155,6 +156,7 @@ func decodeHEIC(d *decoder, data []byte, own []box, fits func(width, height int)
 	if err := fits(size.X, size.Y); err != nil {
 		return coded{}, err
 	}
+	d.reserve(size, 13)
 	// A picture of tiles comes in 8 bits, with JPEG's matrix and range. A plain
 	// one keeps its own, and also its bits unless its chroma is subsampled.
 	bits := 8

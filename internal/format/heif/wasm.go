@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	_ "embed"
+	"image"
 	"io"
 	"slices"
 	"sync"
@@ -60,6 +61,11 @@ func (d *decoder) call(name string, arguments ...uint64) uint64 {
 		return 0
 	}
 	return uint64(uint32(results[0]))
+}
+
+// reserve makes room for a usual picture at once. Growing in steps would copy the whole memory at each.
+func (d *decoder) reserve(size image.Point, bytesPerPixel int) {
+	_, _ = d.ExportedFunction("free").Call(context.Background(), d.call("malloc", uint64(min(bytesPerPixel*size.X*size.Y, 1<<30))))
 }
 
 // store copies data into the decoder's memory, and returns its address.
