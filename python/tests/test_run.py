@@ -245,6 +245,6 @@ def test_the_command_imports_no_library():
 def test_the_manual_runs(sample):
     Path("sample").symlink_to(sample)
     page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
-    blocks = [block for block in re.findall("```python\n(.*?)```", page, re.S) if "face_recognition" not in block]
+    blocks = re.findall("```python\n(.*?)```", page, re.S)
     assert blocks
     exec("\n".join(blocks), {})
