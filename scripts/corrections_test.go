@@ -101,6 +101,18 @@ func TestMarksReachOthersOnlyIfTheyLieTogether(t *testing.T) {
 	}
 }
 
+func TestCheckedGoodSamplesJoinTheGood(t *testing.T) {
+	params, edits := param.Values{"good": "../testdata/faces/person[12]/*.png", "labels": "none"}, map[string]string{}
+	for k := range 10 {
+		edits[fmt.Sprintf("person3/%02d.png", 3*k+1)] = ",good"
+	}
+	first := runGrouping(t, "outliers", threePeople, params)
+	second := runGrouping(t, "outliers", threePeople, first.correcting(params, edits, nil))
+	if before, after := first.having("person3", "outlier", "true"), second.having("person3", "outlier", "true"); before < 25 || after > 8 {
+		t.Errorf("of the third person, %d were flagged and now %d are", before, after)
+	}
+}
+
 func TestCorrectionsTeachNames(t *testing.T) {
 	known, _ := drawKnown(t, "../testdata/faces/person[12]/*.png", 2, 8, 0)
 	params := param.Values{"known": known, "features": "pixels"}

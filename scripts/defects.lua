@@ -18,8 +18,10 @@ local learn = model.once(function(p)
   local set = lab.images.load(p.input, options)
   if p.truth then evaluation.truth(set, p) end
   if p.good then
-    options.only, options.labels = "good", "none"
+    options.only, options.labels, options.also = "good", "none", corrections.having(p, "good")
     set = lab.samples.read(p.good, options).set
+  elseif p.corrections then
+    set = (corrections.having(p, "good", "") or { set = set }).set
   end
 
   -- Patches are the samples. They are sorted into subspaces by their looks and, as far as

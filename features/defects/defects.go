@@ -75,6 +75,12 @@ type Detector struct {
 	heldOut map[string][]float64
 }
 
+// AsSaved returns the detector as a file would give it, which holds no picture out.
+func (d Detector) AsSaved() Detector {
+	d.heldOut = nil
+	return d
+}
+
 // Subspaces counts the subspaces.
 func (d *Detector) Subspaces() int {
 	if d.Mixture == nil {

@@ -122,6 +122,8 @@ func correctionOf(cells []string, columns map[string]int) (c Correction, err err
 	switch {
 	case !utf8.ValidString(c.Path + get("label")):
 		err = errors.New("it is not UTF-8 text: save the file as CSV UTF-8")
+	case c.Path == "" && c.Checked:
+		err = errors.New("it names no sample: fill that in, or remove the row")
 	case verdict != "" && !isOneOf(verdict, "good bad"):
 		err = fmt.Errorf("the verdict is %q: write good or bad, or leave it empty", verdict)
 	case checked != "" && !isOneOf(checked, "yes y true 1 x no n false 0"):

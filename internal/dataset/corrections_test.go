@@ -47,7 +47,8 @@ func TestReadCorrections(t *testing.T) {
 		"path,verdict\na.png,good\na.png,bad\n":                                     "row 3: a.png is listed twice",
 		"path,verdict\na.png,fine\n":                                                `the verdict is "fine"`,
 		"path,verdict,checked\na.png,bad,perhaps\n":                                 `checked is "perhaps"`,
-		"a.png,bad\n": "a row of headings",
+		"path,verdict\n,bad\n":                                                      "row 2: it names no sample",
+		"a.png,bad\n":                                                               "a row of headings",
 	} {
 		if err := os.WriteFile("c.csv", []byte(text), 0o600); err != nil {
 			t.Fatal(err)

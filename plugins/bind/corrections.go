@@ -28,7 +28,7 @@ func correctionsSubject() subject {
 			name:          "Model:correct",
 			help:          "Learns from corrections: checked samples are final, groups keep their names, and other samples follow.",
 			args:          []slot{{"input", "Samples|string", "the samples that the model was learned from, with their results; or an input as for Model:apply"}, file},
-			options: applyOptions,
+			options:       applyOptions,
 			objectOptions: []slot{{"affinity?", "Affinity", "that which gave the groups, if the model has any"}, {"places?", "integer[]", "of its samples"}},
 			returns:       []slot{{"model", "Model", ""}, {"samples", "Samples", "with their new results"}},
 			run:           correctModel,

@@ -32,12 +32,19 @@ func samplesSubject() subject {
 			holds: reflect.TypeFor[*samples.Table](),
 		}},
 		bindings: append([]binding{{
-			name:    "lab.samples.read",
-			help:    "Lists pictures as lab.images.load does, or reads a matrix as lab.dataset.read does.",
-			args:    []slot{{"input", "string", "or several of one kind, a line each"}},
-			options: slices.Concat(datasetOptions, pictureOptions[1:], embeddingOptions, screeningOptions, exampleOptions),
-			returns: returns,
-			run:     func(c *call) (lua.LValue, error) { return wrap(c.interpreter, c.joined(c.arg(1), c.readSamples)), nil },
+			name:          "lab.samples.read",
+			help:          "Lists pictures as lab.images.load does, or reads a matrix as lab.dataset.read does.",
+			args:          []slot{{"input", "string", "or several of one kind, a line each"}},
+			options:       slices.Concat(datasetOptions, pictureOptions[1:], embeddingOptions, screeningOptions, exampleOptions),
+			objectOptions: []slot{{"also?", "Samples", "more of the same kind, without features, to add at the end"}},
+			returns:       returns,
+			run: func(c *call) (_ lua.LValue, err error) {
+				t := c.joined(c.arg(1), c.readSamples)
+				if also := c.option("also"); also.given() {
+					t, err = samples.Join([]string{c.arg(1).text(), "input"}, []*samples.Table{t, object[*samples.Table](also)})
+				}
+				return wrap(c.interpreter, t), err
+			},
 		}, {
 			name:    "lab.samples.of_results",
 			help:    "Makes samples, without features, of the rows of a results.csv.",

@@ -28,6 +28,20 @@ function corrections.teach(learned, p)
   return rawget(p, "corrections") and learned:correct(p.input, p.corrections, (input.options(p))) or learned
 end
 
+--- Returns the inputs that have one of some verdicts, if there are any. An unchecked one has "".
+---@param p table
+---@param ... string
+---@return Samples?
+function corrections.having(p, ...)
+  if not p.corrections then return nil end
+  local options, wanted, rows = input.options(p), {}, {}
+  options.channel = p.channel
+  for _, verdict in ipairs({ ... }) do wanted[verdict] = true end
+  local data = lab.samples.read(p.input, options)
+  for i, verdict in ipairs(data:checked(p.corrections)) do rows[#rows + 1] = wanted[verdict] and i or nil end
+  return rows[1] and data:take(rows)
+end
+
 --- Says how many samples were checked.
 ---@param r Result
 ---@param study Study

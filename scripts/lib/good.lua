@@ -21,10 +21,12 @@ function good.check(p)
   if p.false_alarms and not p.good then lab.refuse("--false-alarms needs known good samples: give --good") end
 end
 
---- Reads p.good with the settings that p has for its input.
+--- Reads p.good with the settings that p has for its input, and adds the inputs that were checked good.
 ---@param p table
 ---@return Samples
-function good.read(p) return input.read_examples(p, "good", { sketch = true }) end
+function good.read(p)
+  return input.read_examples(p, "good", { sketch = true, also = corrections.having(p, "good") })
+end
 
 --- Gives a model the threshold that p asks for, and warns of good samples that are far from the others.
 ---@param learned Model with its automatic threshold

@@ -50,7 +50,11 @@ const (
 // with their new results. It judges samples that are not prepared first. A model
 // with groups needs the samples and the graph that those were found in.
 func (m Model) Correct(ctx context.Context, catalog features.Catalog, t *samples.Table, list *samples.Corrections, graph *Graph) (*Model, *samples.Table, error) {
-	judged, maps, err := m.Judge(ctx, catalog, t.All(), nil)
+	saved := m
+	if patches, hasPatches := m.Scorer.(*Patches); hasPatches {
+		saved.Scorer = &Patches{patches.AsSaved()}
+	}
+	judged, maps, err := saved.Judge(ctx, catalog, t.All(), nil)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -89,13 +89,13 @@ func (m *Model) Columns() []string {
 	if len(m.Decision.Good) > 0 {
 		columns = append(columns, samples.PValue)
 	}
+	if m.Steps.Objects != "" {
+		columns = append(columns, samples.ObjectColumns...)
+	}
 	if m.Corrections != nil {
 		if columns = append(columns, samples.Checked); m.Groups != nil {
 			columns = append(columns, samples.GroupName)
 		}
-	}
-	if m.Steps.Objects != "" {
-		columns = append(columns, samples.ObjectColumns...)
 	}
 	return columns
 }

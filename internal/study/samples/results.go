@@ -88,11 +88,7 @@ func (t *Table) Column(name string) []result.Cell {
 
 // Results lays out results.csv, with a row for each input.
 func (t *Table) Results() *result.Table {
-	// The columns of corrections go last.
-	names := slices.Sorted(maps.Keys(t.results))
-	late := []string{Checked, GroupName}
-	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(late, a) - slices.Index(late, b) })
-	table := result.NewTable(Columns(names...)...)
+	table := result.NewTable(Columns(slices.Sorted(maps.Keys(t.results))...)...)
 	for i, r := range t.rows {
 		cells := make([]result.Cell, len(table.Columns))
 		for j, name := range table.Columns {
@@ -100,8 +96,12 @@ func (t *Table) Results() *result.Table {
 		}
 		table.Rows = append(table.Rows, cells)
 	}
-	t.addObjects(table)
-	return table
+	if t.addObjects(table); t.results[Checked] == nil {
+		return table
+	}
+	// The columns of corrections go last.
+	first := slices.DeleteFunc(slices.Clone(table.Columns), func(name string) bool { return name == Checked || name == GroupName })
+	return result.Join([]*result.Table{result.NewTable(first...), table})
 }
 
 func (t *Table) cell(name string, i int, r row) result.Cell {
