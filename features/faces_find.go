@@ -20,6 +20,8 @@ const (
 	// A picture is decoded at up to decodedPixels. It is searched at searchPixels,
 	// or at mostZoom times its sides if that is less, which finds faces from 35 pixels.
 	decodedPixels, searchPixels, mostZoom = 4_000_000, 3_000_000, 2.3
+	// picturesAtOnce keeps memory under 1 GiB. Further threads share the work on each.
+	picturesAtOnce = 4
 	// pyramidStep halves the area. The detector was trained at 5/6, but finds the same faces at this step.
 	pyramidStep = 1 / math.Sqrt2
 	// Two windows show one face if they share more than this of the box around both, as in the detector's training.
@@ -35,6 +37,7 @@ func faceFinder() Finder {
 		Find:       findFaces,
 		prepare:    prepareFaces,
 		mostPixels: decodedPixels,
+		mostAtOnce: picturesAtOnce,
 	}
 }
 

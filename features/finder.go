@@ -21,8 +21,9 @@ type Finder struct {
 	Find func(ctx context.Context, img *Image, p param.Values) ([]Object, error)
 
 	// prepare, if set, may refuse before any picture is read.
-	prepare    func(ctx context.Context) error
-	mostPixels int
+	prepare func(ctx context.Context) error
+	// These are those of its Search.
+	mostPixels, mostAtOnce int
 }
 
 // Finders returns this package's finders.
@@ -34,7 +35,7 @@ func (f Finder) Search(ctx context.Context, p param.Values) (search Search, err 
 		err = f.prepare(ctx)
 	}
 	find := func(ctx context.Context, _ string, img *Image) ([]Object, error) { return f.Find(ctx, img, p) }
-	return Search{Find: find, finder: param.Choice{Name: f.Name, Options: p}.String(), mostPixels: f.mostPixels}, err
+	return Search{Find: find, finder: param.Choice{Name: f.Name, Options: p}.String(), mostPixels: f.mostPixels, mostAtOnce: f.mostAtOnce}, err
 }
 
 func blobFinder() Finder {

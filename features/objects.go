@@ -50,6 +50,8 @@ type Search struct {
 	finder string
 	// mostPixels, if set, lets a picture arrive shrunk. Its objects then need chips.
 	mostPixels int
+	// mostAtOnce, if set, bounds the pictures that are in memory.
+	mostAtOnce int
 }
 
 // Objects returns a set with an entry for each object in the pictures. A picture
@@ -58,6 +60,7 @@ type Search struct {
 func (s *Set) Objects(ctx context.Context, search Search) (*Set, error) {
 	pictures := s.Subset(linalg.Span(0, len(s.Entries)))
 	pictures.KeepSketches, pictures.partial, pictures.thumbnailSide = false, s.partial, PreviewSide(len(s.Entries))
+	pictures.mostAtOnce = search.mostAtOnce
 	found := make([][]Object, len(s.Entries))
 	err := pictures.Each(ctx, Need{Color: true, mostPixels: search.mostPixels}, func(i int, img *Image) (err error) {
 		name := s.Entries[i].Name
@@ -82,7 +85,7 @@ func (s *Set) Objects(ctx context.Context, search Search) (*Set, error) {
 }
 
 func (s *Set) withObjects(found [][]Object, search Search) (*Set, error) {
-	objects := &Set{KeepThumbnails: s.KeepThumbnails, options: s.options, partial: true, finder: cmp.Or(search.finder, FromFiles)}
+	objects := &Set{KeepThumbnails: s.KeepThumbnails, options: s.options, partial: true, mostAtOnce: s.mostAtOnce, finder: cmp.Or(search.finder, FromFiles)}
 	for i := range s.Entries {
 		whole := s.entry(i)
 		shared := &source{mostPixels: search.mostPixels, preview: whole.thumbnail, size: whole.size}
@@ -197,7 +200,7 @@ func (s *Set) visitObjects(ctx context.Context, indices, order []int, do func(k 
 			sources = append(sources, from)
 		}
 	}
-	return work.Each(ctx, len(sources), func(turn int) error {
+	return work.EachAtMost(ctx, cmp.Or(s.mostAtOnce, len(sources)), len(sources), func(turn int) error {
 		from := sources[turn]
 		from.addVisits(1)
 		defer from.addVisits(-1)

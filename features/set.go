@@ -74,6 +74,8 @@ type Set struct {
 
 	options FindOptions
 	finder  string
+	// mostAtOnce, if set, bounds the pictures that are visited at a time.
+	mostAtOnce int
 	// thumbnailSide, if larger, replaces ThumbnailSize.
 	thumbnailSide int
 	// partial marks a subset, which may have no readable picture.
@@ -191,7 +193,7 @@ func (s *Set) Visit(ctx context.Context, indices []int, do func(k int) error) er
 	if s.HasObjects() {
 		return s.visitObjects(ctx, indices, order, do)
 	}
-	return work.Each(ctx, len(order), func(j int) error { return do(order[j]) })
+	return work.EachAtMost(ctx, cmp.Or(s.mostAtOnce, len(order)), len(order), func(j int) error { return do(order[j]) })
 }
 
 func (s *Set) entry(i int) Entry {
@@ -333,7 +335,7 @@ func (s *Set) Readable() []int {
 // Subset returns a set of copies of the given entries, in the given order.
 // Having no readable picture is not an error in a subset.
 func (s *Set) Subset(indices []int) *Set {
-	subset := &Set{Entries: make([]Entry, len(indices)), KeepThumbnails: s.KeepThumbnails, KeepSketches: s.KeepSketches, options: s.options, finder: s.finder, partial: true}
+	subset := &Set{Entries: make([]Entry, len(indices)), KeepThumbnails: s.KeepThumbnails, KeepSketches: s.KeepSketches, options: s.options, finder: s.finder, mostAtOnce: s.mostAtOnce, partial: true}
 	for k, i := range indices {
 		subset.Entries[k] = s.entry(i)
 	}

@@ -32,10 +32,7 @@ func ReadDescriber(file []byte) *Describer {
 }
 
 // workspace is the memory of one pass through a network.
-type workspace struct {
-	a, b, c tensor
-	windows kernel.Matrix[float32]
-}
+type workspace struct{ a, b, c tensor }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
@@ -46,16 +43,15 @@ func (d *Describer) Describe(planes [][]float32) []float32 {
 	defer workspaces.Put(w)
 	x, inner, branch := &w.a, &w.b, &w.c
 	x.setPicture(planes, ChipSide, 0, ChipSide, d.means)
-	d.stem.apply(inner, x, &w.windows)
-	x.pool(inner, 3, func(into, pixel []float32) { // Starting from zeros also rectifies.
+	d.stem.apply(inner, x, true)
+	x.pool(inner, 3, func(into, pixel []float32) {
 		for i, v := range pixel {
 			into[i] = max(into[i], v)
 		}
 	})
 	for _, block := range d.blocks {
-		block[0].apply(inner, x, &w.windows)
-		inner.rectify()
-		block[1].apply(branch, inner, &w.windows)
+		block[0].apply(inner, x, true)
+		block[1].apply(branch, inner, false)
 		if block[0].stride == 2 {
 			// The shortcut may be a pixel wider than the branch, and has fewer channels.
 			inner.pool(x, 2, func(into, pixel []float32) { kernel.AddScaled(into, into, 0.25, pixel) })
@@ -64,7 +60,7 @@ func (d *Describer) Describe(planes [][]float32) []float32 {
 			x.add(inner)
 		}
 		x.add(branch)
-		x.rectify()
+		rectify(x.values)
 	}
 	embedding := make([]float32, d.output.Cols)
 	for i, v := range x.values {

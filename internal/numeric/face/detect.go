@@ -54,8 +54,7 @@ func (d *Detector) Detect(ctx context.Context, planes [][]float32, width int) ([
 	x, next, cells := &w.a, &w.b, &w.c
 	through := func(layers [3]*convolution) {
 		for _, layer := range layers {
-			layer.apply(next, x, &w.windows)
-			next.rectify()
+			layer.apply(next, x, true)
 			x, next = next, x
 		}
 	}
@@ -72,7 +71,7 @@ func (d *Detector) Detect(ctx context.Context, planes [][]float32, width int) ([
 	}
 	x = cells
 	through(d.deep)
-	d.taps.apply(next, x, &w.windows)
+	d.taps.apply(next, x, false)
 	return d.responses(next), nil
 }
 

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 )
 
@@ -27,11 +26,11 @@ func TestConvolutionMatchesItsDefinition(t *testing.T) {
 	}
 	for range 50 {
 		f := filters{count: 1 + random.IntN(20), side: 1 + random.IntN(5), stride: 1 + random.IntN(2)}
-		in := tensor{width: f.side + random.IntN(12), height: f.side + random.IntN(12), channels: 1 + random.IntN(5)}
+		in := tensor{width: f.side + random.IntN(40), height: f.side + random.IntN(40), channels: 1 + random.IntN(5)}
 		f.padding, f.biases, f.weights = random.IntN(1+f.side/2), noise(f.count), noise(f.count*in.channels*f.side*f.side)
 		in.values = noise(in.width * in.height * in.channels)
 		var out tensor
-		f.packed().apply(&out, &in, new(kernel.Matrix[float32]))
+		f.packed().apply(&out, &in, false)
 		for i, got := range out.values {
 			filter, x, y := i%f.count, i/f.count%out.width, i/f.count/out.width
 			want, size := f.biases[filter], len(f.weights)/f.count

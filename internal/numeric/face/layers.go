@@ -3,8 +3,10 @@ package face
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // tensor holds the channels of each pixel together, row by row.
@@ -70,28 +72,37 @@ func (f filters) packed() *convolution {
 	return c
 }
 
-// windowsAtOnce keeps the copied windows in the second-level cache.
-const windowsAtOnce = 8 * kernel.TileRows
+// So many copied windows stay in the second-level cache, and a thread takes windowsInTask.
+const (
+	windowsAtOnce = 8 * kernel.TileRows
+	windowsInTask = 16 * windowsAtOnce
+)
 
-// apply sets out to the convolution of in. It copies a few windows at a time to
-// the rows of a scratch matrix, and multiplies that by the weights.
-func (c *convolution) apply(out, in *tensor, scratch *kernel.Matrix[float32]) {
+var scratch = sync.Pool{New: func() any { return new(kernel.Matrix[float32]) }}
+
+// apply sets out to the convolution of in, perhaps rectified. It copies a few
+// windows at a time to the rows of a matrix, and multiplies that by the weights.
+func (c *convolution) apply(out, in *tensor, rectified bool) {
 	reach := 2*c.padding - c.side
 	out.resize((in.width+reach)/c.stride+1, (in.height+reach)/c.stride+1, c.weights.Cols())
-	pixels := out.width * out.height
-	results := kernel.Matrix[float32]{Rows: pixels, Cols: out.channels, Stride: out.channels, Data: out.values}
-	windows := scratch.Resize(windowsAtOnce, c.side*c.side*in.channels+1)
-	x, y := 0, 0
-	for from := 0; from < pixels; from += windowsAtOnce {
-		count := min(windowsAtOnce, pixels-from)
-		for i := range count {
-			c.copyWindow(windows.Row(i), in, x*c.stride-c.padding, y*c.stride-c.padding)
-			if x++; x == out.width {
-				x, y = 0, y+1
+	work.Chunks(out.width*out.height, windowsInTask, func(from, to int) {
+		windows := scratch.Get().(*kernel.Matrix[float32])
+		defer scratch.Put(windows)
+		for x, y := from%out.width, from/out.width; from < to; from += windowsAtOnce {
+			windows.Resize(min(windowsAtOnce, to-from), c.side*c.side*in.channels+1)
+			for i := range windows.Rows {
+				c.copyWindow(windows.Row(i), in, x*c.stride-c.padding, y*c.stride-c.padding)
+				if x++; x == out.width {
+					x, y = 0, y+1
+				}
+			}
+			results := out.values[from*out.channels:][:windows.Rows*out.channels]
+			kernel.MultiplyPacked(kernel.Matrix[float32]{Rows: windows.Rows, Cols: out.channels, Stride: out.channels, Data: results}, *windows, &c.weights, false)
+			if rectified {
+				rectify(results)
 			}
 		}
-		kernel.MultiplyPacked(results.Slice(from, from+count, 0, out.channels), windows.Top(count), &c.weights, false)
-	}
+	})
 }
 
 // copyWindow takes what lies outside the tensor as zeros.
@@ -108,10 +119,10 @@ func (c *convolution) copyWindow(window []float32, in *tensor, left, top int) {
 }
 
 // rectify sets the negative values to zero, without a branch.
-func (t *tensor) rectify() {
-	for i, v := range t.values {
+func rectify(values []float32) {
+	for i, v := range values {
 		bits := math.Float32bits(v)
-		t.values[i] = math.Float32frombits(bits &^ uint32(int32(bits)>>31))
+		values[i] = math.Float32frombits(bits &^ uint32(int32(bits)>>31))
 	}
 }
 

@@ -14,8 +14,10 @@ import (
 
 // For calls do(0) to do(n-1), on the caller's goroutine and on any spare
 // workers. A worker's panic is raised again in the caller.
-func For(n int, do func(i int)) {
-	if n <= 1 || !borrow() {
+func For(n int, do func(i int)) { forAtMost(n, n, do) }
+
+func forAtMost(most, n int, do func(i int)) {
+	if most = min(most, n); most <= 1 || !borrow() {
 		for i := range n {
 			do(i)
 		}
@@ -23,7 +25,7 @@ func For(n int, do func(i int)) {
 	}
 	l := &loop{n: n, do: do}
 	startHelper(l)
-	for spare := n - 2; spare > 0 && borrow(); spare-- {
+	for spare := most - 2; spare > 0 && borrow(); spare-- {
 		startHelper(l)
 	}
 	l.runItems()
@@ -71,13 +73,17 @@ func Chunks(n, size int, do func(from, to int)) {
 
 // Each is For with cancellation and errors. It returns the error of the lowest
 // failing item, so a failure reads the same on any number of threads.
-func Each(ctx context.Context, n int, do func(i int) error) error {
+func Each(ctx context.Context, n int, do func(i int) error) error { return EachAtMost(ctx, n, n, do) }
+
+// EachAtMost is Each with at most so many items at a time, which bounds their
+// memory. The other workers stay free for the loops within an item.
+func EachAtMost(ctx context.Context, most, n int, do func(i int) error) error {
 	var (
 		mu     sync.Mutex
 		failed = n
 		cause  error
 	)
-	For(n, func(i int) {
+	forAtMost(most, n, func(i int) {
 		mu.Lock()
 		skip := i > failed
 		mu.Unlock()
