@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/disintegration/imaging"
@@ -22,12 +23,13 @@ const (
 	decodedPixels, searchPixels, mostZoom = 4_000_000, 3_000_000, 2.3
 	// picturesAtOnce keeps memory under 1 GiB. Further threads share the work on each.
 	picturesAtOnce = 4
-	// pyramidStep halves the area. The detector was trained at 5/6, but finds the same faces at this step.
+	// pyramidStep halves the area. The detector was trained at 5/6, but finds whole faces at this step too.
 	pyramidStep = 1 / math.Sqrt2
 	// Two windows show one face if they share more than this of the box around both, as in the detector's training.
 	mostOverlap = 0.338
-	// Below this side in pixels, or this sharpness, the faces of different people begin to look alike.
-	leastSide, leastSharpness = 40, 0.28
+	// Below this side of the chip, which is 1.5 times that of the face, or this sharpness,
+	// the faces of different people begin to look alike.
+	leastChip, leastSharpness = 60, 0.28
 )
 
 func faceFinder() Finder {
@@ -48,11 +50,11 @@ func findFaces(ctx context.Context, img *Image, _ param.Values) (objects []Objec
 		return nil, err
 	}
 	full, img := image.Pt(img.FullSize()), img.RGB()
-	key := cache.KeyOf(fmt.Sprint("faces ", img.Width, searchPixels, mostZoom, pyramidStep), m.fingerprint, img.Planes)
+	key := cache.KeyOf(fmt.Sprintln("windows", img.Width, searchPixels, mostZoom, pyramidStep), m.fingerprint, img.Planes)
 	windows, err := m.store.Get(key, func() ([]float32, error) { return m.search(ctx, img) })
 	for _, found := range distinctFaces(windows) {
 		chip := m.Locate(img.Planes, img.Width, found.box).Chip()
-		isWeak := found.box.Dx() < leastSide || sharpness(img, chip) < leastSharpness
+		isWeak := cmplx.Abs(complex128(chip.Scale)) < leastChip || sharpness(img, chip) < leastSharpness
 		objects = append(objects, Object{Box: scaleBox(found.box, img.Bounds().Max, full), Weak: isWeak, chip: &chip})
 	}
 	slices.SortStableFunc(objects, func(a, b Object) int { return a.Box.Min.X - b.Box.Min.X })
@@ -64,7 +66,7 @@ func findFaces(ctx context.Context, img *Image, _ param.Values) (objects []Objec
 func (m *faceModels) search(ctx context.Context, img *Image) (windows []float32, err error) {
 	level := img
 	zoom := min(mostZoom, math.Sqrt(searchPixels/area(img.Bounds())))
-	for ; zoom*float64(min(img.Width, img.Height)) >= face.WindowSide*pyramidStep; zoom *= pyramidStep {
+	for zoom*float64(min(img.Width, img.Height)) >= face.WindowSide*pyramidStep {
 		level = level.ResizeWith(scaled(img.Width, zoom), scaled(img.Height, zoom), imaging.Linear)
 		responses, err := m.Detect(ctx, level.Planes, level.Width)
 		if err != nil {
@@ -73,6 +75,12 @@ func (m *faceModels) search(ctx context.Context, img *Image) (windows []float32,
 		across, down := float32(img.Width)/float32(level.Width), float32(img.Height)/float32(level.Height)
 		for _, r := range responses {
 			windows = append(windows, r.Score, (float32(r.X)+0.5)*across, (float32(r.Y)+0.5)*down, face.WindowSide*across)
+		}
+		// A face that fills its picture is cut by the edges, and is found only at a closer size.
+		if min(level.Width, level.Height) < 2*face.WindowSide {
+			zoom *= math.Sqrt(pyramidStep)
+		} else {
+			zoom *= pyramidStep
 		}
 	}
 	return append(windows, 0), nil

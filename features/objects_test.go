@@ -164,11 +164,12 @@ func TestFacesAreFoundAndStraightened(t *testing.T) {
 	place("2.jpg", chip, 6000, 700, 2000, 350, 4, -0.2) // It is shrunk as it is read.
 	place("3.png", chip, 100, 100, 50, 50, 0.34, 0)
 	place("4.png", chip.Resize(32, 32).Resize(150, 150), 150, 150, 75, 75, 1, 0)
-	place("5.png", chip, 20, 20, 500, 500, 1, 0)
+	place("5.png", chip, 104, 104, 52, 52, 1, 0) // It is cropped tightly.
+	place("6.png", chip, 20, 20, 500, 500, 1, 0)
 	search, err := faceFinder().Search(t.Context(), nil)
 	set := objectsOf(t, mustFind(t, dir, FindOptions{}), search, err)
 	got, err := Builtins().Extract(t.Context(), Chain{Text: "face"}, set)
-	if err != nil || len(set.Entries) != 5 || len(got.Kept) != 4 {
+	if err != nil || len(set.Entries) != 6 || len(got.Kept) != 5 {
 		t.Fatalf("got %d entries, %v readable, and %v", len(set.Entries), set.Readable(), err)
 	}
 	want, _ := faceExtractor().Extract(t.Context(), chip, nil)

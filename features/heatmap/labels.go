@@ -61,7 +61,7 @@ func labelBoxes(img *features.Image) (boxes []image.Rectangle) {
 	}
 	if len(byColor) == 1 {
 		labels, count := plane.Components(marked, img.Width)
-		for _, box := range plane.Boxes(labels, count, img.Width, func(_, _ int) float64 { return 0 }) {
+		for _, box := range plane.Boxes(labels, count, img.Width, nil) {
 			boxes = append(boxes, box.Rectangle)
 		}
 		return boxes

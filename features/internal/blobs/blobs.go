@@ -34,7 +34,7 @@ func Find(gray []float32, width int) (found []image.Rectangle, area float64) {
 	}
 	noise := max(subtractGround(contrast, width), math.Sqrt(grain/float64(len(gray)))/2)
 	var sample []float64
-	for i := 0; i < len(contrast); i += 1 + len(contrast)/20_000*2 {
+	for i := 0; i < len(contrast); i += 1 + len(contrast)/10_000*2 {
 		sample = append(sample, float64(max(contrast[i], 0)))
 	}
 	inside := outlines(contrast, width, float32(lowestOutline*threshold.Otsu(sample)))
@@ -61,7 +61,7 @@ func Find(gray []float32, width int) (found []image.Rectangle, area float64) {
 func fillHoles(inside []bool, width int) {
 	parts := func(mask []bool) ([]int32, []plane.Box) {
 		labels, count := plane.Components(mask, width)
-		return labels, plane.Boxes(labels, count, width, func(_, _ int) float64 { return 0 })
+		return labels, plane.Boxes(labels, count, width, nil)
 	}
 	ground := slices.Clone(inside)
 	for i := range ground {

@@ -5,17 +5,23 @@ import (
 	"slices"
 )
 
-const (
-	// sizeBonus is the power of the area that lets an object outscore its own texture.
-	sizeBonus = 0.15
-	// An outline is dropped if its edge has less than this share of the typical slope.
-	weakEdge = 0.3
-)
+// An outline is dropped if its edge has less than this share of the typical slope.
+const weakEdge = 0.3
+
+// A forest has a parent for each item, and a root is its own.
+type forest []int32
+
+func (f forest) root(i int32) int32 {
+	for ; f[i] != i; i = f[i] {
+		f[i] = f[f[i]]
+	}
+	return i
+}
 
 // region is a node of the component tree: a pixel, and the brighter pixels that connect to it.
 type region struct {
-	// parent is the next larger region, and root any larger one. Regions count from 1.
-	parent, root int32
+	// parent is the next larger region. Regions count from 1.
+	parent int32
 	// perimeter counts the pairs of pixels across the outline, and drop sums their differences.
 	perimeter int32
 	// chosen tells that the region outscores every choice of regions inside it, and best is the higher score.
@@ -33,12 +39,13 @@ func (r *region) absorb(inner *region) {
 }
 
 // score is high for a steep outline around a shape that fills its ellipse of inertia.
+// The eighth root of the area lets an object outscore its own texture.
 func (r *region) score() float64 {
 	const pixelVariance = 1.0 / 12
 	area, m := r.moments[0], &r.moments
 	x, y := m[1]/area, m[2]/area
 	xx, xy, yy := m[3]/area-x*x+pixelVariance, m[4]/area-x*y, m[5]/area-y*y+pixelVariance
-	return r.drop * math.Pow(area, sizeBonus) * min(1, area/(4*math.Pi*math.Sqrt(xx*yy-xy*xy)))
+	return r.drop * math.Sqrt(math.Sqrt(math.Sqrt(area))) * min(1, area/(4*math.Pi*math.Sqrt(xx*yy-xy*xy)))
 }
 
 func (r *region) slope() float64 { return r.drop / float64(max(1, r.perimeter)) }
@@ -56,18 +63,14 @@ func outlines(contrast []float32, width int, lowest float32) (inside []bool) {
 	}
 	slices.Sort(keys)
 	regions, regionOf := make([]region, 1+len(keys)), make([]int32, len(contrast))
-	rootOf := func(k int32) int32 {
-		for ; regions[k].root != k; k = regions[k].root {
-			regions[k].root = regions[regions[k].root].root
-		}
-		return k
-	}
+	larger := make(forest, len(regions))
 	for place, key := range keys {
 		k, i := int32(place+1), int(uint32(key))
-		r, x, y := &regions[k], float64(i%width), float64(i/width)
-		regionOf[i], r.root, r.moments = k, k, [6]float64{1, x, y, x * x, x * y, y * y}
+		column := i % width
+		r, x, y := &regions[k], float64(column), float64(i/width)
+		regionOf[i], larger[k], r.moments = k, k, [6]float64{1, x, y, x * x, x * y, y * y}
 		for side, j := range [4]int{i - 1, i + 1, i - width, i + width} {
-			if j < 0 || j >= len(contrast) || side < 2 && j/width != i/width {
+			if j < 0 || j >= len(contrast) || side == 0 && column == 0 || side == 1 && column == width-1 {
 				continue
 			}
 			r.drop += float64(contrast[i] - contrast[j]) // Pairs inside a region cancel.
@@ -76,8 +79,8 @@ func outlines(contrast []float32, width int, lowest float32) (inside []bool) {
 				continue
 			}
 			r.perimeter--
-			if root := rootOf(regionOf[j]); root != k {
-				regions[root].parent, regions[root].root = k, k
+			if root := larger.root(regionOf[j]); root != k {
+				regions[root].parent, larger[root] = k, k
 				r.absorb(&regions[root])
 			}
 		}

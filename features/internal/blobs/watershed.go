@@ -29,6 +29,9 @@ func distances(inside []bool, width int) []float32 {
 	for row := range slices.Chunk(d, width) {
 		envelope = envelope[:0]
 		for x, v := range row {
+			if v == 0 && (x == 0 || row[x-1] == 0) && (x == width-1 || row[x+1] == 0) {
+				continue // Another pixel of the ground is nearer to every object.
+			}
 			next := parabola{float64(x), float64(v) * float64(v), math.Inf(-1)}
 			for ; len(envelope) > 0; envelope = envelope[:len(envelope)-1] {
 				last := envelope[len(envelope)-1]
@@ -39,6 +42,9 @@ func distances(inside []bool, width int) []float32 {
 			envelope = append(envelope, next)
 		}
 		for x := width - 1; x >= 0; x-- {
+			if row[x] == 0 {
+				continue
+			}
 			for envelope[len(envelope)-1].start > float64(x) {
 				envelope = envelope[:len(envelope)-1]
 			}
@@ -54,14 +60,8 @@ func distances(inside []bool, width int) []float32 {
 func watershed(heights []float32, width int, share float32) (labels []int32, count int) {
 	rows := len(heights) / width
 	// Each pixel points to one of the same hill, and a peak to itself.
-	up := make([]int32, len(heights))
-	peak := func(i int32) int32 {
-		for up[i] != i {
-			up[i] = up[up[i]]
-			i = up[i]
-		}
-		return i
-	}
+	up := make(forest, len(heights))
+	peak := up.root
 	eachPair := func(do func(i, j int32)) {
 		for i, h := range heights {
 			if h == 0 {

@@ -1,6 +1,7 @@
 package face
 
 import (
+	"image"
 	"sync"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
@@ -42,7 +43,7 @@ func (d *Describer) Describe(planes [][]float32) []float32 {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	x, inner, branch := &w.a, &w.b, &w.c
-	x.setPicture(planes, ChipSide, 0, ChipSide, d.means)
+	x.setPicture(planes, ChipSide, image.Rect(0, 0, ChipSide, ChipSide), d.means)
 	d.stem.apply(inner, x, true)
 	x.pool(inner, 3, func(into, pixel []float32) {
 		for i, v := range pixel {

@@ -1,6 +1,9 @@
 package face
 
-import "context"
+import (
+	"context"
+	"image"
+)
 
 // WindowSide is the side in pixels of the faces that a Detector responds to.
 const WindowSide = 80
@@ -11,6 +14,9 @@ const (
 	cellStep = 8
 	cellSide = 29
 )
+
+// margin surrounds a picture, as in training. Without it, faces at the edge are missed.
+const margin = 11
 
 // Detector is a network of 7 convolutions.
 type Detector struct {
@@ -45,8 +51,8 @@ type Response struct {
 
 // Detect returns the windows of a picture that score above 0, in reading order.
 func (d *Detector) Detect(ctx context.Context, planes [][]float32, width int) ([]Response, error) {
-	height := len(planes[0]) / width
-	if min(width, height) < cellSide {
+	bounds := image.Rect(0, 0, width, len(planes[0])/width).Inset(-margin)
+	if min(bounds.Dx(), bounds.Dy()) < cellSide {
 		return nil, nil
 	}
 	w := workspaces.Get().(*workspace)
@@ -61,11 +67,11 @@ func (d *Detector) Detect(ctx context.Context, planes [][]float32, width int) ([
 	// A band at a time keeps the first, largest tensors small.
 	const band = 32 * cellStep
 	cells.resize(0, 0, 0)
-	for top := 0; top+cellSide <= height; top += band {
+	for top := -margin; top+cellSide <= bounds.Max.Y; top += band {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		x.setPicture(planes, width, top, min(height, top+band-cellStep+cellSide), d.means)
+		x.setPicture(planes, width, image.Rect(-margin, top, bounds.Max.X, top+band-cellStep+cellSide).Intersect(bounds), d.means)
 		through(d.strided)
 		*cells = tensor{x.width, cells.height + x.height, x.channels, append(cells.values, x.values...)}
 	}
@@ -85,7 +91,7 @@ func (d *Detector) responses(terms *tensor) (found []Response) {
 			}
 		}
 		if score > 0 {
-			found = append(found, Response{cellStep*x + cellSide/2, cellStep*y + cellSide/2, score})
+			found = append(found, Response{cellStep*x + cellSide/2 - margin, cellStep*y + cellSide/2 - margin, score})
 		}
 	}
 	return found

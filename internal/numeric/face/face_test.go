@@ -67,7 +67,6 @@ func TestModelsMatchDlib(t *testing.T) {
 	if err := cmp.Or(err, json.Unmarshal(read("testdata/dlib.json"), &want)); err != nil {
 		t.Fatal(err)
 	}
-	const padding = 11 // dlib puts this around a picture
 	var chip, tall [][]float32
 	for c, mean := range []float32{123, 117, 104} {
 		chip, tall = append(chip, make([]float32, ChipSide*ChipSide)), append(tall, slices.Repeat([]float32{mean / 255}, 300*440))
@@ -75,7 +74,7 @@ func TestModelsMatchDlib(t *testing.T) {
 			chip[c][i] = float32(img.(*image.RGBA).Pix[4*i+c]) / 255
 		}
 		for i := range 100 * 100 {
-			tall[c][(190+padding+i/100)*300+90+padding+i%100] = chip[c][i/100*3/2*ChipSide+i%100*3/2]
+			tall[c][(190+i/100)*300+90+i%100] = chip[c][i/100*3/2*ChipSide+i%100*3/2]
 		}
 	}
 
@@ -95,7 +94,7 @@ func TestModelsMatchDlib(t *testing.T) {
 		t.Fatalf("found no face: %v", err)
 	}
 	best := slices.MaxFunc(responses, func(a, b Response) int { return cmp.Compare(a.Score, b.Score) })
-	if best.X-padding != want.Window.X || best.Y-padding != want.Window.Y || math.Abs(float64(best.Score-want.Window.Score)) > 1e-3 {
+	if best.X != want.Window.X || best.Y != want.Window.Y || math.Abs(float64(best.Score-want.Window.Score)) > 1e-3 {
 		t.Errorf("the best window is %+v, want %+v", best, want.Window)
 	}
 }

@@ -1,6 +1,7 @@
 package face
 
 import (
+	"image"
 	"math"
 	"slices"
 	"sync"
@@ -23,13 +24,18 @@ func (t *tensor) resize(width, height, channels int) {
 
 func (t *tensor) pixel(x, y int) []float32 { return t.values[(y*t.width+x)*t.channels:][:t.channels] }
 
-// setPicture fills t with rows [top, bottom) of a picture, scaled as both networks expect.
-func (t *tensor) setPicture(planes [][]float32, width, top, bottom int, means [3]float32) {
-	t.resize(width, bottom-top, 3)
-	for c, plane := range planes {
-		mean := means[c] / 256
-		for i, v := range plane[top*width : bottom*width] {
-			t.values[3*i+c] = v*(255.0/256) - mean
+// setPicture fills t with a part of a picture, scaled as both networks expect. It is zero outside the picture.
+func (t *tensor) setPicture(planes [][]float32, width int, part image.Rectangle, means [3]float32) {
+	t.resize(part.Dx(), part.Dy(), 3)
+	clear(t.values)
+	inside := part.Intersect(image.Rect(0, 0, width, len(planes[0])/width))
+	for y := inside.Min.Y; y < inside.Max.Y; y++ {
+		row := t.values[3*((y-part.Min.Y)*t.width+inside.Min.X-part.Min.X):]
+		for c, plane := range planes {
+			mean := means[c] / 256
+			for x, v := range plane[y*width+inside.Min.X:][:inside.Dx()] {
+				row[3*x+c] = v*(255.0/256) - mean
+			}
 		}
 	}
 }

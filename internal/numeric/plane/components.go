@@ -12,15 +12,28 @@ func Components(marked []bool, width int) (labels []int32, count int) {
 			continue
 		}
 		count++
-		labels[seed], pending = int32(count), append(pending, seed)
-		for len(pending) > 0 {
-			last := len(pending) - 1
-			x, y := pending[last]%width, pending[last]/width
-			pending = pending[:last]
-			for row := max(y-1, 0); row <= min(y+1, height-1); row++ {
-				for i := row*width + max(x-1, 0); i <= row*width+min(x+1, width-1); i++ {
-					if marked[i] && labels[i] == 0 {
-						labels[i], pending = int32(count), append(pending, i)
+		// Each pending pixel stands for its run along a row.
+		for pending = append(pending, seed); len(pending) > 0; {
+			at := pending[len(pending)-1]
+			if pending = pending[:len(pending)-1]; labels[at] != 0 {
+				continue
+			}
+			y := at / width
+			row, from, to := marked[y*width:][:width], at%width, at%width
+			for from > 0 && row[from-1] {
+				from--
+			}
+			for to = from; to < width && row[to]; to++ {
+				labels[y*width+to] = int32(count)
+			}
+			for next := y - 1; next <= y+1; next += 2 {
+				if next < 0 || next == height {
+					continue
+				}
+				first := next*width + max(from-1, 0)
+				for i := first; i <= next*width+min(to, width-1); i++ {
+					if marked[i] && labels[i] == 0 && (i == first || !marked[i-1]) {
+						pending = append(pending, i)
 					}
 				}
 			}
@@ -37,19 +50,26 @@ type Box struct {
 	Score float64
 }
 
-// Boxes returns the box of each label from 1 to count. A label without pixels has an empty box.
+// Boxes returns the box of each label from 1 to count. A label without pixels has an empty box. Score may be nil.
 func Boxes(labels []int32, count, width int, score func(x, y int) float64) []Box {
 	boxes := make([]Box, count)
-	for i, label := range labels {
-		if label == 0 {
-			continue
+	for y := range len(labels) / width {
+		row := labels[y*width:][:width]
+		for from, to := 0, 0; from < width; from = to {
+			for to < width && row[to] == row[from] {
+				to++
+			}
+			if row[from] == 0 {
+				continue
+			}
+			box := &boxes[row[from]-1]
+			for x := from; score != nil && x < to; x++ {
+				if value := score(x, y); box.Area == 0 && x == from || value > box.Score {
+					box.Score = value
+				}
+			}
+			box.Rectangle, box.Area = box.Union(image.Rect(from, y, to, y+1)), box.Area+to-from
 		}
-		box, x, y := &boxes[label-1], i%width, i/width
-		if value := score(x, y); box.Area == 0 || value > box.Score {
-			box.Score = value
-		}
-		box.Rectangle = box.Union(image.Rect(x, y, x+1, y+1))
-		box.Area++
 	}
 	return boxes
 }
