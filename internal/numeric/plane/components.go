@@ -19,11 +19,12 @@ func Components(marked []bool, width int) (labels []int32, count int) {
 				continue
 			}
 			y := at / width
-			row, from, to := marked[y*width:][:width], at%width, at%width
+			row, from := marked[y*width:][:width], at%width
 			for from > 0 && row[from-1] {
 				from--
 			}
-			for to = from; to < width && row[to]; to++ {
+			to := from
+			for ; to < width && row[to]; to++ {
 				labels[y*width+to] = int32(count)
 			}
 			for next := y - 1; next <= y+1; next += 2 {
