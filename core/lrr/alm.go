@@ -35,7 +35,7 @@ func (t task) alm(ctx context.Context) (*core.Fit, error) {
 	}
 	// The schedule and the tolerance are absolute, and assume entries of about 1.
 	unit := linalg.PowerOfTwoNear(linalg.MaxAbs(t.x) / math.Sqrt2)
-	x, a := sum(term{1 / unit, t.x}), sum(term{1 / unit, linalg.ScaledColumns(b.Left, b.Values)})
+	x, a := sum(term{1 / unit, t.x}), sum(term{1 / unit, linalg.ScaledColumns(b.left(), b.Values)})
 	features, samples := x.Dims()
 	r := len(b.Values)
 	// (AᵀA + I)⁻¹ is I − V·diag(damping)·Vᵀ.

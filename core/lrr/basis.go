@@ -16,7 +16,9 @@ import (
 // basis is the thin SVD of the dictionary, A = USVᵀ. Every optimum has Z = VW,
 // so the solvers seek only the r × n matrix W.
 type basis struct {
+	// Left may be nil for a tall dictionary: use left.
 	linalg.Factors
+	dictionary *mat.Dense
 	// outside holds each sample's distance from the span of U, or is nil if all are 0.
 	outside []float64
 	// reducedRank is r if part of the dictionary was left out, and otherwise 0.
@@ -45,11 +47,10 @@ func (t task) newBasis() (basis, error) {
 	if t.dictionary == t.x && rank == side {
 		// So does a slight loss of orthogonality, unless λ magnifies it. Distances from the span need exact vectors.
 		settings.Skew = min(1e-8, t.Tol/100) / max(1, t.Lambda*linalg.MaxAbs(t.x)*math.Sqrt(float64(features))/10)
+		settings.OptionalLeft = true
 	}
-	var (
-		b   basis
-		err error
-	)
+	b := basis{dictionary: t.dictionary}
+	var err error
 	if side > max(2048, 3*rank) {
 		b.Factors, err = linalg.SketchedSVD(t.dictionary, settings)
 	} else {
@@ -89,9 +90,20 @@ func (b basis) distances(x *mat.Dense) []float64 {
 	return distances
 }
 
+// left returns U.
+func (b basis) left() *mat.Dense {
+	if b.Left != nil {
+		return b.Left
+	}
+	return linalg.Product(b.dictionary, b.timesInverse(b.Right))
+}
+
 // leftTimesInverse returns US⁻¹.
-func (b basis) leftTimesInverse() *mat.Dense {
-	scaled := mat.DenseCopyOf(b.Left)
+func (b basis) leftTimesInverse() *mat.Dense { return b.timesInverse(b.left()) }
+
+// timesInverse returns MS⁻¹.
+func (b basis) timesInverse(m *mat.Dense) *mat.Dense {
+	scaled := mat.DenseCopyOf(m)
 	linalg.EachRow(scaled, func(_ int, row []float64) { floats.Div(row, b.Values) })
 	return scaled
 }
@@ -105,7 +117,12 @@ func (b basis) coordinates(x *mat.Dense) *mat.Dense {
 func (b basis) residual(x *mat.Dense, w linalg.Factors) *mat.Dense {
 	e := kernel.Clone[float64](linalg.View(x))
 	if w.Values != nil {
-		left := linalg.Product(linalg.ScaledColumns(b.Left, b.Values), linalg.ScaledColumns(w.Left, w.Values))
+		left := linalg.ScaledColumns(w.Left, w.Values)
+		if b.Left != nil {
+			left = linalg.Product(linalg.ScaledColumns(b.Left, b.Values), left)
+		} else {
+			left = linalg.Product(b.dictionary, linalg.Product(b.Right, left))
+		}
 		kernel.Gemm(e, -1, linalg.View(left), linalg.View(w.Right.T()), 1)
 	}
 	return linalg.Dense(e)

@@ -81,7 +81,9 @@ func (s *splitting[F]) errorStep(i int, w, scratch []F, sums *sweepSums) {
 		share = min(1, max(0, gain)/(length*math.Hypot(gain, outside*length)+math.SmallestNonzeroFloat64))
 		s.outward[i] = math.Sqrt(max(0, 1-share*length*share*length))
 	}
-	s.inward[i] = s.rho * share
+	if s.inward[i] = s.rho * share; s.psd && !s.isFloat32() {
+		kernel.Scale(s.explicit.Row(i), F(s.inward[i]), excess)
+	}
 	sums.dual += share*gain + s.outward[i]*outside
 }
 

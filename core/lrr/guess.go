@@ -24,7 +24,10 @@ func (s *splitting[F]) guess() {
 
 	s.warm = warmStart{values: lengths}
 	if s.rho = 2; s.psd {
-		s.rho, s.warm.vectors = 4, linalg.View(linalg.Identity(r))
+		s.rho, s.warm.vectors = 2.5, linalg.View(linalg.Identity(r))
+		for k := r - 1; k >= 0 && lengths[k] == 0; k-- {
+			s.warm.values = lengths[:k]
+		}
 	}
 	if s.dictionary != s.x {
 		s.rho /= geometricMean(lengths)

@@ -30,10 +30,12 @@ type warmStart struct {
 
 // lowRankStep is the proximal step of the term in Z.
 type lowRankStep[F kernel.Float] interface {
+	// Track makes the step approximate, and faster, whenever its result has a low rank.
+	Track(rank, cols int)
 	// Apply sets w to the step from point, and returns the nuclear norm of its Z.
 	Apply(w, point kernel.Matrix[F], rho float64) (norm float64, err error)
 	// Coefficients returns the last step's Z, and W = VᵀZ as factors that share Z's values.
-	Coefficients(b basis, point kernel.Matrix[float64]) (z *core.Factored, w linalg.Factors, err error)
+	Coefficients(b basis, point kernel.Matrix[F]) (z *core.Factored, w linalg.Factors, err error)
 	// DualNorm returns what s's multiplier must be divided by to meet the term's constraint.
 	DualNorm(s *splitting[F]) (float64, error)
 }
@@ -77,16 +79,15 @@ func newSplitting[F kernel.Float](p *problem, state *progress, target, point ker
 	if point.Rows == 0 {
 		s.guess()
 	}
-	switch {
-	case p.psd:
+	s.lowRank = &nuclearStep[F]{progress: state}
+	if p.psd {
 		s.lowRank = &traceStep[F]{target: target, progress: state}
 		s.firstSmall = linalg.CountAbove(p.weights, 1/math.Sqrt(float64(target.Rows)))
-	case s.isFloat32():
-		step := &nuclearStep[F]{progress: state}
-		step.Track(max(1, floats.Count(func(length float64) bool { return length > 0 }, state.warm.values)), target.Cols)
-		s.lowRank = step
-	default:
-		s.lowRank = &nuclearStep[F]{progress: state}
+	}
+	if s.isFloat32() {
+		s.lowRank.Track(max(1, floats.Count(func(length float64) bool { return length > 0 }, state.warm.values)), target.Cols)
+	} else if p.psd {
+		s.explicit.Resize(target.Rows, target.Cols)
 	}
 	return s
 }
@@ -106,7 +107,8 @@ func (s *splitting[F]) iterate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if s.rebalance(w) {
+		// A new ρ keeps W, but the answer's factors need a step that was taken at that ρ.
+		if s.rebalance(w) && !s.isFloat32() {
 			continue
 		}
 		refined, isRefined := 0.0, !s.isFloat32() && s.isRefinementDue()

@@ -85,7 +85,7 @@ func newL1Splitting[F kernel.Float](t task, b basis) *l1Splitting[F] {
 	d, n := t.x.Dims()
 	r := len(b.Values)
 	s := &l1Splitting[F]{
-		x: kernel.Clone[F](linalg.View(sum(term{t.Lambda, t.x})).T()), u: kernel.Clone[F](linalg.View(b.Left)),
+		x: kernel.Clone[F](linalg.View(sum(term{t.Lambda, t.x})).T()), u: kernel.Clone[F](linalg.View(b.left())),
 		pointW: kernel.NewMatrix[F](n, r), w: kernel.NewMatrix[F](n, r), short: kernel.NewMatrix[F](n, r),
 		pointE: kernel.NewMatrix[F](n, d), long: kernel.NewMatrix[F](n, d),
 	}

@@ -164,12 +164,17 @@ func TestEveryGapIsAProof(t *testing.T) {
 }
 
 // With many directions and a low rank, the early iterations track only the leading ones.
+// In the tall matrix V is square, and U is not formed.
 func TestLowRankAnswerToWideSpectrum(t *testing.T) {
-	x := sum(term{1, linalg.Product(linalg.Gaussian(160, 8, 1), linalg.Gaussian(8, 170, 2))}, term{0.5, linalg.Gaussian(160, 170, 3)})
-	for _, lambda := range []float64{0.01, 0.1, 0.12} {
-		fit := must(Solve(t.Context(), x, Settings{Lambda: lambda}))
-		if err := checkGap(fit, x); err != nil || !fit.Converged || fit.Iterations > 40 {
-			t.Errorf("λ = %g, after %d iterations: %v", lambda, fit.Iterations, err)
+	wide := sum(term{1, linalg.Product(linalg.Gaussian(100, 8, 1), linalg.Gaussian(8, 130, 2))}, term{0.5, linalg.Gaussian(100, 130, 3)})
+	for _, x := range []*mat.Dense{wide, linalg.Transposed(wide)} {
+		for name, solve := range solvers {
+			for _, lambda := range []float64{0.01, 0.12, 0.16} {
+				fit := must(solve(t.Context(), x, Settings{Lambda: lambda}))
+				if err := checkGap(fit, x); err != nil || !fit.Converged || fit.Iterations > 40 {
+					t.Errorf("%s at λ = %g, after %d iterations: %v", name, lambda, fit.Iterations, err)
+				}
+			}
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package lrr
 
 import (
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/internal/split"
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
@@ -22,7 +24,12 @@ func (n *nuclearStep[F]) DualNorm(*splitting[F]) (float64, error) {
 	return 1 + 8*linalg.Epsilon*spread*spread, nil
 }
 
-func (n *nuclearStep[F]) Coefficients(b basis, point kernel.Matrix[float64]) (*core.Factored, linalg.Factors, error) {
+// dense views a matrix of the last iteration, which is in float64.
+func dense[F kernel.Float](m kernel.Matrix[F]) *mat.Dense {
+	return linalg.Dense(any(m).(kernel.Matrix[float64]))
+}
+
+func (n *nuclearStep[F]) Coefficients(b basis, point kernel.Matrix[F]) (*core.Factored, linalg.Factors, error) {
 	var w linalg.Factors
 	if values := n.Values; len(values) > 0 {
 		inverse := make([]float64, len(values))
@@ -30,7 +37,7 @@ func (n *nuclearStep[F]) Coefficients(b basis, point kernel.Matrix[float64]) (*c
 			inverse[i] = 1 / (value + 1/n.rho)
 		}
 		w.Left, w.Values = linalg.Dense(kernel.Clone[float64](n.Vectors.T())), values
-		w.Right = linalg.Product(linalg.Dense(point), linalg.ScaledColumns(w.Left, inverse))
+		w.Right = linalg.Product(dense(point), linalg.ScaledColumns(w.Left, inverse))
 	}
 	return b.coefficients(w, point.Rows), w, nil
 }

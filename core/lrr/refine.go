@@ -88,7 +88,11 @@ func (f *forecast) isBelow(tol float64) bool {
 // same order. It returns 0 where that bound would be no better or save no time.
 func (s *splitting[F]) estimateRefinedGap(sums sweepSums, primal float64) float64 {
 	step, ok := s.lowRank.(*nuclearStep[F])
-	if !ok || step.IsTracking() || len(step.Values) == s.target.Cols || sums.dropped > 0 || !s.suitsFloat32 || floats.Max(s.outside) > 0 {
+	if !ok || sums.dropped > 0 || !s.suitsFloat32 || floats.Max(s.outside) > 0 {
+		return 0
+	}
+	// At full rank there is no room to move, and at a very low one more iterations cost less.
+	if rank := len(step.Values); rank == s.target.Cols || step.IsTracking() && 10*rank < s.target.Cols {
 		return 0
 	}
 	return max(4*(sums.misfit-sums.linearised), 60*s.rho*sums.products[0]) / primal

@@ -141,7 +141,10 @@ func finish(s *splitting[float64], b basis) (*core.Fit, error) {
 func multiplier(s *splitting[float64], b basis, w linalg.Factors) func() *mat.Dense {
 	t, unit, y, inward, outward := s.task, s.unit, s.point, s.inward, s.outward
 	isExplicit := s.isExplicit
-	if b.Right = nil; isExplicit {
+	if b.Left != nil {
+		b.Right = nil
+	}
+	if isExplicit {
 		y = s.explicit
 	}
 	return func() *mat.Dense {

@@ -33,9 +33,6 @@ func SumAbs[F kernel.Float](m kernel.Matrix[F]) float64 {
 // the step's memory, and leaves Values and Vectors as they are.
 func (n *Nuclear[F]) SpectralNorm(m kernel.Matrix[F]) (float64, error) {
 	kernel.GemmPart(kernel.Lower, n.gram.Resize(m.Cols, m.Cols), 1, m.T(), m, 0)
-	values, _, err := linalg.Diagonalise(&n.valuesOnly, n.gram, linalg.Above(math.Inf(1)))
-	if err != nil {
-		return 0, err
-	}
-	return math.Sqrt(max(0, values[0])), nil
+	squared, err := linalg.LargestEigenvalue(&n.Work, n.gram)
+	return math.Sqrt(max(0, squared)), err
 }

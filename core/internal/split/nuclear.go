@@ -14,28 +14,13 @@ type Nuclear[F kernel.Float] struct {
 	Values  []float64
 	Vectors kernel.Matrix[F]
 
-	// tracker, if set, may stand in for the full eigenproblem.
-	tracker           *tracker[F]
-	eigen, valuesOnly linalg.EigenWork[F]
+	Tracker[F]
 	// shrunk is Vectors, each scaled by the share of its value that is kept.
 	shrunk, gram, along kernel.Matrix[F]
 	// These serve an eigenproblem that needs float64.
 	gram64  kernel.Matrix[float64]
 	eigen64 linalg.EigenWork[float64]
 }
-
-// Track makes the step approximate, and faster, whenever its result has a low
-// rank. If rank is not 0, the first step assumes that the result lies near the
-// first rank of the point's cols coordinates.
-func (n *Nuclear[F]) Track(rank, cols int) {
-	n.tracker = &tracker[F]{}
-	if rank > 0 {
-		n.tracker.block.Resize(blockFor(rank, cols), cols).EachRow(func(i int, row []F) { row[i] = 1 })
-	}
-}
-
-// IsTracking tells whether the next step will be approximate.
-func (n *Nuclear[F]) IsTracking() bool { return n.tracker != nil && n.tracker.block.Rows > 0 }
 
 // Apply sets w to point with its singular values lowered by 1/rho, and returns the sum of those left.
 func (n *Nuclear[F]) Apply(w, point kernel.Matrix[F], rho float64) (norm float64, err error) {
@@ -58,11 +43,8 @@ func (n *Nuclear[F]) Apply(w, point kernel.Matrix[F], rho float64) (norm float64
 
 // leadingPairs returns at least the eigenpairs of the Gram matrix above floor.
 func (n *Nuclear[F]) leadingPairs(point kernel.Matrix[F], floor float64) ([]float64, kernel.Matrix[F], error) {
-	if n.IsTracking() {
-		values, vectors, err := n.tracker.improve(point, floor)
-		if err != nil || values != nil {
-			return values, vectors, err
-		}
+	if values, vectors, err := n.Improve(point, floor); err != nil || values != nil {
+		return values, vectors, err
 	}
 	r := point.Cols
 	kernel.GemmPart(kernel.Lower, n.gram.Resize(r, r), 1, point.T(), point, 0)
@@ -72,18 +54,7 @@ func (n *Nuclear[F]) leadingPairs(point kernel.Matrix[F], floor float64) ([]floa
 		values, vectors, err := linalg.Diagonalise(&n.eigen64, n.gram64, linalg.Above(floor))
 		return values, kernel.Clone[F](vectors), err
 	}
-	follow := 0
-	values, vectors, err := linalg.Diagonalise(&n.eigen, n.gram, func(values []float64) int {
-		k := linalg.CountAbove(values, floor)
-		if n.tracker != nil {
-			follow = blockFor(k, r)
-		}
-		return max(k, follow)
-	})
-	if follow > 0 {
-		kernel.Copy(n.tracker.block.Resize(follow, r), vectors)
-	}
-	return values, vectors, err
+	return n.Diagonalise(n.gram, floor)
 }
 
 // multiply sets w to point·Vectorsᵀ·shrunk, in the cheaper order.

@@ -68,17 +68,10 @@ type EigenWork[F kernel.Float] struct {
 // rows the leading eigenvectors, as many as count returns for those values.
 // It reads a's lower triangle. The vectors last until work is used again.
 func Diagonalise[F kernel.Float](work *EigenWork[F], a kernel.Matrix[F], count func(values []float64) int) (values []float64, vectors kernel.Matrix[F], err error) {
-	if a.Rows != a.Cols {
-		panic(mat.ErrSquare)
+	unit, err := work.load(a)
+	if err != nil {
+		return nil, vectors, err
 	}
-	lower := loadLower(&work.reduction.lower, a)
-	largest := lower.MaxAbs()
-	if !(largest <= math.MaxFloat64) {
-		return nil, vectors, errNotFinite
-	}
-	unit := PowerOfTwoNear(largest)
-	kernel.Scale(lower.Data, F(1/unit), lower.Data)
-
 	diagonal, offDiagonal := work.reduction.tridiagonalise(a.Rows)
 	vectors = work.divideAndConquer.solve(diagonal, offDiagonal, func(scaled []float64) int {
 		values = floats.ScaleTo(make([]float64, len(scaled)), unit, scaled)
@@ -86,6 +79,46 @@ func Diagonalise[F kernel.Float](work *EigenWork[F], a kernel.Matrix[F], count f
 	})
 	work.reduction.backTransform(vectors)
 	return values, vectors, nil
+}
+
+// LargestEigenvalue reads a's lower triangle, and spares the vectors that work holds.
+// It bisects on whether a shift makes the tridiagonal form positive definite.
+func LargestEigenvalue[F kernel.Float](work *EigenWork[F], a kernel.Matrix[F]) (float64, error) {
+	unit, err := work.load(a)
+	if err != nil {
+		return 0, err
+	}
+	diagonal, offDiagonal := work.reduction.tridiagonalise(a.Rows)
+	low := floats.Max(diagonal)
+	high := low + 2*floats.Norm(offDiagonal, math.Inf(1))
+	for range 54 {
+		shift := (low + high) / 2
+		pivot := shift - diagonal[0]
+		for i := 1; i < a.Rows && pivot > 0; i++ {
+			pivot = shift - diagonal[i] - offDiagonal[i-1]*offDiagonal[i-1]/pivot
+		}
+		if pivot > 0 {
+			high = shift
+		} else {
+			low = shift
+		}
+	}
+	return unit * high, nil
+}
+
+// load takes in a's lower triangle, divided by unit to entries of about 1.
+func (work *EigenWork[F]) load(a kernel.Matrix[F]) (unit float64, err error) {
+	if a.Rows != a.Cols {
+		panic(mat.ErrSquare)
+	}
+	lower := loadLower(&work.reduction.lower, a)
+	largest := lower.MaxAbs()
+	if !(largest <= math.MaxFloat64) {
+		return 0, errNotFinite
+	}
+	unit = PowerOfTwoNear(largest)
+	kernel.Scale(lower.Data, F(1/unit), lower.Data)
+	return unit, nil
 }
 
 // PowerOfTwoNear returns a scale near x by which numbers divide exactly.

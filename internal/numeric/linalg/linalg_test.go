@@ -116,6 +116,9 @@ func TestSymEigenMatchesGonum(t *testing.T) {
 			if !(miss <= allowed && residual <= allowed && skew(got.Vectors) < 2e-14) {
 				t.Errorf("%s, n = %d: values off by %g, residual %g, skew %g", name, n, miss, residual, skew(got.Vectors))
 			}
+			if largest, err := LargestEigenvalue(&EigenWork[float64]{}, View(a)); err != nil || !(math.Abs(largest-values[0]) <= allowed) {
+				t.Errorf("%s, n = %d: the largest value is %g, want %g (%v)", name, n, largest, values[0], err)
+			}
 			single := kernel.Clone[float32](View(mat.NewDense(n, n, scaled)))
 			roughValues, rows, err := Diagonalise(&EigenWork[float32]{}, single, Above(math.Inf(-1)))
 			floats.Scale(unit, roughValues)

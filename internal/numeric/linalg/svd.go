@@ -43,6 +43,8 @@ type SVDSettings struct {
 	Floor float64
 	// Skew bounds how far the vectors may be from orthonormal: 2e-12 by default.
 	Skew float64
+	// OptionalLeft lets a tall x's Left be nil, if x·Right gives it accurately.
+	OptionalLeft bool
 }
 
 // PartialSVD returns the leading factors of SVD(x).
@@ -62,6 +64,7 @@ func PartialSVD(x mat.Matrix, settings SVDSettings) (Factors, error) {
 		return Factors{}, err
 	}
 	rounds := svdRounds{rest: a, limit: a.Rows, floor: settings.Floor / unit, spread: Epsilon / max(settings.Skew, 2e-12)}
+	rounds.optionalRight = tall && settings.OptionalLeft
 	if settings.Rank > 0 {
 		rounds.limit = min(a.Rows, settings.Rank)
 	}
@@ -78,7 +81,11 @@ func PartialSVD(x mat.Matrix, settings SVDSettings) (Factors, error) {
 	if math.IsInf(rounds.values[0], 0) {
 		return Factors{}, errTooLarge
 	}
-	short, long := Dense(rounds.left.Top(rank).T()), Dense(rounds.right.Slice(0, a.Cols, 0, rank))
+	short := Dense(rounds.left.Top(rank).T())
+	if rounds.right.Rows == 0 {
+		return Factors{nil, short, rounds.values}, nil
+	}
+	long := Dense(rounds.right.Slice(0, a.Cols, 0, rank))
 	if tall {
 		return Factors{long, short, rounds.values}, nil
 	}
@@ -108,6 +115,8 @@ type svdRounds struct {
 	floor       float64
 	spread      float64 // the least ratio of eigenvalues that one round accepts
 	work        EigenWork[float64]
+	// optionalRight leaves right empty if one round is enough.
+	optionalRight bool
 }
 
 func (s *svdRounds) next() error {
@@ -129,6 +138,11 @@ func (s *svdRounds) next() error {
 	if err != nil || accepted == 0 {
 		s.rest = matrix{}
 		return err
+	}
+	if s.optionalRight && done == 0 && !more {
+		s.left, s.values, s.rest = vectors, squares[:accepted], matrix{}
+		kernel.Sqrt(s.values)
+		return nil
 	}
 	s.reserve(done + accepted)
 
