@@ -1,13 +1,9 @@
 package dataset
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/lrrlab/lrrlab/internal/format/sheet"
 	"github.com/lrrlab/lrrlab/internal/system/disk"
@@ -76,60 +72,35 @@ type Correction struct {
 	Bad, Checked bool
 }
 
-// ReadCorrections reads the columns path or sample, label, verdict and checked.
-// Without the last, every row that has a label or a verdict is checked.
-func ReadCorrections(name string) (corrections []Correction, err error) {
-	err = withFile(name, func(file *io.SectionReader) error {
-		rows, err := readRows(file)
-		if err != nil {
-			return err
-		}
-		var columns map[string]int
-		has := func(heading string) bool { return columns[heading] > 0 }
-		seen := map[string]Correction{}
-		for _, row := range rows {
-			if !has("path") && !has("sample") || !has("label") && !has("verdict") {
-				columns = map[string]int{}
-				for j, heading := range row.Cells {
-					columns[strings.ToLower(heading)] = j + 1
-				}
-				continue
-			}
-			c, err := correctionOf(append([]string{""}, row.Cells...), columns)
-			if earlier, repeats := seen[c.Path]; err == nil && repeats && earlier != c {
-				err = fmt.Errorf("%s is listed twice, and the rows differ: remove one", c.Path)
-			} else if !repeats && c.Path != "" {
-				corrections, seen[c.Path] = append(corrections, c), c
-			}
-			if err != nil {
-				return param.Usagef("row %d: %v", row.Line, err)
-			}
-		}
-		if corrections == nil {
-			return param.Usagef("there are no corrections: a row of headings must have path or sample, and label or verdict, with the samples below it")
-		}
-		return nil
-	})
-	return corrections, err
-}
-
-// correctionOf takes cells and columns that count from 1, so that a missing column is empty.
-func correctionOf(cells []string, columns map[string]int) (c Correction, err error) {
-	get := func(heading string) string { return cell(sheet.Row{Cells: cells}, columns[heading]) }
-	c.Path, c.Label = cmp.Or(get("path"), get("sample")), disk.Unescape(get("label"))
-	verdict, checked := strings.ToLower(get("verdict")), strings.ToLower(get("checked"))
-	c.Bad, c.Checked = verdict == "bad", (verdict != "" || c.Label != "") && (columns["checked"] == 0 || isOneOf(checked, "yes y true 1 x"))
-	switch {
-	case !utf8.ValidString(c.Path + get("label")):
-		err = errors.New("it is not UTF-8 text: save the file as CSV UTF-8")
-	case c.Path == "" && c.Checked:
-		err = errors.New("it names no sample: fill that in, or remove the row")
-	case verdict != "" && !isOneOf(verdict, "good bad"):
-		err = fmt.Errorf("the verdict is %q: write good or bad, or leave it empty", verdict)
-	case checked != "" && !isOneOf(checked, "yes y true 1 x no n false 0"):
-		err = fmt.Errorf("checked is %q: write yes or no", checked)
+// ReadCorrections reads a list with labels, verdicts or both. Without a column
+// checked, every row that has either is checked.
+func ReadCorrections(file string) ([]Correction, error) {
+	list, err := readList(file, "")
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	// Without headings, a column of verdicts would pass for labels.
+	if list.verdicts == nil && !slices.ContainsFunc(list.labels, func(label string) bool { return !isOneOf(strings.ToLower(label), "good bad") }) {
+		return nil, param.Usagef("%s has no corrections: head its columns path or sample, and label or verdict", file)
+	}
+	var corrections []Correction
+	seen := map[string]Correction{}
+	for i, entry := range list.entries() {
+		verdict, checked := cell(sheet.Row{Cells: list.verdicts}, i), cell(sheet.Row{Cells: list.checked}, i)
+		entry.Label = disk.Unescape(entry.Label)
+		c := Correction{entry, verdict == "bad", verdict+entry.Label != "" && (list.checked == nil || isOneOf(checked, "yes y true 1 x"))}
+		switch earlier, repeats := seen[c.Path]; {
+		case verdict != "" && !isOneOf(verdict, "good bad"):
+			return nil, param.Usagef("%s gives %s the verdict %q: write good or bad, or leave it empty", file, c.Path, verdict)
+		case checked != "" && !isOneOf(checked, "yes y true 1 x no n false 0"):
+			return nil, param.Usagef("%s has %q under checked for %s: write yes or no", file, checked, c.Path)
+		case repeats && earlier != c:
+			return nil, param.Usagef("%s lists %s twice, and the rows differ: remove one", file, c.Path)
+		case !repeats:
+			corrections, seen[c.Path] = append(corrections, c), c
+		}
+	}
+	return corrections, nil
 }
 
 // correctionsKind tells from some rows whether they are corrections, and of a matrix.

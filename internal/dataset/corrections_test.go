@@ -42,13 +42,13 @@ func TestReadCorrections(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for text, want := range map[string]string{
 		"\ufeffpath,label,verdict,checked\n/a.png,'=Ann,good,yes\n/b.png,,bad,no\n": "[{{/a.png =Ann} false true} {{/b.png } true false}] <nil>",
-		"Marks\nVerdict;Sample\nBad;7\n;8\nBad;7\n":                                 "[{{7 } true true} {{8 } false false}] <nil>",
+		"Verdict;Sample\nBad;7\n;8\nBad;7\n":                                        "[{{7 } true true} {{8 } false false}] <nil>",
 		"path,label,checked\na.png,Nan,TRUE\n":                                      "[{{a.png Nan} false true}] <nil>",
-		"path,verdict\na.png,good\na.png,bad\n":                                     "row 3: a.png is listed twice",
-		"path,verdict\na.png,fine\n":                                                `the verdict is "fine"`,
-		"path,verdict,checked\na.png,bad,perhaps\n":                                 `checked is "perhaps"`,
-		"path,verdict\n,bad\n":                                                      "row 2: it names no sample",
-		"a.png,bad\n":                                                               "a row of headings",
+		"path,verdict\na.png,good\na.png,bad\n":                                     "lists a.png twice",
+		"path,verdict\na.png,fine\n":                                                `the verdict "fine"`,
+		"path,verdict,checked\na.png,bad,perhaps\n":                                 `"perhaps" under checked`,
+		"path,verdict\na.png,good\n,bad\n":                                          "has no path or ID",
+		"a.png,bad\n":                                                               "head its columns",
 	} {
 		if err := os.WriteFile("c.csv", []byte(text), 0o600); err != nil {
 			t.Fatal(err)

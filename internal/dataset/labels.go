@@ -21,6 +21,8 @@ import (
 
 // labelList holds labels in order and, if they came with IDs, those too.
 type labelList struct {
+	// checked has that column of a list of corrections, in lower case.
+	checked []string
 	// A list of corrections has verdicts and, if they are of a matrix, its file.
 	verdicts, matrices []string
 	labels, ids        []string

@@ -117,12 +117,14 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 	named := func(name string) int {
 		return slices.IndexFunc(columns, func(c *column) bool { return strings.EqualFold(c.name, name) })
 	}
-	verdict, matrix := named("verdict"), -1
+	verdict, checked, matrix := named("verdict"), named("checked"), -1
 	if verdict >= 0 && named("sample") >= 0 && named("matrix") >= 0 {
 		id, matrix = named("sample"), named("matrix")
 	}
 	if verdict >= 0 && named("label") >= 0 && labelColumn == "" {
 		labelColumn = columns[named("label")].name // even if it is empty
+	} else if verdict >= 0 && labelColumn == "" && !slices.ContainsFunc(columns, func(c *column) bool { return !slices.Contains([]int{id, verdict, checked, matrix}, c.index) }) {
+		labelColumn = NoLabels
 	}
 	label, err := listLabelColumn(columns, id, labelColumn)
 	if err != nil {
@@ -142,6 +144,9 @@ func listFromRows(rows []sheet.Row, labelColumn string) (*labelList, error) {
 		list.ids = append(list.ids, cell(row, id))
 		if verdict >= 0 {
 			list.verdicts = append(list.verdicts, strings.ToLower(cell(row, verdict)))
+		}
+		if checked >= 0 {
+			list.checked = append(list.checked, strings.ToLower(cell(row, checked)))
 		}
 		if matrix >= 0 {
 			list.matrices = append(list.matrices, cell(row, matrix))
