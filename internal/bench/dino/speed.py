@@ -3,8 +3,10 @@
 Usage: python speed.py LRRLAB CHECKPOINT PICTURES [THREADS]
 
 lrrlab's time is the whole command with no cache: starting, loading the weights,
-decoding and writing. The peers' is the network alone, at their best batch size.
-Needs torch, transformers, onnxruntime, onnxscript and pillow.
+decoding and writing. The peers' is the network alone, at two batch sizes. ONNX
+Runtime's 8-bit model is its dynamic quantisation. A token's error is its distance
+from PyTorch's, over its length.
+Needs torch, transformers, onnx, onnxruntime, onnxscript and pillow.
 """
 
 import os
@@ -20,6 +22,7 @@ import numpy as np
 import onnxruntime
 import torch
 import transformers
+from onnxruntime.quantization import quantize_dynamic
 from PIL import Image
 
 ROUNDS = 2
@@ -64,18 +67,22 @@ def compare(lrrlab: str, checkpoint: str, paths: list[Path], size: int, threads:
         image.save(work / "in" / f"{i}.png")
     pixels = torch.tensor(np.stack(images)).permute(0, 3, 1, 2).contiguous() / 255
 
-    script, chain = Path(__file__).with_name("extract.lua"), f'dino:model="{checkpoint}",size={size}'
-    command = [lrrlab, "run", str(script), str(work / "in"), "--features", chain, "--threads", str(threads)]
-    jobs: dict[str, Callable[[], np.ndarray]] = {"lrrlab": partial(run_lrrlab, command, work / "out")}
+    script = Path(__file__).with_name("extract.lua")
+    command = [lrrlab, "run", str(script), str(work / "in"), "--threads", str(threads), "--features"]
+    jobs: dict[str, Callable[[], np.ndarray]] = {}
+    for name, exact in {"lrrlab": "false", "lrrlab, exact": "true"}.items():
+        chain = f'dino:model="{checkpoint}",size={size},exact={exact}'
+        jobs[name] = partial(run_lrrlab, [*command, chain], work / "out")
     model, options = ClassToken(checkpoint).eval(), onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     for batch in BATCHES:
         batches, exported = pixels.split(batch), str(work / f"{batch}.onnx")
         torch.onnx.export(model, (batches[0],), exported, verbose=False)
         jobs[f"PyTorch, batch {batch}"] = partial(run_torch, model, batches)
-        jobs[f"ONNX Runtime, batch {batch}"] = partial(
-            run_onnx, onnxruntime.InferenceSession(exported, options), batches
-        )
+        quantised = str(work / f"{batch}-int8.onnx")
+        quantize_dynamic(exported, quantised, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        for name, path in {"ONNX Runtime": exported, "ONNX Runtime, 8-bit": quantised}.items():
+            jobs[f"{name}, batch {batch}"] = partial(run_onnx, onnxruntime.InferenceSession(path, options), batches)
 
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in jobs}
     features = {}
@@ -84,10 +91,11 @@ def compare(lrrlab: str, checkpoint: str, paths: list[Path], size: int, threads:
             wall, cpu = time.perf_counter(), sum(os.times()[:4])
             features[name] = job()
             times[name].append((time.perf_counter() - wall, sum(os.times()[:4]) - cpu))
+    wanted = features["PyTorch, batch 1"]
     for name in jobs:
         by_wall, by_cpu = len(paths) / np.min(times[name], axis=0)
-        difference = np.abs(features[name] - features["PyTorch, batch 1"]).max()
-        print(f"{size}  {name:22} {by_wall:6.2f} a second, {by_cpu:6.2f} a CPU second; off by {difference:.1e}")
+        error = np.mean(np.linalg.norm(features[name] - wanted, axis=1) / np.linalg.norm(wanted, axis=1))
+        print(f"{size}  {name:28} {by_wall:6.2f} a second, {by_cpu:6.2f} a CPU second; mean error {error:.1e}")
 
 
 def main() -> None:
