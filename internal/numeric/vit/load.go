@@ -48,7 +48,7 @@ type layer struct{ query, keyValue, output, expand, contract *kernel.Affine }
 // Files are those of a checkpoint. The last two may be absent.
 var Files = []string{"config.json", "model.safetensors", "preprocessor_config.json", "processor_config.json"}
 
-// Load reads the checkpoint in a folder. Unless exact is set, the linear maps may
+// Load reads the checkpoint in a folder. Unless exact is set, the layers' maps may
 // round their factors, as [kernel.Affine] says. The rest is in float32.
 func Load(ctx context.Context, folder string, exact bool) (*Network, error) {
 	config, err := readConfig(folder)
@@ -125,7 +125,8 @@ func (n *Network) readEnds(t tensors) error {
 	kernel.AddScaled(prefix[:n.Width], prefix, 1, positions)
 	n.prefix = rowsOf(prefix, n.Width)
 	n.positions.trained, n.positions.side, n.positions.antialias = rowsOf(positions[n.Width:], n.Width), side, n.Type == withRegisters
-	n.embedding = kernel.NewAffine(embedding, n.exact)
+	// Rounding the pixels would lose the faint detail of flat patches, and triple the tokens' error.
+	n.embedding = kernel.NewAffine(embedding, true)
 	return nil
 }
 
