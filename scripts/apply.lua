@@ -23,6 +23,7 @@ answers each path on standard input with a line of JSON.]],
     { name = "model", required = true, help = "a model.json, or the folder that holds it" },
     { name = "features", help = "the new pictures' embeddings, if the model was fitted to such a file" },
     { name = "threshold", type = "number", help = "the score above which to flag; unset, the model's own" },
+    { name = "save-model", default = false, help = "write model.json, with any new groups that the input forms" },
     model.false_alarms_param, evaluation.label_param, evaluation.truth_param, report.params, input.reading_params,
   },
 

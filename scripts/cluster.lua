@@ -23,8 +23,8 @@ belong to no group, use the faces recipe, which works on any aligned data.
     local study = steps.prepare(data, p)
 
     -- For pictures, choose the features that show groups most clearly. Solve
-    -- X = XZ + E, join each sample to its nearest by Z, and cut that graph into
-    -- k groups. Without k, the widest gap in its spectrum gives the number.
+    -- X = XZ + E, join each sample to its nearest by Z, and find that graph's groups
+    -- at every level. Compact groups that lie apart are found by average linkage.
     steps.group(study, p)
 
     return model.extend(findings.result(study, p), study, p)

@@ -45,11 +45,11 @@ func Angular(ctx context.Context, z mat.Matrix) (Operator, error) {
 	return allPairs(ctx, z, similar, fourthPower)
 }
 
-func sparseMagnitudes(z *core.Sparse) adjacency {
-	directed := make([][]edge, len(z.Columns))
+func sparseMagnitudes(z *core.Sparse) Graph {
+	directed := make([][]Edge, len(z.Columns))
 	for j, column := range z.Columns {
 		for k, i := range column.Index {
-			directed[j] = append(directed[j], edge{i, math.Abs(column.Values[k])})
+			directed[j] = append(directed[j], Edge{int32(i), float32(math.Abs(column.Values[k]))})
 		}
 	}
 	return undirected(directed)

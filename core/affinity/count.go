@@ -13,8 +13,8 @@ var countSettings = struct {
 // near its peak. Transitivity is the chance that a neighbour's neighbour is a
 // neighbour too (Watts and Strogatz 1998), less what random lists would give.
 // It rises until the lists hold whole groups, and falls once they leave them.
-func chooseCount(lists [][]edge, samples []int) int {
-	n := len(samples)
+func chooseCount(lists [][]Edge) int {
+	n, samples := len(lists), landmarks(len(lists), examples)
 	most := min(countSettings.most, n/2)
 	if most <= countSettings.least {
 		return max(1, most)
@@ -24,24 +24,24 @@ func chooseCount(lists [][]edge, samples []int) int {
 	for _, i := range samples {
 		own := lists[i][:min(most, len(lists[i]))]
 		for a, e := range own {
-			place[e.to] = a + 1
+			place[e.To] = a + 1
 		}
 		for a, e := range own {
-			for b, next := range lists[e.to][:min(most, len(lists[e.to]))] {
-				if place[next.to] > 0 {
-					triangles[max(a+1, b+1, place[next.to])]++
+			for b, next := range lists[e.To][:min(most, len(lists[e.To]))] {
+				if place[next.To] > 0 {
+					triangles[max(a+1, b+1, place[next.To])]++
 				}
 			}
 		}
 		for _, e := range own {
-			place[e.to] = 0
+			place[e.To] = 0
 		}
 	}
 	var transitivity []float64
 	for c := 1; c <= most; c++ {
 		if triangles[c] += triangles[c-1]; c >= countSettings.least {
 			chance := float64(c-1) / float64(n-2)
-			transitivity = append(transitivity, (triangles[c]/float64(n*c*(c-1))-chance)/(1-chance))
+			transitivity = append(transitivity, (triangles[c]/float64(len(samples)*c*(c-1))-chance)/(1-chance))
 		}
 	}
 	count, floor := most, countSettings.share*slices.Max(transitivity)

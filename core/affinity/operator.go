@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -34,13 +35,8 @@ type Info struct {
 	Neighbours int
 	// Closeness, unless nil, is each sample's cosine with its nearest neighbour.
 	Closeness []float64
-	// Dimensions, unless 0, is that of the space in which neighbours were sought.
-	Dimensions int
 	// Landmarks, unless 0, is the number of samples that all were compared with.
 	Landmarks int
-	// Anchors, unless nil, lists in ascending order samples that include an
-	// end of every edge.
-	Anchors []int
 }
 
 // Describe returns the result of w's optional method Info, or the zero Info.
@@ -93,6 +89,9 @@ func (f full) Block(rows, cols []int) *mat.Dense { return tabulate(rows, cols, f
 // repeats: sample i of the result is sample keep[i] of w. It uses w's own
 // method Subset, if there is one.
 func Subset(w Operator, keep []int) Operator {
+	if len(keep) == w.Size() && slices.IsSorted(keep) {
+		return w
+	}
 	if own, ok := w.(interface{ Subset(keep []int) Operator }); ok {
 		return own.Subset(keep)
 	}

@@ -152,14 +152,15 @@ func energiesOf(x *mat.Dense) (energies, error) {
 // energies, of which rank are not zero. It is the middle of those, unless a
 // flat signal runs past the middle and ends at a drop: the noise, if any, then
 // lies beyond. Zeros after a steep decay only show that features are redundant.
+// The first energy, that of the samples' mean, has no part in flatness.
 func noiseMedian(energies []float64, rank int) int {
 	const drop, flat = 8, 4
 	count := len(energies)
 	// Centring alone leaves one energy at zero, so a drop needs more beyond it.
 	last := min(rank, count-max(min(2, 1+count/8), count/10))
 	for i := max(1, rank/2); i <= last; i++ {
-		if energies[i-1] > drop*energies[i] && flat*energies[i/2] > floats.Sum(energies[:i])/float64(i) {
-			return (i + count) / 2
+		if energies[i-1] > drop*energies[i] && flat*energies[i/2]*float64(i) > floats.Sum(energies[1:i]) {
+			return (i + rank) / 2
 		}
 	}
 	return rank / 2

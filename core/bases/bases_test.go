@@ -120,7 +120,7 @@ func TestHeldOutSamplesGetTheirVerdicts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		groups, err := LearnGroups(t.Context(), fitted, fit.Groups)
+		groups, _, err := LearnGroups(t.Context(), fitted, fit.Groups)
 		if err != nil {
 			t.Fatal(err)
 		}

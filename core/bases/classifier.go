@@ -24,39 +24,33 @@ type Verdicts struct {
 	Confidence []float64
 }
 
-// Classify gives each column of x the group of the nearest basis, from 1, and a confidence.
-func Classify(groups []Basis, x *mat.Dense) Verdicts {
+// Classify gives each column of x the group of the nearest basis.
+func Classify(groups []Basis, x *mat.Dense) Nearest {
 	samples := linalg.Transposed(x)
 	energies := energiesOf(samples)
 	found := newNearest(len(energies))
 	for g, basis := range groups {
 		found.add(g+1, basis.project(samples, energies).distances(basis.Ridge))
 	}
-	v := Verdicts{Groups: found.groups, Confidence: make([]float64, len(energies))}
-	for i, second := range found.second {
-		if second > 0 {
-			v.Confidence[i] = 1 - found.best[i]/second
-		}
-	}
-	return v
+	return found
 }
 
-// nearest keeps each sample's nearest group and its two least distances.
-type nearest struct {
-	groups       []int
-	best, second []float64
+// Nearest holds each sample's nearest group, from 1, and its two least distances.
+type Nearest struct {
+	Groups       []int
+	Best, Second []float64
 }
 
-func newNearest(n int) nearest {
-	far := []float64{math.Inf(1)}
-	return nearest{groups: make([]int, n), best: slices.Repeat(far, n), second: slices.Repeat(far, n)}
+func newNearest(n int) Nearest {
+	far := []float64{math.MaxFloat64}
+	return Nearest{Groups: make([]int, n), Best: slices.Repeat(far, n), Second: slices.Repeat(far, n)}
 }
 
-func (r nearest) add(group int, distances []float64) {
+func (r Nearest) add(group int, distances []float64) {
 	for i, distance := range distances {
-		r.second[i] = min(r.second[i], max(r.best[i], distance))
-		if distance < r.best[i] {
-			r.groups[i], r.best[i] = group, distance
+		r.Second[i] = min(r.Second[i], max(r.Best[i], distance))
+		if distance < r.Best[i] {
+			r.Groups[i], r.Best[i] = group, distance
 		}
 	}
 }

@@ -15,7 +15,7 @@ func ExampleClassify() {
 		1, -1, 0.1, 0,
 		0, 0.1, 1, -1,
 	})
-	groups, err := bases.LearnGroups(context.Background(), x, []int{1, 1, 2, 2})
+	groups, _, err := bases.LearnGroups(context.Background(), x, []int{1, 1, 2, 2})
 	if err != nil {
 		log.Fatal(err)
 	}

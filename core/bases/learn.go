@@ -89,13 +89,13 @@ func LearnInliers(x *mat.Dense, fit Verdicts) (Basis, []float64, error) {
 }
 
 // LearnGroups returns the bases with which [Classify] best repeats the groups of
-// the columns of x, each judged as if it had been left out.
-func LearnGroups(ctx context.Context, x *mat.Dense, groups []int) ([]Basis, error) {
+// the columns of x, each judged as if it had been left out, and what they find of those in a group.
+func LearnGroups(ctx context.Context, x *mat.Dense, groups []int) ([]Basis, Nearest, error) {
 	l := newTraining(x)
 	if slices.Min(groups) < 0 || slices.Max(groups) < 1 || slices.Max(groups) > len(groups) {
-		return nil, errors.New("groups must count from 1, with 0 for a sample in none")
+		return nil, Nearest{}, errors.New("groups must count from 1, with 0 for a sample in none")
 	}
-	bases, found := make([]Basis, slices.Max(groups)), make([]nearest, len(l.ridges))
+	bases, found := make([]Basis, slices.Max(groups)), make([]Nearest, len(l.ridges))
 	for r := range found {
 		found[r] = newNearest(len(groups))
 	}
@@ -103,7 +103,7 @@ func LearnGroups(ctx context.Context, x *mat.Dense, groups []int) ([]Basis, erro
 		members := indicesOf(groups, g+1)
 		var err error
 		if bases[g], err = l.basisOf(members); cmp.Or(ctx.Err(), err) != nil {
-			return nil, cmp.Or(ctx.Err(), err)
+			return nil, Nearest{}, cmp.Or(ctx.Err(), err)
 		}
 		for r, distances := range l.leftOutDistances(bases[g], members) {
 			found[r].add(g+1, distances)
@@ -111,7 +111,7 @@ func LearnGroups(ctx context.Context, x *mat.Dense, groups []int) ([]Basis, erro
 	}
 	best := middleOfBest(len(l.ridges), func(r int) (agreeing float64) {
 		for i, group := range groups {
-			if found[r].groups[i] == group {
+			if found[r].Groups[i] == group {
 				agreeing++
 			}
 		}
@@ -121,7 +121,9 @@ func LearnGroups(ctx context.Context, x *mat.Dense, groups []int) ([]Basis, erro
 		bases[g].Ridge = l.ridges[best]
 		bases[g] = bases[g].pruned()
 	}
-	return bases, nil
+	grouped := slices.DeleteFunc(linalg.Span(0, len(groups)), func(i int) bool { return groups[i] == 0 })
+	all := found[best]
+	return bases, Nearest{linalg.Pick(all.Groups, grouped), linalg.Pick(all.Best, grouped), linalg.Pick(all.Second, grouped)}, nil
 }
 
 // middleOfBest returns the i below n of highest quality. Of several it takes the

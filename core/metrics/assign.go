@@ -12,15 +12,18 @@ import (
 // It is the Hungarian method by shortest augmenting paths (Jonker and
 // Volgenant 1987), and takes time m²n for m ≤ n.
 func Assign(weights [][]int) []int {
-	columnOf := slices.Repeat([]int{-1}, len(weights))
 	if len(weights) == 0 {
-		return columnOf
+		return nil
 	}
-	rows, columns := len(weights), len(weights[0])
+	return assign(len(weights), len(weights[0]), func(i, j int) int { return weights[i][j] })
+}
+
+func assign(rows, columns int, weight func(i, j int) int) []int {
+	columnOf := slices.Repeat([]int{-1}, rows)
 	if rows > columns {
-		return match(columns, rows, func(j, i int) int { return -weights[i][j] })
+		return match(columns, rows, func(j, i int) int { return -weight(i, j) })
 	}
-	for j, i := range match(rows, columns, func(i, j int) int { return -weights[i][j] }) {
+	for j, i := range match(rows, columns, func(i, j int) int { return -weight(i, j) }) {
 		if i >= 0 {
 			columnOf[i] = j
 		}

@@ -14,7 +14,7 @@ func ExampleConfusion() {
 		log.Fatal(err)
 	}
 	fmt.Println(table.Counts, table.Accuracy(), table.MajorityAccuracy())
-	// Output: [[2 2] [0 1]] 0.6 0.8
+	// Output: [map[0:2 1:2] map[1:1]] 0.6 0.8
 }
 
 func ExampleAUC() {

@@ -3,6 +3,8 @@ package metrics
 import (
 	"fmt"
 	"slices"
+
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // Table counts the samples of each class in each group.
@@ -11,8 +13,8 @@ type Table[Class comparable] struct {
 	Classes []Class
 	// Groups ascend, so group 0 comes first if any sample was set aside.
 	Groups []int
-	// Counts has a row per class and a column per group.
-	Counts  [][]int
+	// Counts has a row per class, which holds the columns of its groups.
+	Counts  []map[int]int
 	Samples int
 }
 
@@ -32,7 +34,7 @@ func Confusion[Class comparable](classes []Class, groups []int) (*Table[Class], 
 			row = len(t.Classes)
 			rowOf[class] = row
 			t.Classes = append(t.Classes, class)
-			t.Counts = append(t.Counts, make([]int, len(t.Groups)))
+			t.Counts = append(t.Counts, map[int]int{})
 		}
 		column, _ := slices.BinarySearch(t.Groups, groups[sample])
 		t.Counts[row][column]++
@@ -51,15 +53,26 @@ func (t *Table[Class]) firstGroup() int {
 // Match returns the column of Counts that the best one-to-one match gives to
 // each class, or -1 if the groups ran out. Group 0 matches no class.
 func (t *Table[Class]) Match() []int {
-	first := t.firstGroup()
-	weights := make([][]int, len(t.Counts))
+	first, columns := t.firstGroup(), slices.Repeat([]int{-1}, len(t.Counts))
+	inClass, inGroup := t.sizes()
+	// A count above all the others of its row and column together is in every best match.
+	// That leaves little to search, even among many thousands of groups.
+	var rows []int
+	taken := make([]bool, len(t.Groups))
 	for i, row := range t.Counts {
-		weights[i] = row[first:]
+		for j, count := range row {
+			if j >= first && 3*count > inClass[i]+inGroup[j] {
+				columns[i], taken[j] = j, true
+			}
+		}
+		if columns[i] < 0 {
+			rows = append(rows, i)
+		}
 	}
-	columns := Assign(weights)
-	for i, column := range columns {
-		if column >= 0 {
-			columns[i] += first
+	free := slices.DeleteFunc(linalg.Span(first, len(t.Groups)), func(j int) bool { return taken[j] })
+	for r, c := range assign(len(rows), len(free), func(r, c int) int { return t.Counts[rows[r]][free[c]] }) {
+		if c >= 0 {
+			columns[rows[r]] = free[c]
 		}
 	}
 	return columns
@@ -79,38 +92,23 @@ func (t *Table[Class]) Accuracy() float64 {
 // MajorityAccuracy is the fraction of samples in the largest class of their
 // group. Several groups may take one class, so it is never below Accuracy.
 func (t *Table[Class]) MajorityAccuracy() float64 {
-	right := 0
-	for j := t.firstGroup(); j < len(t.Groups); j++ {
-		largest := 0
-		for _, row := range t.Counts {
-			largest = max(largest, row[j])
+	largest, right := make([]int, len(t.Groups)), 0
+	for _, row := range t.Counts {
+		for j, count := range row {
+			largest[j] = max(largest[j], count)
 		}
-		right += largest
+	}
+	for _, count := range largest[t.firstGroup():] {
+		right += count
 	}
 	return float64(right) / float64(t.Samples)
 }
 
-// Accuracy is the fraction of samples in the right group under the best
-// one-to-one match of groups to classes. A sample set aside counts as wrong.
+// Accuracy is [Table.Accuracy] of the samples' classes and groups.
 func Accuracy[Class comparable](classes []Class, groups []int) (float64, error) {
-	return score(classes, groups, (*Table[Class]).Accuracy)
-}
-
-// MajorityAccuracy gives each group its most common class, as Liu, Xu and Yan
-// (2012) do. A sample set aside counts as wrong.
-func MajorityAccuracy[Class comparable](classes []Class, groups []int) (float64, error) {
-	return score(classes, groups, (*Table[Class]).MajorityAccuracy)
-}
-
-// NMI is the normalised mutual information, from 0 to 1: see [Table.NMI].
-func NMI[Class comparable](classes []Class, groups []int) (float64, error) {
-	return score(classes, groups, (*Table[Class]).NMI)
-}
-
-func score[Class comparable](classes []Class, groups []int, measure func(*Table[Class]) float64) (float64, error) {
 	t, err := Confusion(classes, groups)
 	if err != nil {
 		return 0, err
 	}
-	return measure(t), nil
+	return t.Accuracy(), nil
 }

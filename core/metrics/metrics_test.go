@@ -153,8 +153,8 @@ func TestUndefinedScoresAreErrors(t *testing.T) {
 	cause := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
 		"2 labels for 1 samples": cause(Accuracy([]int{1, 2}, []int{1})),
-		"no samples":             cause(NMI([]int{}, nil)),
-		"group -1":               cause(MajorityAccuracy([]int{1}, []int{-1})),
+		"no samples":             cause(Accuracy([]int{}, nil)),
+		"group -1":               cause(Confusion([]int{1}, []int{-1})),
 		"sample 2 is NaN":        cause(AUC([]bool{true, false}, []float64{1, math.NaN()})),
 		"1 labels for 0 samples": cause(Detect([]bool{true}, nil)),
 	} {

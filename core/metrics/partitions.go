@@ -1,20 +1,31 @@
 package metrics
 
-import "math"
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+func (t *Table[Class]) sizes() (classes, groups []int) {
+	classes, groups = make([]int, len(t.Counts)), make([]int, len(t.Groups))
+	for i, row := range t.Counts {
+		for j, count := range row {
+			classes[i], groups[j] = classes[i]+count, groups[j]+count
+		}
+	}
+	return classes, groups
+}
 
 // sum adds up a function of the table's counts, of its classes' sizes, and of its groups' sizes.
 func (t *Table[Class]) sum(term func(count int) float64) (cells, classes, groups float64) {
-	groupSizes := make([]int, len(t.Groups))
-	for _, row := range t.Counts {
-		classSize := 0
-		for j, count := range row {
+	inClass, inGroup := t.sizes()
+	for i, row := range t.Counts {
+		for _, count := range slices.Sorted(maps.Values(row)) {
 			cells += term(count)
-			classSize += count
-			groupSizes[j] += count
 		}
-		classes += term(classSize)
+		classes += term(inClass[i])
 	}
-	for _, size := range groupSizes {
+	for _, size := range inGroup {
 		groups += term(size)
 	}
 	return cells, classes, groups
@@ -52,6 +63,22 @@ func (t *Table[Class]) Variation() float64 {
 func (t *Table[Class]) RandIndex() float64 {
 	inBoth, inClass, inGroup := t.sum(pairs)
 	return 1 - (inClass+inGroup-2*inBoth)/max(1, pairs(t.Samples))
+}
+
+// PairF1 is the F-measure over the pairs of samples that share a class or a group. In
+// it, each sample that was set aside is alone. It suits groups of very different sizes.
+func (t *Table[Class]) PairF1() float64 {
+	inBoth, inClass, inGroup := t.sum(pairs)
+	if _, sizes := t.sizes(); t.firstGroup() > 0 {
+		inGroup -= pairs(sizes[0])
+		for _, row := range t.Counts {
+			inBoth -= pairs(row[0])
+		}
+	}
+	if inClass+inGroup == 0 {
+		return 1
+	}
+	return 2 * inBoth / (inClass + inGroup)
 }
 
 // ARI is the Rand index adjusted for chance (Hubert and Arabie 1985): 1 for a

@@ -8,22 +8,11 @@ import (
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
-// ends tells where random walks from a sample end.
-type ends struct {
-	// other is the likeliest group but the sample's own, or 0 if there is none.
-	other                  int
-	ownChance, otherChance float64
-}
-
-// walk takes random steps from each sample, over the samples that have a group.
-func walk(w affinity.Operator, groups []int, k, steps int) []ends {
-	n, width := len(groups), min(k, 64)
-	grouped, degrees := mat.NewDense(n, 1, nil), mat.NewDense(n, 1, nil)
-	for i, group := range groups {
-		grouped.Set(i, 0, float64(min(1, group)))
-	}
-	w.Mul(degrees, grouped)
-	all, chances, next := make([]ends, n), mat.NewDense(n, width, nil), mat.NewDense(n, width, nil)
+// confidence compares the chances that two random steps from a sample end in its own
+// group and in the likeliest other. Every sample must have a group, and some weight.
+func confidence(w affinity.Operator, groups []int, k int) []float64 {
+	n, width, degrees := len(groups), min(k, 64), affinity.Degrees(w)
+	own, other, chances, next := make([]float64, n), make([]float64, n), mat.NewDense(n, width, nil), mat.NewDense(n, width, nil)
 	for first := 1; first <= k; first += width {
 		chances.Zero()
 		for i, group := range groups {
@@ -31,52 +20,20 @@ func walk(w affinity.Operator, groups []int, k, steps int) []ends {
 				chances.Set(i, group-first, 1)
 			}
 		}
-		for step := range steps {
+		for range 2 {
 			w.Mul(next, chances)
 			chances, next = next, chances
-			linalg.EachRow(chances, func(i int, row []float64) {
-				if degree := degrees.At(i, 0); degree < 0x1p-1000 || groups[i] == 0 && step < steps-1 {
-					clear(row)
-				} else {
-					floats.Scale(1/degree, row)
-				}
-			})
+			linalg.EachRow(chances, func(i int, row []float64) { floats.Scale(1/degrees[i], row) })
 		}
 		linalg.EachRow(chances, func(i int, row []float64) {
-			for j, chance := range row {
-				if first+j == groups[i] {
-					all[i].ownChance = chance
-				} else if chance > all[i].otherChance {
-					all[i].other, all[i].otherChance = first+j, chance
-				}
+			if j := groups[i] - first; 0 <= j && j < width {
+				own[i], row[j] = row[j], 0
 			}
+			other[i] = max(other[i], floats.Max(row))
 		})
 	}
-	return all
-}
-
-// setConfidence compares the chances that two random steps end in a sample's own
-// group and in the likeliest other. The weights of a graph are relative to each
-// sample's nearest neighbour, so its distance is taken into account separately.
-func (g *Grouping) setConfidence(w affinity.Operator) {
-	g.Confidence = make([]float64, len(g.Groups))
-	closeness := affinity.Describe(w).Closeness
-	var grouped []float64
-	for i, v := range closeness {
-		if g.Groups[i] > 0 {
-			grouped = append(grouped, v)
-		}
+	for i := range own {
+		own[i] = max(0, own[i]-other[i]) / max(own[i], 0x1p-1000)
 	}
-	usual := linalg.Median(grouped)
-	for i, e := range walk(w, g.Groups, g.K, 2) {
-		if e.ownChance > e.otherChance {
-			g.Confidence[i] = 1 - e.otherChance/e.ownChance
-		}
-		if closeness != nil && closeness[i] < usual {
-			g.Confidence[i] *= (closeness[i] / usual) * (closeness[i] / usual)
-		}
-	}
-	if g.Unclear {
-		floats.Scale(g.Candidates[0].Evidence/g.Chance, g.Confidence)
-	}
+	return own
 }

@@ -1,6 +1,7 @@
 // Package spectral groups samples by normalised spectral clustering (Ng, Jordan
 // and Weiss 2002), and estimates how many groups there are. It only multiplies
-// by the affinity, so it needs no n × n matrix.
+// by the affinity, so it needs no n × n matrix. In a neighbour graph, package
+// hierarchy estimates the groups and judges them, and makes those that are too many.
 package spectral
 
 import (
@@ -8,13 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/affinity"
+	"github.com/lrrlab/lrrlab/core/hierarchy"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
@@ -23,6 +23,8 @@ type Settings struct {
 	Seed uint64
 	// Exclude, unless nil, flags the samples to leave out of every group.
 	Exclude []bool
+	// Level, unless 0, is the level to take in place of the chosen one, counting from 1.
+	Level int
 }
 
 // Grouping is the outcome of [Cluster].
@@ -33,8 +35,7 @@ type Grouping struct {
 	// It is 0 for a sample that was excluded or is linked to no other.
 	Groups []int
 	// Confidence is 1 for a sample linked only to its own group, and 0 for one
-	// linked as strongly to another. In a graph it also falls for a sample whose
-	// neighbours are far, and for all if the groups are unclear.
+	// linked as strongly to another. In a graph it also falls if the group is unstable.
 	Confidence []float64
 	// Spectrum holds the smallest eigenvalues of the normalised Laplacian,
 	// ascending. Each well-separated group adds one near 0.
@@ -44,107 +45,92 @@ type Grouping struct {
 	// Chance is the evidence that samples without groups may show. It is 0
 	// unless the affinity is a neighbour graph.
 	Chance float64
-	// Doubtful tells that the best candidate has little evidence, or a close runner-up.
-	// For an estimate of one group, it tells that the samples are unlike, or too few to show small groups.
+	// Doubtful tells that the groups are unstable or, without a neighbour graph,
+	// that the best candidate has a close runner-up.
 	Doubtful bool
-	// Unclear tells that the samples neither show groups, whatever their number,
-	// nor were left as one group of like samples.
+	// Unclear tells that the groups are a guess.
 	Unclear bool
 }
 
-// Cluster splits the samples of w into k groups. A k of 0 is estimated, from 1
-// to half the samples.
+// Cluster splits the samples of w into k groups. A k of 0 is estimated.
 func Cluster(ctx context.Context, w affinity.Operator, k int, settings Settings) (*Grouping, error) {
+	h, low, err := cluster(ctx, w, k, settings)
+	if err == nil && low.Values == nil {
+		low, err = lowSpectrum(ctx, low.w, min(h.Level().K, mostPairs))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Grouping{
+		K: h.Level().K, Groups: h.Level().Groups, Confidence: h.Confidence, Spectrum: low.Values, Candidates: low.candidates(),
+		Chance: chance(low.w), Doubtful: h.Trust != hierarchy.Clear, Unclear: h.Trust == hierarchy.Guess,
+	}, nil
+}
+
+// Levels returns the groups of [Cluster] with the levels around them, of which there
+// are none unless w is a neighbour graph. It takes no spectrum that it does not need.
+func Levels(ctx context.Context, w affinity.Operator, k int, settings Settings) (*hierarchy.Hierarchy, error) {
+	h, _, err := cluster(ctx, w, k, settings)
+	return h, err
+}
+
+// cluster also returns the affinity of the samples that got a group, with its spectrum if that was taken.
+func cluster(ctx context.Context, w affinity.Operator, k int, settings Settings) (h *hierarchy.Hierarchy, low spectrum, err error) {
 	included, err := inclusion(w.Size(), k, settings.Exclude)
 	if err != nil {
-		return nil, err
+		return nil, low, err
 	}
-	anchors, low, err := anchorSpectrum(ctx, w, k, included)
-	if err != nil {
-		return nil, err
+	kept := connected(w, included)
+	switch {
+	case len(kept) == 0:
+		return nil, low, errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
+	case k > len(kept):
+		return nil, low, core.Invalidf("cannot make %d groups of the %d samples that are linked to others: lower k", k, len(kept))
 	}
-	g := judge(low, k)
-	groups, err := low.split(ctx, g.K, settings.Seed)
-	if err != nil {
-		return nil, err
-	}
-	g.Groups = make([]int, w.Size())
-	for i, sample := range anchors {
-		g.Groups[sample] = groups[i]
-	}
-	if len(anchors) < len(included) {
-		votes := walk(w, g.Groups, g.K, 1)
-		for _, sample := range included {
-			g.Groups[sample] = cmp.Or(g.Groups[sample], votes[sample].other)
+	low.w = affinity.Subset(w, kept)
+	isGraph, given := affinity.GraphOf(low.w) != nil, hierarchy.Settings{K: k, Level: settings.Level, Seed: settings.Seed}
+	if !isGraph || 0 < k && k <= mostPairs && len(kept) <= mostSamples {
+		if low, err = lowSpectrum(ctx, low.w, k); err == nil {
+			given.Groups, err = low.split(ctx, cmp.Or(k, low.candidates()[0].K), settings.Seed)
+		}
+		if err != nil {
+			return nil, low, err
 		}
 	}
-	renumber(g.Groups)
-	g.setConfidence(w)
-	return g, nil
-}
-
-// Estimate returns what [Cluster] does without k, less the Groups and their Confidence.
-func Estimate(ctx context.Context, w affinity.Operator) (*Grouping, error) {
-	_, low, err := anchorSpectrum(ctx, w, 0, linalg.Span(0, w.Size()))
-	if err != nil {
-		return nil, err
+	if !isGraph {
+		h = low.oneLevel(given.Groups)
+	} else if h, err = hierarchy.Communities(ctx, low.w, given); err != nil {
+		return nil, low, err
 	}
-	return judge(low, 0), nil
-}
-
-// anchorSpectrum returns the included samples that are anchors and linked to
-// others, and their spectrum. Any other sample follows its neighbours.
-func anchorSpectrum(ctx context.Context, w affinity.Operator, k int, included []int) ([]int, *spectrum, error) {
-	anchors := connected(w, within(affinity.Describe(w).Anchors, included))
-	switch {
-	case len(anchors) == 0:
-		return nil, nil, errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
-	case k > len(anchors):
-		return nil, nil, core.Invalidf("cannot make %d groups of the %d samples that are linked to others: lower k", k, len(anchors))
+	for l := range h.Levels {
+		h.Levels[l].Groups = scattered(h.Levels[l].Groups, kept, w.Size())
 	}
-	low, err := lowSpectrum(ctx, affinity.Subset(w, anchors), k)
-	return anchors, low, err
+	h.Confidence = scattered(h.Confidence, kept, w.Size())
+	return h, low, nil
 }
 
-// judge decides on the number of groups, unless k is given, and on whether they are clear.
-func judge(s *spectrum, k int) *Grouping {
+func (s spectrum) oneLevel(groups []int) *hierarchy.Hierarchy {
+	const closeCall = 0.8
 	ranked := s.candidates()
-	best := ranked[0]
-	g := &Grouping{K: cmp.Or(k, best.K), Spectrum: s.values, Candidates: ranked}
-	if count := affinity.Describe(s.w).Neighbours; count > 0 {
-		g.Chance = max(rules.faint, rules.noise/math.Sqrt(float64(s.w.Size())*math.Sqrt(float64(count))))
+	level := hierarchy.Level{Groups: groups, K: hierarchy.Renumber(groups), Evidence: ranked[0].Evidence}
+	h := &hierarchy.Hierarchy{Levels: []hierarchy.Level{level}, Confidence: confidence(s.w, groups, level.K), Trust: hierarchy.Clear}
+	if ranked[0].K != level.K || len(ranked) > 1 && ranked[1].Evidence > closeCall*ranked[0].Evidence {
+		h.Trust = hierarchy.Doubtful
 	}
-	g.Doubtful = best.Evidence < rules.clear*g.Chance || len(ranked) > 1 && ranked[1].Evidence > rules.closeCall*best.Evidence
-	if best.Evidence >= g.Chance {
-		return g
-	}
-	// Groups that overlap leave no gap, but they do leave cheap cuts.
-	overlapping := best.K > 1 && s.values[1] < rules.cheapCut
-	alike := linalg.Median(affinity.Describe(s.w).Closeness) > rules.alike
-	if k == 0 && !overlapping && (alike || best.Evidence < rules.guess*g.Chance) {
-		g.K, g.Doubtful = 1, !alike || g.Chance > rules.coarse
-	}
-	g.Unclear = g.K > 1 || !alike
-	return g
+	return h
 }
 
-// within returns those of samples that the ascending list holds, or all of
-// them if it is nil.
-func within(list, samples []int) []int {
-	if list == nil {
-		return samples
+// scattered returns n items, which are zero but at the given places.
+func scattered[T any](items []T, places []int, n int) []T {
+	all := make([]T, n)
+	for k, i := range places {
+		all[i] = items[k]
 	}
-	return slices.DeleteFunc(slices.Clone(samples), func(i int) bool {
-		_, found := slices.BinarySearch(list, i)
-		return !found
-	})
+	return all
 }
 
 // connected lists those of samples that have some weight towards the others.
 func connected(w affinity.Operator, samples []int) []int {
-	if len(samples) == 0 {
-		return nil
-	}
 	degrees := affinity.Degrees(affinity.Subset(w, samples))
 	negligible := linalg.Epsilon * floats.Max(degrees)
 	var linked []int
@@ -154,17 +140,6 @@ func connected(w affinity.Operator, samples []int) []int {
 		}
 	}
 	return linked
-}
-
-// renumber numbers the groups in order of first appearance, and leaves 0 as it is.
-func renumber(groups []int) {
-	numbers := map[int]int{0: 0}
-	for i, group := range groups {
-		if _, seen := numbers[group]; !seen {
-			numbers[group] = len(numbers)
-		}
-		groups[i] = numbers[group]
-	}
 }
 
 // inclusion lists the samples that are not excluded, and checks k against them.

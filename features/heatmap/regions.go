@@ -126,8 +126,8 @@ func overlaps(labels *features.Image, regions *image.Gray) (*metrics.Table[[3]fl
 	const mostLabels = 1 << 16
 	width, height := regions.Rect.Dx(), regions.Rect.Dy()
 	table := &metrics.Table[[3]float32]{Groups: make([]int, 1+int(slices.Max(regions.Pix))), Samples: width * height}
-	rows, last := map[[3]float32][]int{}, [3]float32{}
-	var row []int
+	rows, last := map[[3]float32]map[int]int{}, [3]float32{}
+	var row map[int]int
 	for y := range height {
 		for x, region := range regions.Pix[y*regions.Stride:][:width] {
 			i := y*width + x
@@ -136,11 +136,11 @@ func overlaps(labels *features.Image, regions *image.Gray) (*metrics.Table[[3]fl
 					if len(rows) == mostLabels {
 						return nil, fmt.Errorf("the truth has over %d colours: give each region one", mostLabels)
 					}
-					row = make([]int, len(table.Groups))
+					row = map[int]int{}
 					rows[label], table.Classes, table.Counts = row, append(table.Classes, label), append(table.Counts, row)
 				}
 			}
-			row[region]++
+			row[int(region)]++
 		}
 	}
 	return table, nil

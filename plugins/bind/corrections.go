@@ -72,11 +72,12 @@ func correctModel(c *call) (lua.LValue, error) {
 	}
 	t = t.All()
 	var graph *model.Graph
-	if m.Groups != nil {
+	if m.Groups != nil && t.Column(samples.Cluster) == nil {
+		c.arg(1).reject("samples with groups")
+	}
+	if m.Groups != nil && m.Groups.Centres == nil {
 		graph = &model.Graph{Operator: c.option("affinity").affinity(), Places: c.option("places").selection(t.Len())}
-		if c.option("places").checkLength(len(graph.Places), graph.Size()); t.Column(samples.Cluster) == nil {
-			c.arg(1).reject("samples with groups")
-		}
+		c.option("places").checkLength(len(graph.Places), graph.Size())
 	}
 	m, t, err := m.Correct(c.L.Context(), c.host.Registry.Features(), t, list, graph)
 	c.check(err)

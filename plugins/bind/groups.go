@@ -59,7 +59,7 @@ func groupSubject() subject {
 			run:     affinityMatrix,
 		}, {
 			name: "lab.spectral",
-			help: "Groups the samples by normalised spectral clustering.",
+			help: "Groups the samples by normalised spectral clustering. A neighbour graph gets the groups of lab.groups.communities.",
 			args: []slot{
 				{"affinity", "Affinity|Matrix", "a matrix must be square and not negative"},
 				{"k?", "integer", "the number of groups; nil estimates it"},
@@ -69,7 +69,7 @@ func groupSubject() subject {
 			returns: []slot{
 				{"groups", "integer[]", "from 1 in order of first appearance; 0 where excluded or linked to no other sample"},
 				{"details", "{ k: integer, confidence: number[], spectrum: number[], candidates: { k: integer, gap: number, evidence: number }[], chance: number, doubtful: boolean, unclear: boolean }",
-					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; chance is the evidence that samples without groups may show; doubtful tells that the first has weak evidence or a close runner-up, and unclear that there are no groups"},
+					"spectrum is the Laplacian's lowest eigenvalues, and candidates the best numbers of groups; chance is the evidence that samples without groups may show; doubtful tells that the groups are unstable or have a close runner-up, and unclear that there are no groups"},
 			},
 			run: clusterSpectrally,
 		}, {
@@ -134,7 +134,7 @@ func affinityMatrix(c *call) (lua.LValue, error) {
 }
 
 func clusterSpectrally(c *call) (lua.LValue, error) {
-	k, settings := 0, spectral.Settings{Seed: c.host.Seed}
+	k, settings := 0, spectral.Settings{Seed: c.host.Seed, Exclude: optional(c.option("exclude"), value.booleans)}
 	if c.arg(2).given() {
 		if k = c.arg(2).integer(); k < 1 {
 			c.arg(2).reject("at least 1, or nil to estimate it")
@@ -142,9 +142,6 @@ func clusterSpectrally(c *call) (lua.LValue, error) {
 	}
 	if c.options.Has("seed") {
 		settings.Seed = uint64(c.options.Int("seed"))
-	}
-	if exclude := c.option("exclude"); exclude.given() {
-		settings.Exclude = exclude.booleans()
 	}
 	found, err := spectral.Cluster(c.L.Context(), c.arg(1).affinity(), k, settings)
 	c.check(err)

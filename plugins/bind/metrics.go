@@ -7,6 +7,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core/bases"
 	"github.com/lrrlab/lrrlab/core/metrics"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -37,7 +38,7 @@ func metricsSubject() subject {
 			options:       param.Specs{{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers"}},
 			objectOptions: []slot{{"scores?", "number[]", ""}, {"flagged?", "boolean[]", ""}, {"groups?", "integer[]", ""}},
 			returns: []slot{{"evaluation", "{ classes: integer, known: boolean[]?, roc: table?, f1: number?, precision: number?, recall: number?, " +
-				"grouped: integer?, accuracy: number?, majority_accuracy: number?, nmi: number?, ari: number? }",
+				"grouped: integer?, accuracy: number?, majority_accuracy: number?, nmi: number?, ari: number?, pair_f1: number? }",
 				"known marks the known outliers, if there are any; roc is as from lab.metrics.roc; grouped counts the samples whose groups were scored"}},
 			run: evaluate,
 		}, {
@@ -118,8 +119,10 @@ func confusionRecord(c *call, t *confusionTable) lua.LValue {
 	return c.record(fields{
 		"classes": c.textList(t.Classes),
 		"groups":  c.integerList(t.Groups),
-		"counts":  listOf(c.interpreter, t.Counts, c.integerList),
-		"match":   listOf(c.interpreter, t.Match(), func(column int) lua.LValue { return lua.LNumber(column + 1) }),
+		"counts": listOf(c.interpreter, t.Counts, func(row map[int]int) lua.LValue {
+			return listOf(c.interpreter, linalg.Span(0, len(t.Groups)), func(j int) lua.LValue { return lua.LNumber(row[j]) })
+		}),
+		"match": listOf(c.interpreter, t.Match(), func(column int) lua.LValue { return lua.LNumber(column + 1) }),
 	})
 }
 
@@ -133,17 +136,10 @@ func rocRecord(c *call, curve *metrics.Curve) lua.LValue {
 }
 
 // verdicts reads the options scores, flagged and groups.
-func (c *call) verdicts() (v bases.Verdicts) {
-	if scores := c.option("scores"); scores.given() {
-		v.Scores = scores.numbers()
+func (c *call) verdicts() bases.Verdicts {
+	return bases.Verdicts{
+		Scores: optional(c.option("scores"), value.numbers), Flagged: optional(c.option("flagged"), value.booleans), Groups: optional(c.option("groups"), value.integers),
 	}
-	if flagged := c.option("flagged"); flagged.given() {
-		v.Flagged = flagged.booleans()
-	}
-	if groups := c.option("groups"); groups.given() {
-		v.Groups = groups.integers()
-	}
-	return v
 }
 
 func evaluate(c *call) (lua.LValue, error) {
@@ -158,6 +154,7 @@ func evaluate(c *call) (lua.LValue, error) {
 	}
 	if g := e.Grouping; g != nil {
 		members["grouped"], members["nmi"], members["ari"] = lua.LNumber(g.Samples), lua.LNumber(g.NMI()), lua.LNumber(g.ARI())
+		members["pair_f1"] = lua.LNumber(g.PairF1())
 		members["accuracy"], members["majority_accuracy"] = lua.LNumber(g.Accuracy()), lua.LNumber(g.MajorityAccuracy())
 	}
 	return c.record(members), err

@@ -18,6 +18,8 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/report/result"
+	"github.com/lrrlab/lrrlab/internal/study/gallery"
 	"github.com/lrrlab/lrrlab/internal/study/model"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
 	"github.com/lrrlab/lrrlab/internal/system/work"
@@ -142,6 +144,26 @@ func modelSubject() subject {
 				returns:       []slot{{"rows", "Table", "as in results.csv"}},
 				run:           applyModel,
 			}, {
+				name: "Model:grow",
+				help: "Lets the samples that match no group form new ones, numbered after the model's own.",
+				args: []slot{{"input", "string|Set", "as for Model:apply"}, {"rows", "Table", "what that gave"}}, options: applyOptions,
+				returns: []slot{{"rows", "Table", "with the new groups"}, {"model", "Model", "one that has them too"}},
+				run: func(c *call) (lua.LValue, error) {
+					m := self[*model.Model](c)
+					rows, grown, err := m.Grow(c.L.Context(), c.host.Registry.Features(), object[*result.Table](c.arg(2)), c.rowReader(m))
+					c.check(err)
+					c.alsoReturn(wrap(c.interpreter, grown))
+					return wrap(c.interpreter, rows), nil
+				},
+			}, {
+				name: "Model.trust", help: "That of the run which found its groups, if it has any.", returns: []slot{{"trust", "string?", ""}},
+				run: func(c *call) (lua.LValue, error) {
+					if g := self[*model.Model](c).Groups; g != nil && g.Trust != "" {
+						return lua.LString(g.Trust), nil
+					}
+					return lua.LNil, nil
+				},
+			}, {
 				name:    "lab.model.choose",
 				help:    "Draws the samples to fit, at random under the run's seed.",
 				args:    []slot{{"n", "integer", ""}, {"count", "integer", "how many of 1 to n, at most"}},
@@ -242,6 +264,18 @@ func applyModel(c *call) (lua.LValue, error) {
 		c.streamMatrix(stream, c.arg(1).inputPath(), options)
 	}
 	return wrap(c.interpreter, stream.Results(m.Columns()...)), nil
+}
+
+// rowReader returns a function that reads some ascending rows of the first argument again.
+func (c *call) rowReader(m *model.Model) func(context.Context, []int) (*samples.Table, error) {
+	if pictures := c.picturesFor(m, false); pictures != nil {
+		return func(_ context.Context, rows []int) (*samples.Table, error) { return pictures.Take(rows), nil }
+	}
+	path, options := c.arg(1).inputPath(), c.datasetOptions()
+	options.Columns = m.Steps.Columns
+	return func(ctx context.Context, rows []int) (*samples.Table, error) {
+		return gallery.ReadRows(ctx, path, options, rows)
+	}
 }
 
 // picturesFor reads the first argument as a model does, unless it is a matrix file.

@@ -182,17 +182,7 @@ func modelErrorsBinding() binding {
 			if given := c.option("shape"); given.given() {
 				shape = given.shape(m.Steps.Length)
 			}
-			var read func(context.Context, []int) (*samples.Table, error)
-			if pictures := c.picturesFor(m, false); pictures != nil {
-				read = func(_ context.Context, rows []int) (*samples.Table, error) { return pictures.Take(rows), nil }
-			} else {
-				path, options := c.arg(1).inputPath(), c.datasetOptions()
-				options.Columns = m.Steps.Columns
-				read = func(ctx context.Context, rows []int) (*samples.Table, error) {
-					return gallery.ReadRows(ctx, path, options, rows)
-				}
-			}
-			return wrap(c.interpreter, &explainer{gallery.ErrorsBy(m, c.host.Registry.Features(), shape, read)}), nil
+			return wrap(c.interpreter, &explainer{gallery.ErrorsBy(m, c.host.Registry.Features(), shape, c.rowReader(m))}), nil
 		},
 	}
 }

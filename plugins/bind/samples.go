@@ -73,8 +73,9 @@ func samplesSubject() subject {
 				[]slot{{"transforms?", "string", `by default "unit", or "center | unit" for samples with brightness`}}, prepareSamples),
 			{
 				name:    "Samples:choose_features",
-				help:    "After prepare, replaces the pixels of pictures by the features that show groups most clearly, as --features auto does.",
-				args:    []slot{{"must_split?", "boolean", "take the best features even if their evidence is no more than chance"}},
+				help:    "After prepare, replaces the pixels of pictures by the features that show groups most clearly, as --features auto does. Other features than pixels stay, and may be stacked with those.",
+				options: param.Specs{{Name: "k", Type: param.Integer, Positive: true, Help: "rate features by how clearly they show so many groups"}},
+				args:    []slot{{"must_split?", "boolean", "take the best features even if their groups are a guess"}},
 				returns: append(returns, slot{"ratings", "{ chain: string, evidence: number, chosen: boolean }[]", "the features that were tried, best first"}),
 				run:     chooseFeatures,
 			},
@@ -98,6 +99,10 @@ func samplesSubject() subject {
 			field(".total", "integer", "Counts the inputs, readable or not.", func(_ *call, t *samples.Table) lua.LValue { return lua.LNumber(t.Total()) }),
 			field(".drawn_from", "integer?", "The total before take.", func(_ *call, t *samples.Table) lua.LValue { return unlessZero(float64(t.DrawnFrom)) }),
 			field(".X", "Matrix?", "The features, a column for each sample.", func(c *call, t *samples.Table) lua.LValue { return wrap(c.interpreter, t.X()) }),
+			field(".unprepared", "Matrix?", "After prepare: the features as they were before.", func(c *call, t *samples.Table) lua.LValue {
+				c.check(t.CheckPrepared())
+				return wrap(c.interpreter, t.Unprepared())
+			}),
 			field(".names", "string[]", "Each sample's path below the input, ID or number.", func(c *call, t *samples.Table) lua.LValue { return c.textList(t.Names()) }),
 			field(".labels", "string[]?", "Each sample's label, empty if it has none; nil if no sample has one.",
 				func(c *call, t *samples.Table) lua.LValue { return c.textList(t.Labels()) }),
@@ -197,7 +202,7 @@ func prepareSamples(c *call, t *samples.Table) *samples.Table {
 }
 
 func chooseFeatures(c *call) (lua.LValue, error) {
-	t, ratings, err := self[*samples.Table](c).ChooseFeatures(c.L.Context(), c.host.Registry.Features(), c.arg(1).given() && c.arg(1).boolean())
+	t, ratings, err := self[*samples.Table](c).ChooseFeatures(c.L.Context(), c.host.Registry.Features(), c.options.Int("k"), c.arg(1).given() && c.arg(1).boolean())
 	c.check(err)
 	c.noteChain(t.Features)
 	c.alsoReturn(listOf(c.interpreter, ratings, func(r samples.Rating) lua.LValue {

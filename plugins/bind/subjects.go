@@ -13,7 +13,7 @@ func subjects() []subject {
 
 		matrixSubject(),
 		fitsSubject(),
-		groupSubject(),
+		groupSubject(), levelSubject(),
 		autoSubject(),
 
 		metricsSubject(),

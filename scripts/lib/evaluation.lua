@@ -38,8 +38,9 @@ local function score_outliers_and_groups(r, study, p)
     metrics = detection(e),
   })
   r:say(e.accuracy and {
-    text = ("groups against labels: accuracy %s of %d samples, NMI %.3f"):format(percent(e.accuracy), e.grouped, e.nmi),
-    metrics = { accuracy = e.accuracy, nmi = e.nmi },
+    text = ("groups against labels: accuracy %s of %d samples, NMI %.3f, F over pairs %.3f"):format(
+      percent(e.accuracy), e.grouped, e.nmi, e.pair_f1),
+    metrics = { accuracy = e.accuracy, nmi = e.nmi, pair_f1 = e.pair_f1 },
   })
   if study.flagged and not p.outlier_label then r:note(hint_at_outlier_label(study)) end
   return e

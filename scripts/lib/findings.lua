@@ -36,6 +36,7 @@ local function say_method(r, study, p)
     #lambdas > 0 and "λ chosen as " .. table.concat(lambdas, " and ") or fit.lambda and ("λ %.3g%s"):format(
       fit.lambda, p.lambda and study.normalize ~= "none" and " (for raw values, add --normalize none)" or ""),
     fit.reduced_rank and "data reduced to rank " .. fit.reduced_rank,
+    study.islands and "groups by average linkage" .. (study.islands == "lengths" and ", of the unscaled samples" or ""),
     w and "affinity " .. p.affinity .. (w.neighbours and (" (%d each)"):format(w.neighbours) or "")
       .. (w.landmarks and (" through %d landmarks"):format(w.landmarks) or "")
   ), { lambda = fit.lambda })
@@ -63,7 +64,7 @@ function findings.result(study, p)
   corrections.obey(study, p)
   local r = result.new(study.data:results())
   screening.warn(study)
-  study.unclear = (study.spectral and grouping.is_unclear or screening.explains_little)(study)
+  study.unclear = (study.levels and grouping.is_unclear or screening.explains_little)(study)
   r:say(study.unclear and {
     text = "no clear groups: take what follows as a guess", trust = "guess", metrics = { unclear = 1 },
     detail = "the samples do not lie near a few subspaces; " .. grouping.advice(study),

@@ -65,6 +65,10 @@ end
 function model.say(r, study, p)
   local learned, options = study.model, input.options(p)
   local set = learned:pictures(p.input, options)
+  if learned.k > 0 then
+    r.table, study.model = learned:grow(p.input, r.table, options)
+    study.new_groups, learned = study.model.k - learned.k, study.model
+  end
   options.shape = report.shape(p, learned.features)
   study.errors = learned:errors(p.input, options)
   studies.update(study, lab.samples.of_results(r.table, set))

@@ -93,6 +93,7 @@ local function commands(study, p)
     -- The scores of a model that repeats a method's flags are on another scale.
     threshold = (not study.fitted or study.cut == study.fitted_cut) and { without = { "false-alarms" } } or nil,
     corrections = {},
+    level = study.level_table and {},
     good = { recipe = screens, without = screens and other or own },
     known = study.known and { without = { "threshold", "known-labels", "corrections" } }
       or not study.maps and { recipe = "recognize", without = other } or nil,
@@ -121,6 +122,7 @@ local function samples_section(study, p)
     and "These scores are on the model's scale: to keep a threshold, add --save-model and give it to lrrlab apply.")
   return lab.report.samples(study.maps and "Defects" or "Samples", study.data, {
     text = table.concat(text, " "), commands = commands(study, p), outlier_label = p.outlier_label,
+    levels = study.level_table,
     -- The rule support tests each error against its own sample's length, which no score repeats.
     threshold = study.cut and p.threshold ~= "support" and study.cut or nil, maps = study.maps and maps(study.cut),
     errors = study.errors or study.screening or study.grouping, known = study.known and study.known.data,
@@ -130,23 +132,22 @@ end
 
 ---@param study Study
 local function structure_section(study)
-  local spectral, fitted = study.spectral, study.grouping.data
-  local groups, rank = fitted:column("cluster"), fitted:column("confidence")
-  local evidence, reach = {}, math.max(16, 2 * spectral.k)
-  for i, best in ipairs(spectral.candidates) do
-    evidence[i], reach = ("%d (%.2f)"):format(best.k, best.evidence), math.max(reach, best.k + 2)
+  local levels, grouped, evidence = study.levels, study.grouped, {}
+  for i, level in ipairs(levels.all) do evidence[i] = level.evidence end
+  local figures, captions = {}, {}
+  if study.affinity then
+    figures[1] = lab.plot.affinity(study.affinity, grouped:column("cluster"),
+      { title = "Affinity, sorted by group", rank = grouped:column("confidence") })
+    captions[1] = "The weights between samples. Clear groups are blocks on the diagonal, with little between them."
   end
-  local spectrum = lab.plot.line({ y = { unpack(spectral.spectrum, 1, reach) }, style = "both" }, {
-    title = "Spectrum", xlabel = "rank", ylabel = "eigenvalue of the Laplacian", height = 340,
-    marks = { { x = spectral.k + 0.5, label = "k = " .. spectral.k } },
-  })
-  local affinity = lab.plot.affinity(study.affinity, groups, { title = "Affinity, sorted by group", rank = rank })
-  return lab.report.figure("Structure", { affinity, spectrum }, { captions = {
-    "The weights between samples. Clear groups are blocks on the diagonal, with little between them.",
-    "Each clear group adds an eigenvalue near zero, so a jump follows the right number. The best are k = "
-      .. table.concat(evidence, ", ") .. ", with evidence from 0 to 1."
-      .. (spectral.chance > 0 and (" Chance gives up to %.2f."):format(spectral.chance) or ""),
-  } })
+  if #evidence > 1 then
+    figures[#figures + 1] = lab.plot.line({ y = evidence, style = "both" }, {
+      title = "Levels", xlabel = "level, from coarse to fine", ylabel = "evidence", height = 340,
+      marks = { { x = levels.level, label = "k = " .. levels.k } },
+    })
+    captions[#figures] = "Each point is a level of levels.csv. One high peak leaves little doubt of the right one."
+  end
+  return #figures > 0 and lab.report.figure("Structure", figures, { captions = captions })
 end
 
 ---@param roc table as from lab.metrics.roc
@@ -239,7 +240,7 @@ end
 function report.add(r, study, evaluation, p)
   local figures = label_figures(study, evaluation)
   r:show(samples_section(study, p))
-  r:show(study.spectral and structure_section(study))
+  r:show(study.levels and structure_section(study))
   r:show(#figures > 0 and lab.report.figure("Labels", figures))
   r:show(convergence_section(study))
   r:show(input_section(study.data, study.fitted or study.X and study.data))

@@ -37,8 +37,14 @@ steps.screen_params, steps.group_params = screening.params, grouping.params
 ---@field screening Pass? the fit that gave the scores, unless it was only the grouping
 ---@field grouping Pass? the fit that gave the groups
 ---@field affinity Affinity? between the samples of that fit
----@field spectral table? the details that lab.spectral gave
+---@field levels Levels? the groups, and the levels around them
+---@field spectral Levels? the same
+---@field grouped Samples? the samples that those are of
+---@field level_table Table? the rows of levels.csv
+---@field islands "directions"|"lengths"|nil what of the samples gave the groups, if no fit did
+---@field set_aside boolean? whether a sample that is like no other is in no group
 ---@field ratings { chain: string, evidence: number, chosen: boolean }[]? the features that were tried for groups
+---@field new_groups integer? how many groups the input has added to the model
 ---@field unclear boolean? whether the fit shows no structure
 ---@field corrected Model? what repeats the results, if corrections have changed them
 ---@field model Model? what gave the results, if no fit did

@@ -6,7 +6,8 @@
 //
 // A run is named as in "faces coil 5x10 few": the recipe, the set, the classes
 // and the samples of each, and then none, few or many outliers. "whole" is a
-// set as it is, and "whole k" also gives the number of classes. There are
+// set as it is, and "whole k" also gives the number of classes. "tail" has
+// classes of all sizes down to one. The sets named "-dino" need its weights. There are
 // hundreds of runs, so pick some: -only 'cluster.*whole$'. FLAGS go to every run.
 //
 // Each entry of the -more folder is a further set: a labelled matrix, or
@@ -74,7 +75,7 @@ func scoreAll() error {
 			if drawn == nil {
 				continue
 			}
-			found, err := t.run(drawn, scratch)
+			found, err := t.run(drawn, source.flags, scratch)
 			if err != nil {
 				// A refusal is scored as a run that found nothing.
 				fmt.Printf("%s: %v\n", t.name, err)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lrrlab/lrrlab/core/metrics"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // scores holds a run's figures by column. Those that do not apply are missing.
@@ -25,6 +26,14 @@ var columns = []struct {
 	{"k off", "%9.2f", slices.Max[[]float64]},
 	// The share of the inliers that are grouped right, one group to a class.
 	{"accuracy", "%9.3f", slices.Min[[]float64]},
+	// The accuracy of the best level of levels.csv.
+	{"best", "%9.3f", slices.Min[[]float64]},
+	// The F-measure over pairs of samples.
+	{"pair F", "%9.3f", slices.Min[[]float64]},
+	// For a run that says "clear", 1 if its accuracy is under 0.8.
+	{"misled", "%9.3f", slices.Max[[]float64]},
+	// For a run with an accuracy over 0.95, 1 if it says "clear".
+	{"assured", "%9.3f", slices.Min[[]float64]},
 	// 1 if the run says "no clear groups".
 	{"unclear", "%9.2f", nil},
 	// 1 if it says so below an accuracy of 0.5, or does not above 0.8. For two
@@ -53,16 +62,13 @@ func score(recipe string, classes []string, found *findings) scores {
 }
 
 func (s scores) addGroups(classes []string, found *findings) {
-	var (
-		truth      []string
-		groups     []int
-		confidence []float64
-	)
+	var inliers []int
 	for i, class := range classes {
 		if class != outlier {
-			truth, groups, confidence = append(truth, class), append(groups, found.groups[i]), append(confidence, found.confidence[i])
+			inliers = append(inliers, i)
 		}
 	}
+	truth, groups, confidence := linalg.Pick(classes, inliers), linalg.Pick(found.groups, inliers), linalg.Pick(found.confidence, inliers)
 	table, err := metrics.Confusion(truth, groups)
 	if err != nil {
 		return
@@ -80,6 +86,17 @@ func (s scores) addGroups(classes []string, found *findings) {
 	}
 	k := max(1, s["k"])
 	s["accuracy"], s["k off"] = accuracy, max(k/s["classes"], s["classes"]/k)
+	s["pair F"], s["best"] = table.PairF1(), accuracy
+	for _, level := range found.levels {
+		inLevel, _ := metrics.Accuracy(truth, linalg.Pick(level, inliers))
+		s["best"] = max(s["best"], inLevel)
+	}
+	if found.clear {
+		s["misled"] = number(accuracy < 0.8)
+	}
+	if accuracy > 0.95 {
+		s["assured"] = number(found.clear)
+	}
 	s["conf off"] = math.Abs(stat.Mean(confidence, nil) - accuracy)
 	right, match := make([]bool, len(truth)), table.Match()
 	for i, class := range truth {

@@ -40,6 +40,8 @@ type source struct {
 	recipes []string
 	// subsampled sets are also run in parts, and with added outliers.
 	subsampled, heldOut bool
+	// flags go to each run.
+	flags []string
 }
 
 func allSources(data, more, scratch string) ([]source, error) {
@@ -78,6 +80,17 @@ func allSources(data, more, scratch string) ([]source, error) {
 	for i, scene := range []string{"camera", "cell", "text", "coffee", "gravel", "horse"} {
 		load := frames(in("redistributable/skimage/"+scene+".png"), filepath.Join(scratch, scene))
 		sources = append(sources, source{name: "frames-" + scene, load: load, recipes: screening, subsampled: true, heldOut: i >= 3})
+	}
+	for _, name := range []string{"steel", "things", "signs", "photos", "aerial", "letters"} {
+		isHeldOut := name == "aerial" || name == "letters"
+		load := pictures(in("groups/"+name), "")
+		sources = append(sources, source{name: name + "-dino", load: load, recipes: grouping, subsampled: true, heldOut: isHeldOut, flags: []string{"--features", "dino"}})
+		if name != "photos" {
+			sources = append(sources, source{name: name, load: load, recipes: grouping, heldOut: isHeldOut})
+		}
+	}
+	for _, least := range []int{1, 3, 10} {
+		sources = append(sources, source{name: fmt.Sprint("people", least), load: atLeast(least, matrix(in("people/embeddings.npz"), "")), recipes: grouping, subsampled: least == 10})
 	}
 	sources = append(sources, copySources(data)...)
 	sources = append(sources, looseSources(data)...)
@@ -170,6 +183,18 @@ func subspaces(settings synth.Settings) func() (*set, error) {
 			classes = append(classes, fmt.Sprint(label))
 		}
 		return fromColumns(data.X, classes), nil
+	}
+}
+
+// atLeast keeps the classes that have so many samples.
+func atLeast(least int, load func() (*set, error)) func() (*set, error) {
+	return func() (*set, error) {
+		s, err := load()
+		if err != nil {
+			return nil, err
+		}
+		lists := members(s.classes)
+		return s.pick(slices.DeleteFunc(linalg.Span(0, len(s.classes)), func(i int) bool { return len(lists[s.classes[i]]) < least })), nil
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,6 +34,8 @@ type trial struct {
 	part          string
 	classes, each int
 	outliers      float64
+	// tail shrinks the classes by equal ratios, from whole to one sample.
+	tail bool
 }
 
 func trials(s source) (all []trial) {
@@ -49,6 +52,9 @@ func trials(s source) (all []trial) {
 		}
 		if !s.subsampled {
 			continue
+		}
+		if recipe != "outliers" {
+			all = append(all, trial{name: prefix + "tail", recipe: recipe, part: "tail", tail: true})
 		}
 		for _, classes := range []int{1, 2, 5, 0} {
 			for _, each := range []int{4, 10, 30, 0} {
@@ -106,8 +112,11 @@ func (t trial) draw(s *set) *set {
 		return nil
 	}
 	leftOut := false
-	for _, c := range random.Perm(len(names))[:cmp.Or(t.classes, len(names))] {
+	for rank, c := range random.Perm(len(names))[:cmp.Or(t.classes, len(names))] {
 		list := lists[names[c]]
+		if t.tail {
+			t.each = int(math.Pow(float64(len(list)), 1-float64(rank)/float64(len(names))))
+		}
 		chosen, leftOut = append(chosen, some(list, cmp.Or(t.each, len(list)))...), leftOut || t.each < len(list)
 	}
 	if !leftOut || len(chosen) < 8 {
@@ -151,9 +160,10 @@ func (s *set) write(folder string) ([]string, error) {
 // findings are what a run says of each sample, and of the set.
 type findings struct {
 	groups             []int
+	levels             [][]int
 	flagged            []bool
 	scores, confidence []float64
-	unclear            bool
+	unclear, clear     bool
 	seconds            float64
 }
 
@@ -161,13 +171,13 @@ func nothing(n int) *findings {
 	return &findings{groups: make([]int, n), flagged: make([]bool, n), scores: make([]float64, n), confidence: make([]float64, n)}
 }
 
-func (t trial) run(s *set, scratch string) (*findings, error) {
+func (t trial) run(s *set, flags []string, scratch string) (*findings, error) {
 	input, err := s.write(scratch)
 	if err != nil {
 		return nil, err
 	}
 	out := filepath.Join(scratch, "out")
-	arguments := slices.Concat([]string{"run", t.recipe}, input, []string{"--out", out}, flag.Args())
+	arguments := slices.Concat([]string{"run", t.recipe}, input, []string{"--out", out}, flags, flag.Args())
 	if t.givenK {
 		arguments = append(arguments, "--k", strconv.Itoa(len(members(s.classes))))
 	}
@@ -176,16 +186,22 @@ func (t trial) run(s *set, scratch string) (*findings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, bytes.TrimSpace(summary))
 	}
-	text, err := os.ReadFile(filepath.Join(out, "results.csv"))
-	if err != nil {
-		return nil, err
-	}
-	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	rows, err := readRows(filepath.Join(out, "results.csv"))
 	if err != nil {
 		return nil, err
 	}
 	found := nothing(len(s.classes))
+	if levels, err := readRows(filepath.Join(out, "levels.csv")); err == nil {
+		found.levels = make([][]int, len(levels[0])-1)
+		for _, row := range levels[1:] {
+			for l, cell := range row[1:] {
+				group, _ := strconv.Atoi(cell)
+				found.levels[l] = append(found.levels[l], group)
+			}
+		}
+	}
 	found.unclear = bytes.Contains(summary, []byte("no clear groups"))
+	found.clear = bytes.Contains(summary, []byte("(clear)"))
 	found.seconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 	for i, row := range rows[1:] {
 		for j, cell := range row {
@@ -203,4 +219,12 @@ func (t trial) run(s *set, scratch string) (*findings, error) {
 		}
 	}
 	return found, nil
+}
+
+func readRows(path string) ([][]string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return csv.NewReader(bytes.NewReader(text)).ReadAll()
 }

@@ -79,14 +79,17 @@ func holdsGroup(row dataset.Correction) bool {
 }
 
 // follow is [spectral.Follow] for all the samples. One that repeats another moves with it.
+// Islands have no graph, and none follows there.
 func (g *Graph) follow(groups, wanted, originals []int) []int {
 	ofOriginals := slices.Clone(wanted)
 	for k, original := range originals {
 		ofOriginals[original] = cmp.Or(ofOriginals[original], wanted[k])
 	}
 	moved := slices.Clone(groups)
-	for node, group := range spectral.Follow(g.Operator, linalg.Pick(groups, g.Places), linalg.Pick(ofOriginals, g.Places)) {
-		moved[g.Places[node]] = group
+	if g != nil {
+		for node, group := range spectral.Follow(g.Operator, linalg.Pick(groups, g.Places), linalg.Pick(ofOriginals, g.Places)) {
+			moved[g.Places[node]] = group
+		}
 	}
 	followed := slices.Clone(groups)
 	for k, original := range originals {

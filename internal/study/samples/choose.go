@@ -6,67 +6,87 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core/auto"
+	"github.com/lrrlab/lrrlab/core/hierarchy"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
-// choiceSettings control [Table.ChooseFeatures].
-var choiceSettings = struct {
-	// sampleSize bounds the pictures on which features are compared.
-	sampleSize int
-	// The search ends at pixels if their evidence is enough times that of chance.
-	enough float64
-	// The runner-up is stacked with the best if it has this share of its evidence.
-	closeCall float64
-	// leastForTexture is the evidence that texture needs, however many the
-	// samples. On less, it splits photographs by their backgrounds.
-	leastForTexture float64
-	// One object under varied light spans under objectRank dimensions, and has
-	// objectEnergy of its energy in three (Basri and Jacobs 2003).
-	objectRank   int
-	objectEnergy float64
-	// Features with under this share of the pixels' evidence do not confirm it.
-	unconfirmed float64
-}{sampleSize: 1000, enough: 10, closeCall: 0.85, leastForTexture: 0.25, objectRank: 9, objectEnergy: 0.8, unconfirmed: 0.5}
+// The rules of [Table.ChooseFeatures].
+const (
+	// mostRated bounds the pictures on which features are compared.
+	mostRated = 1000
+	// The search ends at the table's own features if their groups are this stable.
+	enough = 0.98
+	// The best two are stacked if that keeps this share of the best evidence.
+	closeCall = 0.85
+	// Two even, stable groups have nearly this evidence. A histogram that shows two needs as
+	// much, since on less it splits photographs by their backgrounds. Plain features join
+	// others than pixels only if they have this much more.
+	twoGroups = 0.6
+)
 
 // The features that are compared.
 const (
 	pixels  = "pixels"
-	gabor   = "gabor"
 	texture = "lbp:grid=1"
+	colour  = "histogram"
 )
 
-var shapes = []string{gabor, "hog", "scattering:orientations=4"}
+var shapes = []string{"gabor", "hog", "scattering:orientations=4"}
 
-// A Rating is the evidence of groups that a chain's features give.
+// A Rating holds the groups that a chain's features show.
 type Rating struct {
 	Chain string
-	auto.Structure
+	*hierarchy.Hierarchy
 	Chosen bool
+	x      *mat.Dense
 }
 
-// ChooseFeatures takes prepared pixels, and returns the table with the features
-// whose evidence of groups is strongest, and all ratings, best first. Pixels
-// stay if no evidence is above chance, unless the samples must be split.
+// ChooseFeatures takes prepared pictures, and returns the table with the features that
+// show groups most clearly, or k groups unless k is 0, and all ratings, best first.
+// Pixels are replaced by better features, and any others are stacked with them.
 // Results, blanks and repeats stay as they are.
-func (t *Table) ChooseFeatures(ctx context.Context, catalog features.Catalog, mustSplit bool) (*Table, []Rating, error) {
+func (t *Table) ChooseFeatures(ctx context.Context, catalog features.Catalog, k int, mustSplit bool) (*Table, []Rating, error) {
 	if t.pictures == nil || t.x == nil {
-		return nil, nil, errors.New("features are chosen only for pictures whose pixels are extracted")
+		return nil, nil, errors.New("features are chosen only for pictures whose features are extracted")
 	}
-	drawn := work.Rand(0, "samples for features", 0).Perm(t.Len())[:min(t.Len(), choiceSettings.sampleSize)]
+	drawn := work.Rand(0, "samples for features", 0).Perm(t.Len())[:min(t.Len(), mostRated)]
 	slices.Sort(drawn)
-	ratings, err := t.Subset(drawn).rate(ctx, catalog)
+	own, _, _ := strings.Cut(t.Features.Text, ":")
+	ratings, err := t.Subset(drawn).rate(ctx, catalog, own, k)
 	if err != nil {
 		return nil, nil, err
 	}
+	eligible := sortRatings(ratings, own, mustSplit || k > 0)
+	chosen := choose(eligible, ratings, own, mustSplit || k > 0)
 	// Stacking doubles the features, which costs too much in a large set.
-	chain := choose(ratings, mustSplit, len(drawn) == t.Len())
-	if chain == pixels {
+	if best := eligible[0]; chosen[0] == best.Chain && own == pixels && len(drawn) == t.Len() && len(eligible) > 1 && 2*eligible[1].Evidence > best.Evidence {
+		var both mat.Dense
+		both.Stack(best.x, eligible[1].x)
+		stacked, err := auto.GroupEvidence(ctx, &both, k)
+		if err != nil {
+			return nil, nil, err
+		}
+		if stacked.Evidence > closeCall*best.Evidence && stacked.Trust != hierarchy.Guess {
+			chosen = append(chosen, eligible[1].Chain)
+		}
+	}
+	for i := range ratings {
+		ratings[i].Chosen = slices.Contains(chosen, ratings[i].Chain)
+	}
+	if i := slices.Index(chosen, own); i >= 0 && len(chosen) == 1 {
 		return t, ratings, nil
+	} else if i >= 0 {
+		chosen[i] = t.Features.Text
+	}
+	chain := chosen[0]
+	if len(chosen) > 1 {
+		chain = fmt.Sprintf("(%s | center | unit) + (%s | center | unit)", chosen[0], chosen[1])
 	}
 	extraction, err := t.Extract(ctx, catalog, features.Chain{Text: chain})
 	if err != nil {
@@ -81,62 +101,64 @@ func (t *Table) ChooseFeatures(ctx context.Context, catalog features.Catalog, mu
 	return all.Subset(t.Places()), ratings, nil
 }
 
-// choose sorts the ratings, marks the chosen ones, and returns their chain.
-func choose(ratings []Rating, mustSplit, mayStack bool) string {
+// sortRatings puts the best first, and returns those that may be chosen.
+func sortRatings(ratings []Rating, own string, mustSplit bool) []Rating {
 	slices.SortStableFunc(ratings, func(a, b Rating) int { return cmp.Compare(b.Evidence, a.Evidence) })
-	if !mustSplit && groupsByLight(ratings) {
-		ratings[slices.IndexFunc(ratings, func(r Rating) bool { return r.Chain == gabor })].Chosen = true
-		return gabor
-	}
-	var eligible []*Rating
-	for i, r := range ratings {
-		if r.Chain == pixels || (mustSplit || r.Evidence > r.Chance) && (r.Chain != texture || r.Evidence > choiceSettings.leastForTexture) {
-			eligible = append(eligible, &ratings[i])
-		}
-	}
+	return slices.DeleteFunc(slices.Clone(ratings), func(r Rating) bool {
+		isHistogram := r.Chain == texture || r.Chain == colour
+		return r.Chain != own && !mustSplit && (r.Evidence == 0 || isHistogram && r.Level().K == 2 && r.Evidence < twoGroups)
+	})
+}
+
+// choose returns the one or two chains to use.
+func choose(eligible, all []Rating, own string, mustSplit bool) []string {
 	best := eligible[0]
-	best.Chosen = true
-	if !mayStack || !slices.Contains(shapes, best.Chain) {
-		return best.Chain
+	ownIsNear := slices.ContainsFunc(eligible, func(r Rating) bool { return r.Chain == own && r.Evidence+twoGroups >= best.Evidence })
+	switch {
+	case best.Trust == hierarchy.Guess && !mustSplit, own != pixels && ownIsNear:
+		return []string{own}
+	case own != pixels:
+		return []string{own, best.Chain}
 	}
-	if next := eligible[1]; slices.Contains(shapes, next.Chain) && next.Evidence > choiceSettings.closeCall*best.Evidence {
-		next.Chosen = true
-		return fmt.Sprintf("(%s | center | unit) + (%s | center | unit)", best.Chain, next.Chain)
+	// Pixels alone split the pictures of one object, by their light.
+	whole := slices.IndexFunc(all, func(r Rating) bool {
+		return slices.Contains(shapes, r.Chain) && r.Evidence == 0 && r.Trust != hierarchy.Guess
+	})
+	if whole >= 0 && best.Chain == pixels && best.Evidence > 0 && best.Trust != hierarchy.Clear && !mustSplit && 2*all[1].Evidence < best.Evidence {
+		return []string{all[whole].Chain}
 	}
-	return best.Chain
+	return []string{best.Chain}
 }
 
-// groupsByLight tells whether sorted ratings look like those of one object, whose
-// pictures only pixels split. Gabor filters ignore the light that does so.
-func groupsByLight(ratings []Rating) bool {
-	first, s := ratings[0], choiceSettings
-	return len(ratings) > 1 && first.Chain == pixels && first.Evidence > first.Chance &&
-		first.Rank < s.objectRank && first.InThreeDimensions > s.objectEnergy && ratings[1].Evidence < s.unconfirmed*first.Evidence
-}
-
-// rate rates the table's pixels and, unless those are enough, the other features.
-func (t *Table) rate(ctx context.Context, catalog features.Catalog) ([]Rating, error) {
-	var ratings []Rating
-	add := func(chain string, x *mat.Dense) error {
-		structure, err := auto.Survey(ctx, x)
-		ratings = append(ratings, Rating{Chain: chain, Structure: structure})
-		return err
-	}
-	if err := add(pixels, t.X()); err != nil || ratings[0].Evidence > choiceSettings.enough*ratings[0].Chance {
-		return ratings, err
-	}
-	images, err := t.thumbnails(ctx, false)
+// rate rates the table's own features and, unless those are enough, the others. Colour
+// is rated beside pixels whenever the pictures have any, since those are blind to it.
+func (t *Table) rate(ctx context.Context, catalog features.Catalog, own string, k int) ([]Rating, error) {
+	first, err := auto.GroupEvidence(ctx, t.X(), k)
 	if err != nil {
 		return nil, err
 	}
-	for _, chain := range append(slices.Clip(shapes), texture) {
+	images, err := t.thumbnails(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	var chains []string
+	if own == pixels && slices.ContainsFunc(images, (*features.Image).HasColor) {
+		chains = []string{colour}
+	}
+	if first.Trust != hierarchy.Clear || first.Stability < enough || first.Evidence == 0 {
+		chains = slices.Concat(chains, shapes, []string{texture})
+	}
+	ratings := []Rating{{Chain: own, Hierarchy: first, x: t.X()}}
+	for _, chain := range chains {
 		x, err := t.describe(ctx, catalog, chain, images)
-		if err == nil {
-			err = add(chain, x)
-		}
 		if err != nil {
 			return nil, err
 		}
+		found, err := auto.GroupEvidence(ctx, x, k)
+		if err != nil {
+			return nil, err
+		}
+		ratings = append(ratings, Rating{Chain: chain, Hierarchy: found, x: x})
 	}
 	return ratings, nil
 }

@@ -1,6 +1,7 @@
 package samples
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lrrlab/lrrlab/core/bases"
+	"github.com/lrrlab/lrrlab/core/hierarchy"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/report/result"
@@ -102,6 +104,42 @@ func (t *Table) Results() *result.Table {
 	// The columns of corrections go last.
 	first := slices.DeleteFunc(slices.Clone(table.Columns), func(name string) bool { return name == Checked || name == GroupName })
 	return result.Join([]*result.Table{result.NewTable(first...), table})
+}
+
+// WithLevels adds the groups of the chosen level, and their confidence. Rows outside
+// the subset are in no group, unless they repeat a sample.
+func (t Table) WithLevels(h *hierarchy.Hierarchy, unscaled bool) *Table {
+	t.Grouping = Grouping{h.Trust, h.Stability, h.Reach, unscaled, h.SetAside}
+	columns := map[string][]result.Cell{}
+	for k, group := range h.Level().Groups {
+		columns[Cluster] = append(columns[Cluster], result.Number(float64(group)))
+		columns[Confidence] = append(columns[Confidence], result.Number(h.Confidence[k]))
+	}
+	return t.With(columns, map[string]result.Cell{Cluster: result.Number(0), Confidence: result.Number(0)})
+}
+
+// LevelTable lays out levels.csv for the samples' groups, with a row for each input.
+func (t *Table) LevelTable(h *hierarchy.Hierarchy) *result.Table {
+	table, places := result.NewTable(Name), make([]int, len(t.rows))
+	for l := range h.Levels {
+		table.Columns = append(table.Columns, fmt.Sprint("level_", l+1))
+	}
+	for k, i := range t.samples {
+		places[i] = k + 1
+	}
+	for i, r := range t.rows {
+		cells := make([]result.Cell, len(table.Columns))
+		cells[0] = result.Text(r.name)
+		for l, level := range h.Levels {
+			if place := cmp.Or(places[i], places[r.original]); place > 0 {
+				cells[l+1] = result.Number(float64(level.Groups[place-1]))
+			} else if r.skipped == "" {
+				cells[l+1] = result.Number(0)
+			}
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	return table
 }
 
 func (t *Table) cell(name string, i int, r row) result.Cell {

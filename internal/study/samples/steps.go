@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/core"
@@ -182,6 +183,9 @@ func (t Table) withRepeats(ctx context.Context, find func(context.Context, *mat.
 		compared = t.x
 	}
 	originals, err := find(ctx, compared)
+	if err == nil && t.FromPictures {
+		err = t.partByTint(ctx, originals)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -190,6 +194,35 @@ func (t Table) withRepeats(ctx context.Context, find func(context.Context, *mat.
 		t.rows[i].original = t.readable[originals[k]]
 	}
 	return t.noted(), nil
+}
+
+// partByTint parts the repeats that differ in colour, which their features may not show.
+func (t *Table) partByTint(ctx context.Context, originals []int) error {
+	const visible = 0.1
+	bunches := map[int][]int{}
+	var repeated []int
+	for k, original := range originals {
+		if original != k {
+			repeated = append(repeated, k, original)
+		}
+	}
+	repeated = slices.Compact(slices.Sorted(slices.Values(repeated)))
+	sketches, err := t.pictures.Sketches(ctx, linalg.Pick(t.readable, repeated))
+	if err != nil {
+		return err
+	}
+	for r, k := range repeated {
+		firsts := bunches[originals[k]]
+		same := slices.IndexFunc(firsts, func(first int) bool {
+			return floats.Distance(sketches[first].Tint[:], sketches[r].Tint[:], 2) < visible
+		})
+		if same < 0 {
+			bunches[originals[k]], originals[k] = append(firsts, r), k
+		} else {
+			originals[k] = repeated[firsts[same]]
+		}
+	}
+	return nil
 }
 
 // noted starts the column of notes anew. First it parts the repeats that differ

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/core/hierarchy"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
@@ -32,6 +33,8 @@ type Table struct {
 	DrawnFrom int
 	// ScoredBy is the model that gave the scores, or nil.
 	ScoredBy interface{ Threshold() float64 }
+	// Grouping tells a model how the groups were found.
+	Grouping Grouping
 
 	rows    []row
 	results map[string][]result.Cell // a cell for each row
@@ -50,6 +53,17 @@ type Table struct {
 	// images has an item for each row, once steps with Patches have decoded them.
 	images []*features.Image
 	notes  []string
+}
+
+// Grouping is what a model keeps of a [hierarchy.Hierarchy]. It is zero for a script's own groups.
+type Grouping struct {
+	Trust     hierarchy.Trust `json:"trust,omitempty"`
+	Stability float64         `json:"stability,omitempty"`
+	Reach     float64         `json:"reach,omitempty"`
+	// Unscaled tells that the groups are of the features before they were normalised.
+	Unscaled bool `json:"unscaled,omitempty"`
+	// SetAside tells that a sample like no other is in no group.
+	SetAside bool `json:"set_aside,omitempty"`
 }
 
 type row struct {
