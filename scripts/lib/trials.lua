@@ -113,7 +113,7 @@ function trials.read(p)
   local paths, sizes, sets, has_outliers = { p.input, unpack(p.more_inputs or {}) }, subset_sizes(p), {}, false
   for i, name in ipairs(input_names(paths)) do
     local own = {}
-    for name, value in pairs(p) do own[name] = value end
+    for key, value in pairs(p) do own[key] = value end
     own.input = paths[i]
     local data = input.read(own)
     local set = { name = name, data = data, trials = {}, studies = {} }
