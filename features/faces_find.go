@@ -34,12 +34,13 @@ const (
 
 func faceFinder() Finder {
 	return Finder{
-		Name:       "faces",
-		Summary:    "the faces in photographs, straightened; needs lrrlab fetch faces",
-		Find:       findFaces,
-		prepare:    prepareFaces,
-		mostPixels: decodedPixels,
-		mostAtOnce: picturesAtOnce,
+		Name:          "faces",
+		Summary:       "the faces in photographs, straightened; needs lrrlab fetch faces",
+		Find:          findFaces,
+		prepare:       prepareFaces,
+		mostPixels:    decodedPixels,
+		mostAtOnce:    picturesAtOnce,
+		hasBystanders: true,
 	}
 }
 

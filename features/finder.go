@@ -24,6 +24,7 @@ type Finder struct {
 	prepare func(ctx context.Context) error
 	// These are those of its Search.
 	mostPixels, mostAtOnce int
+	hasBystanders          bool
 }
 
 // Finders returns this package's finders.
@@ -35,7 +36,7 @@ func (f Finder) Search(ctx context.Context, p param.Values) (search Search, err 
 		err = f.prepare(ctx)
 	}
 	find := func(ctx context.Context, _ string, img *Image) ([]Object, error) { return f.Find(ctx, img, p) }
-	return Search{Find: find, finder: param.Choice{Name: f.Name, Options: p}.String(), mostPixels: f.mostPixels, mostAtOnce: f.mostAtOnce}, err
+	return Search{Find: find, finder: param.Choice{Name: f.Name, Options: p}.String(), mostPixels: f.mostPixels, mostAtOnce: f.mostAtOnce, hasBystanders: f.hasBystanders}, err
 }
 
 func blobFinder() Finder {

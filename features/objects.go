@@ -8,9 +8,11 @@ import (
 	"image"
 	"math"
 	"math/cmplx"
+	"slices"
 	"sync"
 	"weak"
 
+	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/format/picture"
 	"github.com/lrrlab/lrrlab/internal/numeric/face"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
@@ -36,9 +38,11 @@ type Object struct {
 }
 
 // Prominence is high for a large object near the middle of its picture.
-func (o *Object) Prominence() float64 {
-	offset, side := o.Box.Min.Add(o.Box.Max).Sub(o.source.size), math.Sqrt(area(o.Box))
-	return side / (1 + math.Hypot(float64(offset.X)/float64(o.source.size.X), float64(offset.Y)/float64(o.source.size.Y)))
+func (o *Object) Prominence() float64 { return prominence(o.Box, o.source.size) }
+
+func prominence(box image.Rectangle, picture image.Point) float64 {
+	offset := box.Min.Add(box.Max).Sub(picture)
+	return math.Sqrt(area(box)) / (1 + math.Hypot(float64(offset.X)/float64(picture.X), float64(offset.Y)/float64(picture.Y)))
 }
 
 // A Search finds the objects in each picture of a set.
@@ -52,6 +56,9 @@ type Search struct {
 	mostPixels int
 	// mostAtOnce, if set, bounds the pictures that are in memory.
 	mostAtOnce int
+	// hasBystanders tells that a picture's label is of its most prominent object alone.
+	// Among known samples all get it, since their features tell better which it is.
+	hasBystanders bool
 }
 
 // Objects returns a set with an entry for each object in the pictures. A picture
@@ -106,7 +113,13 @@ func (s *Set) withObjects(found [][]Object, search Search) (*Set, error) {
 				continue
 			}
 			object.Picture, object.number, object.source = whole.Name, k+1, shared
-			entry.Name, entry.Label, entry.Object = fmt.Sprintf("%s@%d", whole.Name, k+1), cmp.Or(object.Label, whole.Label), &object
+			label := whole.Label
+			if search.hasBystanders && s.options.Only != dataset.Known && slices.ContainsFunc(found[i], func(other Object) bool {
+				return prominence(other.Box, whole.size) > object.Prominence()
+			}) {
+				label = ""
+			}
+			entry.Name, entry.Label, entry.Object = fmt.Sprintf("%s@%d", whole.Name, k+1), cmp.Or(object.Label, label), &object
 			objects.Entries = append(objects.Entries, entry)
 		}
 		if len(objects.Entries) > maxEntries {

@@ -10,7 +10,8 @@ return lab.recipe{
   help = [[
 One person's face under changing light stays near a subspace of few dimensions.
 So faces explain one another well, mostly by the same person's, and other
-pictures are left with a large error. The crops must be aligned.
+pictures are left with a large error. The crops must be aligned: for whole
+photographs, use the recipe people.
 
 --normalize none --lambda 0.18 --affinity abs is the published pipeline.]],
   input = input.help,
@@ -32,6 +33,10 @@ pictures are left with a large error. The crops must be aligned.
     -- again, join each to its nearest by Z, and cut that graph into k groups.
     steps.group(study, p)
 
-    return model.extend(findings.result(study, p), study, p)
+    local r = findings.result(study, p)
+    r:say(data.set and not data.objects and study.levels.trust ~= "clear" and {
+      text = "this recipe needs aligned crops", detail = "for whole photographs of people, use: lrrlab run people",
+    } or nil)
+    return model.extend(r, study, p)
   end,
 }

@@ -465,3 +465,11 @@ func TestOnePersonOfYaleIsMostlyOneGroup(t *testing.T) {
 		t.Errorf("%d of %d people are one group", len(whole), len(people))
 	}
 }
+
+func TestAFewUnrelatedPicturesAreAGuess(t *testing.T) {
+	for k, params := range map[float64]param.Values{4: nil, 2: {"k": "2"}} {
+		run := runGrouping(t, "cluster", "../testdata/scenes", params)
+		run.within("k", k, k)
+		run.within("unclear", 1, 1)
+	}
+}

@@ -60,18 +60,49 @@ func (c Centres) Fits(length int) bool {
 }
 
 // Place gives each column of x the nearest group within reach, or 0, and a confidence.
-func (c Centres) Place(ctx context.Context, x *mat.Dense) (groups []int, confidence []float64, err error) {
+// Origins are as in [IslandSettings].
+func (c Centres) Place(ctx context.Context, x *mat.Dense, origins []int) (groups []int, confidence []float64, err error) {
 	lists, err := nearest.Search{Count: 2}.To(ctx, c.clumpsOf(x), c.Clumps.Matrix)
-	groups, confidence = make([]int, len(lists)), make([]float64, len(lists))
+	var claims []link
 	for i, list := range lists {
-		if len(list) > 0 && list[0].Square < 1 {
-			groups[i], confidence[i] = int(list[0].Index)+1, Within(float64(list[0].Square), 1)
-			if len(list) > 1 {
-				confidence[i] *= Within(float64(list[0].Square), max(float64(list[1].Square), 1e-30))
+		for _, near := range list {
+			claims = append(claims, link{int32(i), near.Index, near.Square})
+		}
+	}
+	groups, confidence = make([]int, len(lists)), make([]float64, len(lists))
+	for _, claim := range grant(claims, 1, identity(c.Clumps.Rows), origins, map[seat]bool{}) {
+		groups[claim.a], confidence[claim.a] = int(claim.b)+1, Within(float64(claim.distance), 1)
+		for _, other := range lists[claim.a] {
+			if other.Index != claim.b {
+				confidence[claim.a] *= Within(float64(claim.distance), max(float64(other.Square), 1e-30))
 			}
 		}
 	}
 	return groups, confidence, err
+}
+
+// A seat is a group's room for one sample of an origin.
+type seat struct{ group, origin int }
+
+// grant takes the claims of samples a to the groups[b], and returns the shortest of
+// each sample that is within reach and finds its seat free.
+func grant(claims []link, reach float32, groups []int32, origins []int, taken map[seat]bool) (granted []link) {
+	placed := map[int32]bool{}
+	slices.SortStableFunc(claims, byDistance)
+	for _, claim := range claims {
+		if placed[claim.a] || claim.distance >= reach {
+			continue
+		}
+		if origins != nil {
+			wanted := seat{int(groups[claim.b]), origins[claim.a]}
+			if taken[wanted] {
+				continue
+			}
+			taken[wanted] = true
+		}
+		placed[claim.a], granted = true, append(granted, claim)
+	}
+	return granted
 }
 
 // gathered returns a clump for each number of the groups. A point of group −1 is in none.

@@ -59,7 +59,7 @@ func (c candidate) isClear() bool {
 // halves of the samples. w must have an [affinity.GraphOf].
 func Communities(ctx context.Context, w affinity.Operator, settings Settings) (*Hierarchy, error) {
 	closeness := affinity.Describe(w).Closeness
-	least, leaders := alone*linalg.Median(closeness), slices.Repeat([]int{-1}, w.Size())
+	least, leaders := alone*linalg.Median(closeness), slices.Repeat([]int{ownGroup}, w.Size())
 	kept := slices.DeleteFunc(linalg.Span(0, w.Size()), func(i int) bool { return closeness != nil && closeness[i] < least })
 	if len(kept) == w.Size() || settings.K > 0 {
 		return communities(ctx, w, settings)

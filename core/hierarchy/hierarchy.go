@@ -11,11 +11,13 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
 // Level is one partition of the samples.
 type Level struct {
-	// Groups count from 1, in order of first appearance, up to K.
+	// Groups count from 1, in order of first appearance, up to K. A sample in none has 0.
 	Groups []int
 	K      int
 	// Evidence ranks the levels of one hierarchy.
@@ -107,10 +109,7 @@ func (h *Hierarchy) findRival() {
 func (h Hierarchy) WithoutLone() *Hierarchy {
 	h.Levels, h.SetAside = slices.Clone(h.Levels), true
 	for l, level := range h.Levels {
-		sizes, groups := make([]int, level.K+1), slices.Clone(level.Groups)
-		for _, group := range groups {
-			sizes[group]++
-		}
+		sizes, groups := level.sizes(), slices.Clone(level.Groups)
 		for i, group := range groups {
 			if sizes[group] == 1 {
 				groups[i] = 0
@@ -121,16 +120,43 @@ func (h Hierarchy) WithoutLone() *Hierarchy {
 	return &h
 }
 
-// extend makes the levels those of other samples, each of which goes with one of the
-// present ones or, for a leader of −1, is a group of its own.
+// BySize returns the hierarchy with the groups of each level numbered from the largest.
+func (h Hierarchy) BySize() *Hierarchy {
+	h.Levels = slices.Clone(h.Levels)
+	for l, level := range h.Levels {
+		sizes, order, numbers := level.sizes(), linalg.Span(1, level.K+1), make([]int, level.K+1)
+		slices.SortStableFunc(order, func(a, b int) int { return sizes[b] - sizes[a] })
+		for rank, group := range order {
+			numbers[group] = rank + 1
+		}
+		h.Levels[l].Groups = linalg.Pick(numbers, level.Groups)
+	}
+	return &h
+}
+
+// sizes counts the samples by the number of their group.
+func (l Level) sizes() []int {
+	sizes := make([]int, l.K+1)
+	for _, group := range l.Groups {
+		sizes[group]++
+	}
+	return sizes
+}
+
+// The leaders of a sample that goes with no other.
+const ownGroup, noGroup = -1, -2
+
+// extend makes the levels those of other samples, each of which has a leader among the present ones.
 func (h *Hierarchy) extend(leaders []int, confidence []float64) {
 	h.Confidence = confidence
 	for l := range h.Levels {
 		level := &h.Levels[l]
 		groups := make([]int, len(leaders))
 		for i, leader := range leaders {
-			if groups[i] = level.K + 1 + i; leader >= 0 {
+			if leader >= 0 {
 				groups[i] = level.Groups[leader]
+			} else if leader == ownGroup {
+				groups[i] = level.K + 1 + i
 			}
 		}
 		level.Groups, level.K = groups, Renumber(groups)

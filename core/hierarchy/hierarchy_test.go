@@ -85,7 +85,7 @@ func TestIslandsAreThoseOfAverageLinkage(t *testing.T) {
 	// and 20 the second at 74.5. Single linkage would first join those two, across a gap of 6.
 	x := mat.NewDense(1, 6, []float64{0, 1, 4, 10, 13, 20})
 	for k, want := range map[int][]int{4: {1, 1, 2, 3, 3, 4}, 3: {1, 1, 1, 2, 2, 3}, 2: {1, 1, 1, 2, 2, 2}} {
-		h := must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{K: k, Always: true}))
+		h := must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{K: k, Reach: 1}))
 		if !slices.Equal(h.Level().Groups, want) || k == 3 && math.Abs(h.Reach-(12.5+74.5)/2) > 1e-3 {
 			t.Errorf("k = %d gives %v within %g", k, h.Level().Groups, h.Reach)
 		}
@@ -110,7 +110,7 @@ func TestOriginsAndWeakSamples(t *testing.T) {
 	origins[23] = 22
 	// A weak sample joins its group, but two do not found one.
 	weak[0], weak[20], weak[21] = true, true, true
-	want[21], want[22], want[23] = 6, 7, 8
+	want[20], want[21], want[22], want[23] = 0, 0, 5, 6
 	if got := must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{Origins: origins, Weak: weak})).Level().Groups; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -119,8 +119,8 @@ func TestOriginsAndWeakSamples(t *testing.T) {
 func TestCentresPlaceMembersAndNoStrangers(t *testing.T) {
 	x, groups := blobs(64, 0.5, 8, 8, 8, 8, 8)
 	known := linalg.SelectColumns(x, []int{0, 1, 2, 8, 9, 10, 16, 17, 24})
-	h := must(hierarchy.Islands(t.Context(), known, hierarchy.IslandSettings{Always: true}))
-	got, _, err := hierarchy.NewCentres(known, h.Level().Groups, h.Reach).Place(t.Context(), x)
+	h := must(hierarchy.Islands(t.Context(), known, hierarchy.IslandSettings{Reach: 64}))
+	got, _, err := hierarchy.NewCentres(known, h.Level().Groups, h.Reach).Place(t.Context(), x, nil)
 	if clear(groups[32:]); err != nil || !slices.Equal(got, groups) {
 		t.Errorf("got %v: %v", got, err)
 	}
@@ -134,7 +134,7 @@ func TestLevelsHoldGroupsAndTheirFamilies(t *testing.T) {
 			return must(hierarchy.Communities(t.Context(), w, hierarchy.Settings{Level: l}))
 		},
 		"islands": func(l int) *hierarchy.Hierarchy {
-			return must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{Always: true, Level: l}))
+			return must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{Reach: 64, Level: l}))
 		},
 	} {
 		h := find(0)
@@ -166,7 +166,7 @@ func TestThreadsDoNotChangeTheLevels(t *testing.T) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		return []*hierarchy.Hierarchy{
 			must(hierarchy.Communities(t.Context(), graphOf(t, x, 0), hierarchy.Settings{})),
-			must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{Always: true})),
+			must(hierarchy.Islands(t.Context(), x, hierarchy.IslandSettings{Reach: 64})),
 		}
 	}
 	if !reflect.DeepEqual(run(1), run(4)) {

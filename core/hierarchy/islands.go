@@ -1,7 +1,6 @@
 package hierarchy
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -40,38 +39,47 @@ type IslandSettings struct {
 	// Level is as in [Settings].
 	Level int
 	// Reach, unless 0, is the mean squared distance below which groups merge there.
+	// Groups are then returned even if they do not lie apart.
 	Reach float64
-	// Always has the groups returned even if they do not lie apart.
-	Always bool
 	// Origins, unless nil, numbers where each sample is from, such as its photograph.
 	// Samples of one origin seldom share a group.
 	Origins []int
 	// Weak, unless nil, marks the samples that may join a group, but that neither
-	// found one nor join two.
+	// found one nor join two. Those that join none get group 0.
 	Weak []bool
 }
 
 // Islands groups the columns of x by average linkage of their squared distances, and
 // cuts where the silhouette is highest. It returns nil unless those groups lie apart.
 func Islands(ctx context.Context, x *mat.Dense, settings IslandSettings) (*Hierarchy, error) {
+	if x.IsEmpty() || !linalg.IsFinite(x) {
+		return nil, core.Invalidf("the samples need features, all of them finite")
+	}
 	scale := 1 / max(linalg.MaxAbs(x), 1e-300)
 	all := centred(x, scale).clumpsOf(x)
 	n := all.Rows
-	if settings.Origins != nil && len(settings.Origins) != n || settings.Weak != nil && len(settings.Weak) != n || settings.K > n {
-		return nil, core.Invalidf("there are %d samples: origins and weak need an item for each, and k cannot be more", n)
+	if settings.Origins != nil && len(settings.Origins) != n || settings.Weak != nil && len(settings.Weak) != n {
+		return nil, core.Invalidf("there are %d samples: origins and weak need an item for each", n)
 	}
 	strong := slices.DeleteFunc(linalg.Span(0, n), func(i int) bool { return settings.Weak != nil && settings.Weak[i] })
-	if len(strong) < max(2, settings.K) {
-		strong = linalg.Span(0, n)
+	if settings.K > len(strong) {
+		return nil, core.Invalidf("cannot make %d groups, since only %d samples can found one: lower k", settings.K, len(strong))
+	} else if len(strong) == 0 {
+		return &Hierarchy{Levels: []Level{{Groups: make([]int, n)}}, Confidence: make([]float64, n), Trust: Guess, Reach: settings.Reach}, nil
 	}
 	points := all
 	if len(strong) < n {
 		points = nearest.Select(all, strong)
 	}
-	if likely, err := mayHoldIslands(ctx, points); err != nil || !likely && !settings.Always {
-		return nil, err
+	mustLieApart := settings.Reach == 0
+	if mustLieApart {
+		if likely, err := mayHoldIslands(ctx, points); err != nil || !likely {
+			return nil, err
+		}
 	}
-	l := linkage{penalty: usualDistance(points)}
+	// Samples that are mostly of one group lie closer than different groups do.
+	given := float32(settings.Reach * scale * scale)
+	l := linkage{penalty: max(usualDistance(points), 2*given)}
 	for _, i := range strong[:min(len(strong), len(settings.Origins))] {
 		l.origins = append(l.origins, map[int]int32{settings.Origins[i]: 1})
 	}
@@ -81,14 +89,16 @@ func Islands(ctx context.Context, x *mat.Dense, settings IslandSettings) (*Hiera
 	}
 	best := t.best()
 	apart, remote := t.separation(best)
-	if (t.silhouettes[best] < leastSilhouette || apart < stable) && !settings.Always {
+	if mustLieApart && (t.silhouettes[best] < leastSilhouette || apart < stable) {
 		return nil, nil
 	}
-	chosen := best
+	chosen, within := best, -1
+	if !mustLieApart {
+		within, _ = slices.BinarySearchFunc(t.merges, link{distance: given}, byDistance)
+		chosen = within
+	}
 	if settings.K > 0 {
 		chosen = len(strong) - settings.K
-	} else if settings.Reach > 0 {
-		chosen, _ = slices.BinarySearchFunc(t.merges, link{distance: float32(settings.Reach * scale * scale)}, byDistance)
 	}
 	// Any close pair is an island, so evidence counts only the samples that have merged.
 	merged := float64(best) / float64(len(strong))
@@ -103,10 +113,13 @@ func Islands(ctx context.Context, x *mat.Dense, settings IslandSettings) (*Hiera
 		chosen, h.Chosen, h.Rival = counts[l], l, l
 	}
 	groups := fromOne(h.Level().Groups)
-	reach, clumps := cmp.Or(float32(settings.Reach*scale*scale), t.reach(chosen)), gathered(points, groups)
+	reach, clumps := t.reach(chosen), gathered(points, groups)
+	if chosen == within {
+		reach = given
+	}
 	h.Confidence, h.Reach = t.confidence(groups, clumps, reach), float64(reach)/scale/scale
 	h.Stability = stat.Mean(h.Confidence, nil)
-	if apart < surely || remote < leastRemote && t.silhouettes[best] < tight || t.silhouettes[chosen] < leastSilhouette {
+	if mustLieApart && (apart < surely || remote < leastRemote && t.silhouettes[best] < tight || t.silhouettes[chosen] < leastSilhouette) {
 		h.Stability = min(h.Stability, unstable)
 	}
 	if h.Stability >= surely && h.Rival == h.Chosen && n >= fewestClear {
@@ -282,23 +295,23 @@ func (t tree) confidence(groups []int32, clumps nearest.Points, reach float32) [
 // addWeak extends a hierarchy of the strong points to all. Another point goes, at every
 // level, with the nearest strong one whose group is within reach and lacks its origin.
 func (h *Hierarchy) addWeak(ctx context.Context, all nearest.Points, strong []int, groups []int32, clumps nearest.Points, reach float32, origins []int) error {
-	leaders, confidence, taken := slices.Repeat([]int{-1}, all.Rows), make([]float64, all.Rows), map[[2]int]bool{}
+	leaders, confidence, taken := slices.Repeat([]int{noGroup}, all.Rows), make([]float64, all.Rows), map[seat]bool{}
 	for k, i := range strong {
 		if leaders[i], confidence[i] = k, h.Confidence[k]; origins != nil {
-			taken[[2]int{int(groups[k]), origins[i]}] = true
+			taken[seat{int(groups[k]), origins[i]}] = true
 		}
 	}
 	weak := slices.DeleteFunc(linalg.Span(0, all.Rows), func(i int) bool { return leaders[i] >= 0 })
 	lists, err := nearest.Search{Count: 10}.To(ctx, nearest.Select(all, weak), nearest.Select(all, strong))
+	var claims []link
 	scratch := make([]float32, all.Cols)
 	for k, list := range lists {
-		i, least := weak[k], reach
 		for _, near := range list {
-			group := int(groups[near.Index])
-			if distance := between(all.Row(i), clumps.Row(group), scratch); distance < least && (origins == nil || !taken[[2]int{group, origins[i]}]) {
-				leaders[i], least, confidence[i] = int(near.Index), distance, Within(float64(distance), float64(reach))
-			}
+			claims = append(claims, link{int32(weak[k]), near.Index, between(all.Row(weak[k]), clumps.Row(int(groups[near.Index])), scratch)})
 		}
+	}
+	for _, claim := range grant(claims, reach, groups, origins, taken) {
+		leaders[claim.a], confidence[claim.a] = int(claim.b), Within(float64(claim.distance), float64(reach))
 	}
 	h.extend(leaders, confidence)
 	return err

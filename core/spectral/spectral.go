@@ -74,6 +74,9 @@ func Levels(ctx context.Context, w affinity.Operator, k int, settings Settings) 
 	return h, err
 }
 
+// ErrUnlinked is the error for an affinity without any weight between samples.
+var ErrUnlinked = errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
+
 // cluster also returns the affinity of the samples that got a group, with its spectrum if that was taken.
 func cluster(ctx context.Context, w affinity.Operator, k int, settings Settings) (h *hierarchy.Hierarchy, low spectrum, err error) {
 	included, err := inclusion(w.Size(), k, settings.Exclude)
@@ -83,7 +86,7 @@ func cluster(ctx context.Context, w affinity.Operator, k int, settings Settings)
 	kept := connected(w, included)
 	switch {
 	case len(kept) == 0:
-		return nil, low, errors.New("no sample is linked to another, so there are no groups: raise lambda, or exclude fewer samples")
+		return nil, low, ErrUnlinked
 	case k > len(kept):
 		return nil, low, core.Invalidf("cannot make %d groups of the %d samples that are linked to others: lower k", k, len(kept))
 	}

@@ -1,11 +1,11 @@
 package bind
 
 import (
+	"errors"
 	"reflect"
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/hierarchy"
 	"github.com/lrrlab/lrrlab/core/spectral"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
@@ -35,10 +35,13 @@ func levelSubject() subject {
 			args:          []slot{{"affinity", "Affinity|Matrix", ""}},
 			options:       levelOptions,
 			objectOptions: []slot{{"exclude?", "boolean[]", "true for the samples to leave out"}},
-			returns:       []slot{{"levels", "Levels", ""}},
+			returns:       []slot{{"levels?", "Levels", "nil if no sample is linked to another"}},
 			run: func(c *call) (lua.LValue, error) {
 				settings := spectral.Settings{Seed: c.host.Seed, Exclude: optional(c.option("exclude"), value.booleans), Level: c.options.Int("level")}
 				h, err := spectral.Levels(c.L.Context(), c.arg(1).affinity(), c.options.Int("k"), settings)
+				if errors.Is(err, spectral.ErrUnlinked) {
+					return lua.LNil, nil
+				}
 				return wrap(c.interpreter, h), err
 			},
 		}, {
@@ -46,17 +49,16 @@ func levelSubject() subject {
 			help: "Finds compact groups of any sizes that lie apart, by average linkage.",
 			args: []slot{{"X", "Matrix", "a sample a column"}},
 			options: append(param.Specs{
-				{Name: "always", Type: param.Boolean, Default: "false", Help: "return the groups even if they do not lie apart"},
+				{Name: "reach", Type: param.Number, Positive: true, Help: "the mean squared distance below which groups merge; unset, it is chosen"},
 			}, levelOptions...),
 			objectOptions: []slot{
 				{"origins?", "integer[]", "where each sample is from, such as its photograph: those of one origin seldom share a group"},
-				{"weak?", "boolean[]", "true for the samples that may join a group, but neither found one nor join two"},
+				{"weak?", "boolean[]", "true for the samples that may join a group, but neither found one nor join two; they may stay in none"},
 			},
-			returns: []slot{{"levels?", "Levels", "nil if the samples form no such groups"}},
+			returns: []slot{{"levels?", "Levels", "nil if the samples form no such groups, and no reach is given"}},
 			run: func(c *call) (lua.LValue, error) {
-				c.check(core.CheckData(c.arg(1).matrix()))
 				h, err := hierarchy.Islands(c.L.Context(), c.arg(1).matrix(), hierarchy.IslandSettings{
-					K: c.options.Int("k"), Level: c.options.Int("level"), Always: c.options.Bool("always"),
+					K: c.options.Int("k"), Level: c.options.Int("level"), Reach: c.options.Float("reach"),
 					Origins: optional(c.option("origins"), value.integers), Weak: optional(c.option("weak"), value.booleans),
 				})
 				if h == nil {
@@ -83,6 +85,9 @@ func levelSubject() subject {
 			{
 				name: "Levels:without_lone", help: "Puts each sample that is alone at a level into no group there.", returns: []slot{{"levels", "Levels", ""}},
 				run: func(c *call) (lua.LValue, error) { return wrap(c.interpreter, self[levels](c).WithoutLone()), nil },
+			}, {
+				name: "Levels:by_size", help: "Numbers the groups of each level from the largest.", returns: []slot{{"levels", "Levels", ""}},
+				run: func(c *call) (lua.LValue, error) { return wrap(c.interpreter, self[levels](c).BySize()), nil },
 			}, {
 				name: "Levels:of", help: "Adds the columns cluster and confidence to samples, with all that a model needs to repeat the groups.",
 				args: []slot{{"samples", "Samples", "those that were grouped"}}, returns: []slot{{"samples", "Samples", ""}},

@@ -42,8 +42,8 @@ func samplesBinding() binding {
 			{"errors?", "{ data: Samples, fit: Fit }|Errors", "to show each one's reconstruction and error: a fit with its samples, or what Model:errors gives"},
 			{"known?", "Samples", "with errors: the named samples that the model was learned from, to show each row's nearest"},
 			shapeOption,
-			{"commands?", "table<string, { recipe: string?, without: string[]? }>", "for the flags threshold, level or k, corrections, good and known: the recipe, if not this one, " +
-				"that the page suggests with that flag, and the parameters of this run to leave out. With any of the last three, the page takes corrections"},
+			{"commands?", "table<string, { recipe: string?, with: string[]?, without: string[]? }>", "for the flags threshold, level or k, corrections, good and known: the recipe, if not this one, " +
+				"that the page suggests with that flag, the words to add, and the parameters of this run to leave out. With any of the last three, the page takes corrections"},
 		},
 		returns: sectionSlots,
 		run:     samplesSection,
@@ -208,8 +208,8 @@ func (v value) errors() gallery.Explainer {
 
 // A suggestion is how a command differs from the one that is running.
 type suggestion struct {
-	recipe  string
-	without []string
+	recipe        string
+	with, without []string
 }
 
 func (v value) suggestions() map[string]suggestion {
@@ -219,12 +219,11 @@ func (v value) suggestions() map[string]suggestion {
 	}
 	for _, flag := range v.keys("threshold", "level", "k", "corrections", "good", "known") {
 		entry := v.field(flag)
-		entry.keys("recipe", "without")
-		s := suggestion{recipe: entry.field("recipe").cell().String()}
-		if without := entry.field("without"); without.given() {
-			s.without = without.texts()
+		entry.keys("recipe", "with", "without")
+		suggestions[flag] = suggestion{
+			recipe: entry.field("recipe").cell().String(),
+			with:   optional(entry.field("with"), value.texts), without: optional(entry.field("without"), value.texts),
 		}
-		suggestions[flag] = s
 	}
 	return suggestions
 }
@@ -263,5 +262,5 @@ func (h *Host) command(ctx context.Context, running invocation, flag string, s s
 			words = append(words, "--"+spec.Name, text)
 		}
 	}
-	return words
+	return append(words, s.with...)
 }

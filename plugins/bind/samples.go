@@ -124,6 +124,9 @@ func samplesSubject() subject {
 				}
 				return lua.LString(t.Objects)
 			}),
+			field(".origins", "integer[]?", "For faces: a number for each one's picture.", func(c *call, t *samples.Table) lua.LValue { return c.integerList(t.Origins()) }),
+			field(".weak", "boolean[]?", "For faces: whether each is too small or blurred to be described well.",
+				func(c *call, t *samples.Table) lua.LValue { return c.booleanList(t.Weak()) }),
 			field(".empty", "integer", "Counts the pictures without objects.", func(_ *call, t *samples.Table) lua.LValue { return lua.LNumber(t.Empty()) }),
 			field(".set", "Set?", "The pictures of all the inputs; nil for a matrix.", func(c *call, t *samples.Table) lua.LValue { return wrap(c.interpreter, t.Pictures()) }),
 			field(".chain", "Chain", "What made the features.", func(c *call, t *samples.Table) lua.LValue { return wrap(c.interpreter, new(t.Features)) }),

@@ -20,6 +20,7 @@ local NORMALISED = {
 ---@param r Result
 ---@param study Study
 local function say_method(r, study, p)
+  if not study.normalize then return end
   local lambdas, w, pass = {}, study.affinity, study.grouping or study.screening
   for _, use in ipairs({ { study.screening, "for outliers" }, { study.grouping, "for groups" } }) do
     local fit = use[1] and use[1].fit
@@ -64,10 +65,10 @@ function findings.result(study, p)
   corrections.obey(study, p)
   local r = result.new(study.data:results())
   screening.warn(study)
-  study.unclear = (study.levels and grouping.is_unclear or screening.explains_little)(study)
+  study.unclear = study.unclear or (study.levels and grouping.is_unclear or screening.explains_little)(study)
   r:say(study.unclear and {
     text = "no clear groups: take what follows as a guess", trust = "guess", metrics = { unclear = 1 },
-    detail = "the samples do not lie near a few subspaces; " .. grouping.advice(study),
+    detail = grouping.advice(study),
   } or nil)
   r:note(study.data.summary[1])
   if study.ratings then studies.say_features(r, "features for groups", study.ratings, "evidence") end

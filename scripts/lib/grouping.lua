@@ -91,6 +91,11 @@ function grouping.group(study, p)
     data, study.grouping, study.affinity = pass.data, pass, pass.fit:affinity(p.affinity)
     options.exclude = data:column("outlier")
     levels = lab.groups.communities(study.affinity, options)
+    if not levels then
+      -- A few unrelated samples each explain themselves. They stay alone, unless k merges them.
+      islands, by_length = lab.groups.islands(data.X, { k = p.k, level = options.level, reach = 1e-6 }), false
+      study.unclear = true
+    end
   end
   if not screened and (not pass or pass.fit.has_scores) then
     -- In a fit for groups an odd sample may explain itself, and so score lowest. It also stands out best in pixels.
@@ -113,12 +118,14 @@ function grouping.is_unclear(study)
   return study.levels.trust == "guess" or study.levels.k == 1 and fills_space
 end
 
---- Says what may help where there are no clear groups.
+--- Says why there are no clear groups, and what may help.
 ---@param study Study
 function grouping.advice(study)
-  if study.data.chain.text:find("dino") then return "try more pictures of each kind: a group needs about five" end
-  if study.data.set then return "try --features dino for photographs, aligned crops, or more pictures of each kind" end
-  return "try --features standardize for columns in mixed units, --method gaussian for blobs or curves, or more samples"
+  if study.data.weak then return "the faces are too small, blurred or alike: try larger photographs, or --level" end
+  return "the samples do not lie near a few subspaces; try " .. (
+    study.data.chain.text:find("dino") and "more pictures of each kind: a group needs about five"
+    or study.data.set and "--features dino for photographs, aligned crops, or more pictures of each kind"
+    or "--features standardize for columns in mixed units, --method gaussian for blobs or curves, or more samples")
 end
 
 --- Says which level was taken, and writes levels.csv.

@@ -10,8 +10,13 @@ input.object_params = {
   { name = "join", help = "join separate files of channels: the part of a name that differs, as _d?, or columns" },
 }
 
+input.labels_param = {
+  name = "labels", help = "a variable, column or file of labels, or none; they only score the result",
+}
+input.strict_param = { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" }
+
 input.reading_params = {
-  { name = "labels", help = "a variable, column or file of labels, or none; they only score the result" },
+  input.labels_param,
   { name = "var", help = "the matrix in a .mat or .npz file, as obj.X" },
   { name = "samples", choices = { "rows", "columns" }, help = "where a .mat or .npy matrix has its samples" },
   { name = "header", choices = { "yes", "no" }, help = "whether a table's first row holds headings" },
@@ -21,8 +26,7 @@ input.reading_params = {
     name = "row-order", choices = { "natural", "sorted", "pathlib" },
     help = "of embeddings without names: 2.png before 10.png, or as Python sorts strings or Paths",
   },
-  { name = "strict", default = false, help = "fail on an unreadable picture instead of skipping it" },
-  input.object_params[1], input.object_params[2],
+  input.strict_param, input.object_params[1], input.object_params[2],
 }
 
 input.params = {

@@ -88,15 +88,16 @@ local function commands(study, p)
   local own = { "threshold", "sample", "corrections" }
   local other = { "threshold", "sample", "corrections", "method", "lambda", "normalize" }
   local saved = rawget(p, "model")
+  local objects = study.data.objects == "faces" and not rawget(p, "objects") and { "--objects", "faces" } or nil
   local screens = study.maps and saved and "defects" or (study.groups or study.names or saved) and "outliers" or nil
   return {
     -- The scores of a model that repeats a method's flags are on another scale.
     threshold = (not study.fitted or study.cut == study.fitted_cut) and { without = { "false-alarms" } } or nil,
     corrections = {},
     level = study.level_table and {},
-    good = { recipe = screens, without = screens and other or own },
+    good = { recipe = screens, with = screens and objects, without = screens and other or own },
     known = study.known and { without = { "threshold", "known-labels", "corrections" } }
-      or not study.maps and { recipe = "recognize", without = other } or nil,
+      or not study.maps and { recipe = "recognize", with = objects, without = other } or nil,
   }
 end
 

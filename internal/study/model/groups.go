@@ -69,7 +69,7 @@ func (g *Groups) apply(ctx context.Context, catalog features.Catalog, t *samples
 	if err != nil {
 		return nil, err
 	}
-	v, err := g.place(ctx, x)
+	v, err := g.place(ctx, x, t.Origins())
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +86,9 @@ func (g *Groups) apply(ctx context.Context, catalog features.Catalog, t *samples
 
 const inNoGroup = "like no group of the model"
 
-func (g *Groups) place(ctx context.Context, x *mat.Dense) (v bases.Verdicts, err error) {
+func (g *Groups) place(ctx context.Context, x *mat.Dense, origins []int) (v bases.Verdicts, err error) {
 	if g.Centres != nil {
-		v.Groups, v.Confidence, err = g.Centres.Place(ctx, x)
+		v.Groups, v.Confidence, err = g.Centres.Place(ctx, x, origins)
 		return v, err
 	}
 	found := bases.Classify(g.Bases, x)

@@ -51,7 +51,7 @@ func (m Model) Grow(ctx context.Context, catalog features.Catalog, rows *result.
 		return nil, nil, err
 	}
 	old := g.Count()
-	v, err := g.grow(ctx, x)
+	v, err := g.grow(ctx, t, x)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,11 +70,11 @@ func (m Model) Grow(ctx context.Context, catalog features.Catalog, rows *result.
 	return grown, &m, nil
 }
 
-// grow adds the groups of the columns of x that are no members of the present ones. It
-// returns those groups, counting from 1, with 0 for the other columns.
-func (g *Groups) grow(ctx context.Context, x *mat.Dense) (v bases.Verdicts, err error) {
+// grow adds the groups of the samples, with the features x, that are no members of the present ones. It
+// returns those groups, counting from 1, with 0 for the other samples.
+func (g *Groups) grow(ctx context.Context, t *samples.Table, x *mat.Dense) (v bases.Verdicts, err error) {
 	if g.Centres != nil {
-		h, err := hierarchy.Islands(ctx, x, hierarchy.IslandSettings{Always: true, Reach: g.Reach})
+		h, err := hierarchy.Islands(ctx, x, hierarchy.IslandSettings{Reach: g.Reach, Origins: t.Origins(), Weak: t.Weak()})
 		if err != nil {
 			return v, err
 		}
@@ -111,7 +111,7 @@ func (g *Groups) grow(ctx context.Context, x *mat.Dense) (v bases.Verdicts, err 
 		added[0].Ridge = g.Bases[0].Ridge
 		g.Bases = slices.Concat(g.Bases, added)
 	}
-	v, err = g.place(ctx, x)
+	v, err = g.place(ctx, x, nil)
 	for i, group := range v.Groups {
 		v.Groups[i] = max(0, group-old)
 	}

@@ -55,10 +55,37 @@ func (t *Table) objectsSummary() string {
 // AreFaces tells whether the features are those of the extractor face, whose distances have a fixed meaning.
 func (l Learned) AreFaces() bool { return l.Features.Text == "face" }
 
+func (t *Table) hasFoundFaces() bool {
+	return t.AreFaces() && t.pictures != nil && t.pictures.HasObjects()
+}
+
+// Origins numbers the picture that each face lies in. It is nil for other samples.
+func (t *Table) Origins() []int {
+	if !t.hasFoundFaces() {
+		return nil
+	}
+	numbers := map[string]int{}
+	return each(t, func(i int) int {
+		picture := t.pictures.Entries[i].Object.Picture
+		numbers[picture] = cmp.Or(numbers[picture], len(numbers)+1)
+		return numbers[picture]
+	})
+}
+
+// Weak marks the faces that are too small or blurred to be described well. It is nil for other samples.
+func (t *Table) Weak() []bool {
+	if !t.hasFoundFaces() {
+		return nil
+	}
+	return each(t, t.isWeak)
+}
+
+func (t *Table) isWeak(i int) bool { return t.hasFoundFaces() && t.pictures.Entries[i].Object.Weak }
+
 // subjects keeps one of the faces that share a picture and a name, since the others are bystanders:
 // that which is most like a face in each other picture of the name, and else the most prominent.
 func (t *Table) subjects() *Table {
-	if !t.AreFaces() || !t.pictures.HasObjects() {
+	if !t.hasFoundFaces() {
 		return t
 	}
 	labels, rows := t.Labels(), linalg.Transposed(t.X())

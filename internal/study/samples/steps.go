@@ -251,6 +251,8 @@ func (t Table) noted() *Table {
 				note = "duplicate of "
 			}
 			note += t.rows[r.original].name
+		} else if note == "" && t.isWeak(i) {
+			note = "small or blurred"
 		}
 		notes[k] = result.Text(note)
 	}
