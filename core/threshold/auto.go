@@ -100,7 +100,7 @@ func Valley(shares []float64, cut float64) float64 {
 		logs[i] = math.Log(Tangent(share))
 	}
 	slices.Sort(logs)
-	below, _ := slices.BinarySearch(logs, math.Log(Tangent(cut)))
+	below := floats.Count(func(share float64) bool { return share <= cut }, shares)
 	if len(logs)-below < max(many, len(logs)/10) || below == 0 {
 		return cut
 	}
