@@ -92,7 +92,7 @@ func TestSegmentIsJudgedByTruthOrRefusesIt(t *testing.T) {
 	}{
 		{"other.png", picture, "matches a picture"},
 		{"a.png", squarePNG(t, 8, 20), "8 × 20"},
-		{"a.jpg", picture, "save the truth as PNG"},
+		{"a.jpg", picture, "save a.jpg as PNG"},
 		{"a.mat", matFile(t, "X", halves), "has no matrix"},
 		{"a.mat", picture, "a.mat: "},
 	} {

@@ -187,8 +187,9 @@ func printAndNarrow(t *testing.T, tab *browser.Tab) {
 	tab.Call("Emulation.setDeviceMetricsOverride", browser.Params{"width": 340, "height": 600, "deviceScaleFactor": 1, "mobile": false})
 	tab.Expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
 	tab.Call("Emulation.clearDeviceMetricsOverride", nil)
+	tab.Await(`innerWidth > 340`)
 	tab.Click(".theme")
-	tab.Expect(`getComputedStyle(document.body).backgroundColor`, "rgb(18, 22, 28)")
+	tab.Await(`getComputedStyle(document.body).backgroundColor === "rgb(18, 22, 28)"`)
 
 	open(t, tab, largePage(2400))
 	tab.Call("Emulation.setEmulatedMedia", browser.Params{"media": "print"})
