@@ -24,9 +24,9 @@ type Fit struct {
 	Scores []float64
 	// Lambda is the weight of the error term, or 0 if the method has none.
 	Lambda float64
-	// Tuned tells that the method chose its parameters for its [Task], so that
-	// another task needs another fit.
-	Tuned bool
+	// Tuned tells that the method chose its parameters for its [Task], and
+	// Specific that another purpose needs another fit.
+	Tuned, Specific bool
 	// ReducedRank is 0, unless the samples were explained by only this many
 	// leading singular vectors of the data. The rest then counts as error.
 	ReducedRank int

@@ -30,7 +30,8 @@ type taskKey struct{}
 
 type activeTask struct {
 	Task
-	read atomic.Bool
+	// reads counts the calls of TaskOf, and shared those that the purpose had no effect on.
+	reads, shared atomic.Int32
 }
 
 // FitFor calls fit with a context that holds the task, and marks the result as
@@ -42,7 +43,7 @@ func FitFor(ctx context.Context, task Task, fit func(context.Context) (*Fit, err
 	if err != nil {
 		return nil, err
 	}
-	fitted.Tuned = active.read.Load()
+	fitted.Tuned, fitted.Specific = active.reads.Load() > 0, active.reads.Load() > active.shared.Load()
 	return fitted, nil
 }
 
@@ -53,6 +54,13 @@ func TaskOf(ctx context.Context) Task {
 	if !found {
 		return Task{}
 	}
-	active.read.Store(true)
+	active.reads.Add(1)
 	return active.Task
+}
+
+// SuitsAnyPurpose tells that the choice after one call of [TaskOf] would be the same for every purpose.
+func SuitsAnyPurpose(ctx context.Context) {
+	if active, found := ctx.Value(taskKey{}).(*activeTask); found {
+		active.shared.Add(1)
+	}
 }

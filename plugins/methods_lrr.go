@@ -71,6 +71,9 @@ func LRRSettings(ctx context.Context, x *mat.Dense, p param.Values) (lrr.Setting
 	if settings.Lambda = chosen.Groups; task.Purpose == core.Outliers {
 		settings.Lambda = chosen.Outliers
 	}
+	if chosen.Groups == chosen.Outliers {
+		core.SuitsAnyPurpose(ctx)
+	}
 	return settings, err
 }
 

@@ -37,8 +37,8 @@ func TestAHundredThousandSamples(t *testing.T) {
 			}
 			peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / (1 << 20)
 			t.Logf("%s, %d samples: %.1f s, %.2f GiB, %s", test.recipe, n, time.Since(start).Seconds(), peak, match[0])
-			if figure, _ := strconv.ParseFloat(string(match[1]), 64); figure < test.least || peak >= 4 {
-				t.Errorf("want %s of at least %g, in under 4 GiB", test.figure, test.least)
+			if figure, _ := strconv.ParseFloat(string(match[1]), 64); figure < test.least || peak >= 2.2 {
+				t.Errorf("want %s of at least %g, in about 2 GiB", test.figure, test.least)
 			}
 		}
 	}

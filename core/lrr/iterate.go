@@ -72,9 +72,7 @@ func newSplitting[F kernel.Float](p *problem, state *progress, target, point ker
 	s.inward, s.outward = make([]float64, target.Rows), make([]float64, target.Rows)
 	s.history = anderson[F]{rows: target.Rows, cols: target.Cols, depth: maxDepth}
 	if p.isLarge() {
-		if s.history.depth = 1; s.isFloat32() {
-			s.history.depth = 2
-		}
+		s.history.depth = 1
 	}
 	if point.Rows == 0 {
 		s.guess()

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -99,12 +99,15 @@ func (t task) split(ctx context.Context) (*core.Fit, error) {
 }
 
 // isLarge tells whether the problem is large enough to trade some speed for memory.
-func (p *problem) isLarge() bool { return p.target.Rows*p.target.Cols > 1<<23 }
+func (t task) isLarge() bool {
+	features, samples := t.x.Dims()
+	return min(features, samples)*samples > 1<<23
+}
 
 // freeMemory frees one stage's arrays before the next allocates its own.
-func (p *problem) freeMemory() {
-	if p.isLarge() {
-		runtime.GC()
+func (t task) freeMemory() {
+	if t.isLarge() {
+		debug.FreeOSMemory()
 	}
 }
 
@@ -118,22 +121,26 @@ func finish(s *splitting[float64], b basis) (*core.Fit, error) {
 	}
 	floats.Scale(s.unit, z.Values) // and w's, which are the same
 
+	if b.Left != nil {
+		b.Right = nil
+	}
+	fit := &core.Fit{Coefficients: z, ReducedRank: b.reducedRank, Convergence: s.Convergence, Multiplier: multiplier(s, b, w)}
+	fit.Objective *= s.unit
+	t, shifts := s.task, s.shifts
+	t.freeMemory()
+
 	// X − AZ is only small in the columns that the error step set to zero.
-	residual := b.residual(s.x, w)
-	if slices.Contains(s.shifts, 0) {
-		linalg.EachRow(residual, func(_ int, row []float64) {
-			for i, shift := range s.shifts {
+	fit.Residual = b.residual(t.x, w)
+	if slices.Contains(shifts, 0) {
+		linalg.EachRow(fit.Residual, func(_ int, row []float64) {
+			for i, shift := range shifts {
 				if shift == 0 {
 					row[i] = 0
 				}
 			}
 		})
 	}
-	fit := &core.Fit{
-		Coefficients: z, Residual: residual, Scores: linalg.ColumnNorms(residual),
-		ReducedRank: b.reducedRank, Convergence: s.Convergence, Multiplier: multiplier(s, b, w),
-	}
-	fit.Objective *= s.unit
+	fit.Scores = linalg.ColumnNorms(fit.Residual)
 	return fit, nil
 }
 
@@ -141,9 +148,6 @@ func finish(s *splitting[float64], b basis) (*core.Fit, error) {
 func multiplier(s *splitting[float64], b basis, w linalg.Factors) func() *mat.Dense {
 	t, unit, y, inward, outward := s.task, s.unit, s.point, s.inward, s.outward
 	isExplicit := s.isExplicit
-	if b.Left != nil {
-		b.Right = nil
-	}
 	if isExplicit {
 		y = s.explicit
 	}

@@ -25,8 +25,10 @@ func fitBindings() []binding {
 			func(f *core.Fit) float64 { return f.Gap }),
 		number("iterations", "integer", "The iterations taken; 0 for a closed form.", func(f *core.Fit) float64 { return float64(f.Iterations) }),
 		fitField("converged", "boolean", "Whether the gap fell below the tolerance.", func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Converged) }),
-		fitField("tuned", "boolean", "Whether the method chose parameters for its task, so that another purpose needs another fit.",
+		fitField("tuned", "boolean", "Whether the method chose parameters for its task.",
 			func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Tuned) }),
+		fitField("specific", "boolean", "Whether another purpose needs another fit.",
+			func(_ *call, f *core.Fit) lua.LValue { return lua.LBool(f.Specific) }),
 		fitField("history", "number[]", "The gap at each iteration.",
 			func(c *call, f *core.Fit) lua.LValue { return c.numberList(append([]float64{}, f.History...)) }),
 		fitField("rank", "integer?", "The rank of Z; nil if the method does not keep Z as factors.", func(_ *call, f *core.Fit) lua.LValue {

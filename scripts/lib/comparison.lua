@@ -159,7 +159,7 @@ local function fit_for_both(row, method, X, truth)
   local start = os.clock()
   local fit = lab.fit(method.text, X, nil, { purpose = "groups" })
   row.seconds = math.ceil(1000 * (os.clock() - start)) / 1000
-  local ranking = truth.outliers and fit.tuned and lab.fit(method.text, X, nil, { purpose = "outliers" }) or fit
+  local ranking = truth.outliers and fit.specific and lab.fit(method.text, X, nil, { purpose = "outliers" }) or fit
   if fit.lambda and not method.values.lambda then
     local lower = ranking.lambda ~= fit.lambda and (" (%.3g for auc)"):format(ranking.lambda) or ""
     row.parameters = ("lambda=%.3g%s%s%s"):format(fit.lambda, lower, method.options ~= "" and "," or "", method.options)

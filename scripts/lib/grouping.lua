@@ -99,8 +99,7 @@ function grouping.group(study, p)
   end
   if not screened and (not pass or pass.fit.has_scores) then
     -- In a fit for groups an odd sample may explain itself, and so score lowest. It also stands out best in pixels.
-    if not pass or pass.fit.tuned or replaced then study.screening = studies.solve(read, p, "outliers") end
-    local scored = screening.scored(study, study.screening or pass)
+    local scored = screening.scored(study, read, p, pass and not (pass.fit.specific or replaced) and pass or nil)
     data = data:all():with{ score = scored:all():column("score") }:subset(data.places)
   end
   if islands and (not levels or islands.evidence > math.max(levels.evidence, LEAST_EVIDENCE)

@@ -27,13 +27,24 @@ local function has_error(pass)
   return count(nonzero) > 0
 end
 
---- Adds the scores of a pass to its samples. One that it left out gets the top score.
+--- More samples are scored in parts, which share their subspaces and need far less memory.
+local MOST_AT_ONCE = 131072
+
+--- Returns some samples with a method's own scores. All others get the top score.
+---@param data Samples
+---@param pass Pass? a fit of them that serves for scores too
 ---@return Samples
-function screening.scored(study, pass)
-  local scores, highest = pass.fit.scores, study.normalize == "none" and 0 or 1
-  study.has_error = has_error(pass)
-  for _, score in ipairs(scores) do highest = math.max(highest, score) end
-  return pass.data:with({ score = scores }, { score = highest })
+function screening.scored(study, data, p, pass)
+  local scores, highest = {}, study.normalize == "none" and 0 or 1
+  local parts = pass and 1 or math.ceil(#data / MOST_AT_ONCE)
+  for first = 1, parts do
+    local members = {}
+    for i = first, #data, parts do members[#members + 1] = i end
+    study.screening = pass or studies.solve(data:subset(members), p, "outliers")
+    for k, score in ipairs(study.screening.fit.scores) do scores[members[k]], highest = score, math.max(highest, score) end
+  end
+  study.has_error = has_error(study.screening)
+  return data:with({ score = scores }, { score = highest })
 end
 
 --- Fits the samples for their errors, and returns them with their scores, if the method gives any.

@@ -94,7 +94,7 @@ func (t *Table) sketching(keep bool) *Table {
 }
 
 // StudyCopies is the least memory that preparing and fitting samples take with
-// default settings, as a multiple of their features. The peak is 6 to 9.
+// default settings, as a multiple of their features. The peak is 6 to 8.
 const StudyCopies = 6
 
 // Extract runs a chain on the whole input, for [Table.WithFeatures].

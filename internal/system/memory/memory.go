@@ -78,17 +78,17 @@ func Copies(ctx context.Context) float64 {
 var ballast []byte //nolint:unused // only the collector reads it
 
 // TuneCollector sets the garbage collector of the whole process, so only a main
-// function calls it. It keeps garbage to a quarter of a large heap, whose
+// function calls it. It keeps garbage to a tenth of a large heap, whose
 // matrices cost nothing to scan, and to less near the limit.
 func TuneCollector() {
-	const ballastSize = 160 << 20
+	const ballastSize = 400 << 20
 	if most := limit(); most < float64(debug.SetMemoryLimit(-1)) {
 		debug.SetMemoryLimit(int64(most))
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(10)
 		// The ballast does count towards the limit.
-		if limit() > 50*ballastSize {
+		if limit() > 16*ballastSize {
 			ballast = make([]byte, ballastSize)
 		}
 	}
