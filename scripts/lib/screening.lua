@@ -41,7 +41,9 @@ function screening.scored(study, data, p, pass)
     local members = {}
     for i = first, #data, parts do members[#members + 1] = i end
     study.screening = pass or studies.solve(data:subset(members), p, "outliers")
-    for k, score in ipairs(study.screening.fit.scores) do scores[members[k]], highest = score, math.max(highest, score) end
+    for k, score in ipairs(study.screening.fit.scores) do
+      scores[members[k]], highest = score, math.max(highest, score)
+    end
   end
   study.has_error = has_error(study.screening)
   return data:with({ score = scores }, { score = highest })
