@@ -17,18 +17,11 @@ func subjects() []subject {
 		autoSubject(),
 
 		metricsSubject(),
-		compareSubject(),
 		theorySubject(),
 		synthSubject(),
-		motionSubject(),
 		mapsSubject(),
-		saliencySubject(),
-		separateSubject(),
-		segmentSubject(),
-		defectsSubject(),
 
 		modelSubject(),
-		namingSubject(),
 		correctionsSubject(),
 
 		tableSubject(),
@@ -38,5 +31,14 @@ func subjects() []subject {
 		pluginSubject(),
 		runSubject(),
 		helpSubject(),
+
+		// Each of these serves one recipe.
+		compareSubject(),
+		defectsSubject(),
+		motionSubject(),
+		namingSubject(),
+		saliencySubject(),
+		segmentSubject(),
+		separateSubject(),
 	}
 }
