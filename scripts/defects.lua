@@ -9,6 +9,7 @@ local pictures = require("lib.pictures")
 local report = require("lib.report")
 local result = require("lib.result")
 local screening = require("lib.screening")
+local studies = require("lib.studies")
 
 local learn = model.once(function(p)
   good.check(p)
@@ -28,7 +29,10 @@ local learn = model.once(function(p)
   -- the pictures are in line, by their position. Without --good, odd pictures are left out first.
   local learned, scores, names = lab.defects.learn(set, {
     features = p.features, patches = p.patches, scorer = p.scorer, good = p.good ~= nil, channel = p.channel,
+    ignore = p.ignore,
   })
+
+  if #scores == 1 and p.false_alarms then lab.refuse("one good picture holds no rate of false alarms: give more") end
 
   -- The scores of held-out good pictures give the threshold for a rate of false alarms.
   return good.decide(learned, scores, names, p)
@@ -37,7 +41,7 @@ end)
 return lab.recipe{
   summary = "map where each picture is unlike the good ones, and flag those with defects",
   help = [[
-With --good, at least 5 pictures say what is normal, and the threshold holds a rate of
+With --good, one or more pictures say what is normal, and the threshold holds a rate of
 false alarms. Without it, most of the input must be good.]],
   input = "a video, or a folder, pattern or CSV list of pictures",
   params = {
@@ -48,7 +52,7 @@ false alarms. Without it, most of the input must be good.]],
       help = "about how many patches a picture has; more find smaller defects" },
     { name = "labels", help = "a column or file of labels, or none; they only score the result" },
     screening.scorer_param, evaluation.truth_param, evaluation.label_param, model.save_param, report.export_params,
-    corrections.param, pictures.params, input.object_params,
+    corrections.param, pictures.params, pictures.ignore_param, input.object_params,
   },
 
   -- A patch's value in the map is its squared distance from the nearest subspace,
@@ -59,8 +63,9 @@ false alarms. Without it, most of the input must be good.]],
   summarize = function(rows, p)
     local r, facts = result.new(rows), learn(p).model.defects
     local position = ("explains %.0f%% of the variance"):format(100 * facts.position)
-    r:note(("learned from %d pictures of %d × %d patches, as %s; position %s"):format(
-      facts.pictures, facts.across, facts.down, facts.chain, position), { position = facts.position })
+    local copies = facts.copies > 0 and (" and %d %s copies"):format(facts.copies, facts.turns and "turned" or "shifted")
+    r:note(("learned from %s%s of %d × %d patches, as %s; position %s"):format(
+      studies.plural(facts.pictures, "picture"), copies or "", facts.across, facts.down, facts.chain, position), { position = facts.position })
     r:chose("position", position, "the more it does, the nearer a patch's matches must lie")
     return model.say(r, learn(p), p)
   end,

@@ -17,6 +17,7 @@ import (
 	"github.com/disintegration/imaging"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
@@ -113,6 +114,71 @@ func TestDefectsFlagADeadCameraAndRefuseAnotherKind(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+// part returns a noisy shot of a photograph, moved right by a shift, with a dark stain if asked.
+func part(t *testing.T, seed int, shift float64, stained bool) *features.Image {
+	t.Helper()
+	whole, err := features.ReadImage("../internal/study/sample/photos/coins.jpg")
+	if err != nil {
+		t.Fatal(err)
+	}
+	img, random := whole.Gray().Warp(96, 96, [6]float64{1, 0, 10 - shift, 0, 1, 10}), work.Rand(0, "part", seed)
+	for i := range img.Planes[0] {
+		if img.Planes[0][i] += float32(0.01 * random.NormFloat64()); stained && image.Pt(i%96, i/96).In(image.Rect(30, 40, 38, 48)) {
+			img.Planes[0][i] = 0
+		}
+	}
+	return img
+}
+
+func TestFromFewGoodPicturesAShiftIsNoDefect(t *testing.T) {
+	t.Parallel()
+	input := drawn(t, 4, func(i int) image.Image { return part(t, 100+i, float64(i%2*2), i >= 2).Std() })
+	for _, n := range []int{1, 2, 5} {
+		run := runGrouping(t, "defects", input, param.Values{"patches": "144", "good": drawn(t, n, func(i int) image.Image { return part(t, i, 0, false).Std() })})
+		if _, promised := run.Metric("false_alarms"); promised != (n > 1) || !slices.Equal(run.column("outlier"), []string{"false", "false", "true", "true"}) {
+			t.Errorf("from %d, the scores are %v: %q", n, run.column("score"), run.Summary)
+		}
+	}
+}
+
+func TestTheOrderOfGoodPicturesMovesNoScore(t *testing.T) {
+	t.Parallel()
+	input := drawn(t, 1, func(int) image.Image { return part(t, 100, 0, true).Std() })
+	results := func(step int) []string {
+		good := drawn(t, 11, func(i int) image.Image { return part(t, i*step%11, 0, false).Std() })
+		run := runGrouping(t, "defects", input, param.Values{"patches": "64", "good": good})
+		cut, _ := run.Metric("threshold")
+		return append(run.column("score"), fmt.Sprint(cut))
+	}
+	if a, b := results(1), results(4); !slices.Equal(a, b) {
+		t.Errorf("the score and the threshold are %v and %v", a, b)
+	}
+}
+
+func TestAnIgnoredRegionHoldsNoDefectAndAnotherHasABox(t *testing.T) {
+	t.Parallel()
+	label := image.Rect(56, 64, 96, 96)
+	labelled := func(ground image.Image, gray uint8) image.Image {
+		return imaging.Paste(ground, imaging.New(label.Dx(), label.Dy(), color.Gray{Y: gray}), label.Min)
+	}
+	mask := drawn(t, 1, func(int) image.Image { return labelled(imaging.New(96, 96, color.Black), 255) })
+	run := runGrouping(t, "defects", drawn(t, 2, func(i int) image.Image { return labelled(part(t, 100+i, 0, i == 1).Std(), 255) }), param.Values{
+		"patches": "144", "ignore": filepath.Join(mask, "0.png"), "good": drawn(t, 8, func(i int) image.Image { return part(t, i, 0, false).Std() }),
+	})
+	text, err := os.ReadFile(filepath.Join(run.Out, "boxes.csv"))
+	if err != nil || !slices.Equal(run.column("outlier"), []string{"false", "true"}) {
+		t.Fatalf("the scores are %v (%v)", run.column("score"), err)
+	}
+	var left, top, width, height, area int
+	var score float64
+	lines := strings.Fields(string(text))
+	_, err = fmt.Sscanf(lines[len(lines)-1], "1.png,%d,%d,%d,%d,%d,%g", &left, &top, &width, &height, &area, &score)
+	box := image.Rect(left, top, left+width, top+height)
+	if err != nil || len(lines) != 2 || !image.Rect(30, 40, 38, 48).In(box) || area > min(width*height, 96*96/4) || score < 2 {
+		t.Errorf("boxes.csv is %q (%v)", lines, err)
 	}
 }
 

@@ -1,7 +1,10 @@
 package checks
 
 import (
+	"bytes"
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 )
@@ -26,6 +29,11 @@ type Sketch struct {
 	// Tint is the mean red and the mean blue, less and relative to the mean of all
 	// three colours. It is zero for a grey picture.
 	Tint [2]float64
+}
+
+// Compare orders sketches by their contents.
+func (s *Sketch) Compare(other *Sketch) int {
+	return cmp.Or(bytes.Compare(s.pixels[:], other.pixels[:]), cmp.Compare(s.brightness, other.brightness), slices.Compare(s.Tint[:], other.Tint[:]))
 }
 
 // NewSketch takes SourceSide rows of SourceSide pixels.

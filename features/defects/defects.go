@@ -18,9 +18,11 @@ import (
 )
 
 var settings = struct {
-	// A model learns from fewestPictures to mostPictures, as far as they fit in
-	// mostValues features. Its chain and grid come from the firstPictures.
-	fewestPictures, firstPictures, mostPictures, mostValues int
+	// A model learns from up to mostPictures, as far as they fit in mostValues
+	// features. Its chain and grid come from the firstPictures.
+	firstPictures, mostPictures, mostValues int
+	// Moved copies of good pictures fill copiedValues features, with up to mostPoses of each.
+	copiedValues, mostPoses int
 	// The principal components, or a scorer, are learned from sampledPatches.
 	sampledPatches int
 	// A patch keeps mostDimensions principal components. The first keyDimensions
@@ -29,6 +31,9 @@ var settings = struct {
 	// There is a subspace for every patchesPerDimension × dimensions patches.
 	patchesPerDimension float64
 	mostSubspaces       int
+	// Up to oddSubspaces more are for the good patches that score above odd when held out.
+	odd          float64
+	oddSubspaces int
 	// ridge is added to every variance, as a share of the mean one.
 	ridge float64
 	// A picture's score is the mean of its map's worstPatches.
@@ -43,13 +48,21 @@ var settings = struct {
 	// that pick it have only subspaces that the common share of the pictures use.
 	trusted, common float64
 	coarseSubspaces int
+	// A patch is shared among the kinds by exp(−distance²/kindVariance). A share that leaves its range
+	// by placeChange scores 1, as does a summary that is wholeChange deviations from the usual one.
+	kinds                                                  int
+	kindVariance, placeChange, wholeChange, leastDeviation float64
 }{
-	fewestPictures: 5, firstPictures: 32, mostPictures: 250, mostValues: 1 << 27, sampledPatches: 1 << 14,
+	firstPictures: 32, mostPictures: 250, mostValues: 1 << 27, copiedValues: 12e6, mostPoses: 8, sampledPatches: 1 << 14,
 	mostDimensions: 128, keyDimensions: 64, candidates: 4,
-	patchesPerDimension: 2.5, mostSubspaces: 400, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
+	patchesPerDimension: 2.5, mostSubspaces: 400, odd: 2, oddSubspaces: 48, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
 	positionWeight: 8,
 	trusted:        0.7, common: 0.3, coarseSubspaces: 32,
+	kinds: 6, kindVariance: 0.25, placeChange: 0.3, wholeChange: 4, leastDeviation: 0.001,
 }
+
+// Few is the number of pictures that it takes to tell the usual from the odd.
+const Few = 5
 
 // matrix has a patch or a centre in each row.
 type matrix = kernel.Matrix[float32]
@@ -60,19 +73,31 @@ type Detector struct {
 	Across int `json:"across"`
 	Down   int `json:"down"`
 	// Pictures counts those that it was learned from.
-	Pictures   int        `json:"pictures"`
+	Pictures int `json:"pictures"`
+	// Copies counts the moved copies that it was learned from too, and Turns tells that they were turned.
+	Copies int  `json:"copies,omitempty"`
+	Turns  bool `json:"turns,omitempty"`
+	// Ignored, unless nil, marks the patches that are left out.
+	Ignored    []bool     `json:"ignored,omitempty"`
 	Components components `json:"components,omitzero"`
 	Mixture    *mixture   `json:"mixture,omitempty"`
-	// Scorer, if set, takes the place of those two.
+	Layout     *layout    `json:"layout,omitempty"`
+	// Scorer, if set, takes the place of those three.
 	Scorer *features.LearnedScorer `json:"scorer,omitempty"`
 	// Position is the share of the variance between a picture's patches that their places explain.
 	Position float64 `json:"position"`
 	// Unit is the squared distance that counts as 1: the median held-out score.
 	Unit float64 `json:"unit"`
 
-	// heldOut has, by its path, the distances of each picture that was sampled for
-	// learning, from a mixture that was fitted without it.
-	heldOut map[string][]float64
+	// heldOut has, by its path, the measures of each picture that was sampled for
+	// learning, by a detector that was fitted without it.
+	heldOut map[string]measures
+}
+
+// measures are a picture's squared distances from the subspaces, and what [layout.compare] gives.
+type measures struct {
+	distances, places []float64
+	whole             float64
 }
 
 // AsSaved returns the detector as a file would give it, which holds no picture out.
@@ -92,7 +117,7 @@ func (d *Detector) Subspaces() int {
 // Map returns a value for each patch of an entry's picture, and its score. The
 // chain is the one that [Learn] gave.
 func (d *Detector) Map(ctx context.Context, catalog features.Catalog, chain features.Chain, entry *features.Entry, img *features.Image) (*mat.Dense, float64, error) {
-	distances, known := d.heldOut[entry.FullPath()]
+	m, known := d.heldOut[entry.FullPath()]
 	if !known {
 		patches, err := d.describe(ctx, catalog, chain, img)
 		if err != nil {
@@ -104,36 +129,54 @@ func (d *Detector) Map(ctx context.Context, catalog features.Catalog, chain feat
 			}
 			patches = d.Components.of(patches)
 		}
-		if distances, err = d.distances(ctx, catalog, patches); err != nil {
+		if m, err = d.measure(ctx, catalog, patches); err != nil {
 			return nil, 0, err
 		}
 	}
-	values := floats.ScaleTo(make([]float64, len(distances)), 1/d.Unit, distances)
-	return mat.NewDense(d.Down, d.Across, values), score(distances) / d.Unit, nil
+	values, score := d.scaled(m)
+	return mat.NewDense(d.Down, d.Across, values), score, nil
+}
+
+// scaled joins a picture's measures into its map and its score.
+func (d *Detector) scaled(m measures) ([]float64, float64) {
+	values := floats.ScaleTo(make([]float64, len(m.distances)), 1/d.Unit, m.distances)
+	for i, value := range m.places {
+		values[i] = max(values[i], d.Position*value)
+	}
+	return values, max(score(values), m.whole)
 }
 
 func (d *Detector) cells() image.Point { return image.Pt(d.Across, d.Down) }
 
 func (d *Detector) describe(ctx context.Context, catalog features.Catalog, chain features.Chain, img *features.Image) (matrix, error) {
-	grid, err := catalog.ExtractGrid(ctx, chain, d.cells(), img)
+	grid, err := catalog.ExtractGrid(ctx, chain, d.cells(), d.covered(img))
 	if err != nil {
 		return matrix{}, err
 	}
 	return kernel.Clone[float32](linalg.View(grid.X).T()), nil
 }
 
-// distances returns the values of a picture's patches, slightly smoothed.
-func (d *Detector) distances(ctx context.Context, catalog features.Catalog, patches matrix) ([]float64, error) {
+// measure takes a picture's patches. Their distances are slightly smoothed.
+func (d *Detector) measure(ctx context.Context, catalog features.Catalog, patches matrix) (m measures, err error) {
+	values := make([]float32, patches.Rows)
 	if d.Scorer == nil {
-		return smoothed(d.Mixture.distances(patches, d.cells()), d.Across), nil
+		values = d.Mixture.distances(patches, d.cells())
+	} else {
+		scores, err := catalog.Score(ctx, d.Scorer, columns(patches))
+		if err != nil {
+			return m, err
+		}
+		kernel.Convert(values, scores)
 	}
-	scores, err := catalog.Score(ctx, d.Scorer, columns(patches))
-	if err != nil {
-		return nil, err
+	if m.distances = smoothed(values, d.Across); d.Layout != nil {
+		m.places, m.whole = d.Layout.compare(patches, d.Across)
 	}
-	values := make([]float32, len(scores))
-	kernel.Convert(values, scores)
-	return smoothed(values, d.Across), nil
+	for i, ignored := range d.Ignored {
+		if ignored {
+			m.distances[i] = 0
+		}
+	}
+	return m, nil
 }
 
 func columns(patches matrix) *mat.Dense { return linalg.Dense(kernel.Clone[float64](patches.T())) }

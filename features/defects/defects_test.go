@@ -187,6 +187,49 @@ func TestIdenticalGoodPicturesFlagOnlyAnother(t *testing.T) {
 	}
 }
 
+// tray draws squares at some of six places, all moved alike by up to reach pixels.
+func tray(random *rand.Rand, reach int, places ...int) *features.Image {
+	corners, shift := make([]image.Point, len(places)), image.Pt(random.IntN(2*reach+1)-reach, random.IntN(2*reach+1)-reach)
+	for i, place := range places {
+		corners[i] = image.Pt(8+place%3*12, 8+place/3*12).Add(shift)
+	}
+	return squares(random, corners...)
+}
+
+func TestMissingExtraAndMisplacedPartsAreFlagged(t *testing.T) {
+	for _, reach := range []int{0, 6} {
+		random := work.Rand(0, "test", reach)
+		learned := learn(t, 30, true, func(int) *features.Image { return tray(random, reach, 0, 1, 3, 4) })
+		if inLine := learned.Detector.Position > 0.8; inLine != (reach == 0) {
+			t.Errorf("with a reach of %d, position explains %v", reach, learned.Detector.Position)
+		}
+		for _, places := range [][]int{{}, {0, 1, 3}, {0, 1, 3, 4, 5}, {0, 1, 3, 8}} {
+			if !learned.flags(t, 0.01, tray(random, reach, places...)) {
+				t.Errorf("with a reach of %d, parts at %v pass", reach, places)
+			}
+		}
+		if learned.flags(t, 0.01, tray(random, reach, 0, 1, 3, 4)) {
+			t.Errorf("with a reach of %d, a good tray is flagged", reach)
+		}
+	}
+}
+
+func TestWhatOneGoodPictureShowsIsGood(t *testing.T) {
+	random := work.Rand(0, "test", 0)
+	draw := func(sticker bool) *features.Image {
+		img := tray(random, 0, 0, 1, 3, 4)
+		for i := 0; sticker && i < 25; i++ {
+			img.Planes[0][(36+i/5)*side+36+i%5] = float32(i % 2)
+		}
+		return img
+	}
+	learned := learn(t, 31, true, func(i int) *features.Image { return draw(i == 0) })
+	_, score, err := learned.Detector.Map(t.Context(), features.Builtins(), learned.Chain, &features.Entry{Path: "new.png"}, draw(true))
+	if err != nil || score > 2 || learned.Scores[0] < 10 {
+		t.Errorf("a sticker scores %v, and %v if no good picture has one (%v)", score, learned.Scores[0], err)
+	}
+}
+
 func TestADamagedDetectorDoesNotFit(t *testing.T) {
 	random := work.Rand(0, "test", 0)
 	text, _ := json.Marshal(learn(t, 5, true, func(int) *features.Image { return anywhere(random) }).Detector)

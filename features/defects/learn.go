@@ -9,6 +9,7 @@ import (
 
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/system/work"
@@ -25,6 +26,8 @@ type Options struct {
 	Good bool
 	// Scorer, if it has a name, scores the patches in place of a mixture.
 	Scorer param.Choice
+	// Ignore, unless nil, is a mask of [heatmap.ReadIgnore].
+	Ignore *features.Image
 	Seed   uint64
 }
 
@@ -43,33 +46,47 @@ type Learned struct {
 type learner struct {
 	Options
 	Detector
-	catalog  features.Catalog
-	pictures []matrix
-	folds    []int
+	catalog features.Catalog
+	// pictures has the originals, and then rounds of a copy of each.
+	pictures  []matrix
+	originals int
+	folds     []int
 }
 
 // Learn fits a detector to a set of pictures, all of which can be read.
 func Learn(ctx context.Context, catalog features.Catalog, set *features.Set, options Options) (*Learned, error) {
-	if n := len(set.Entries); n < settings.fewestPictures {
+	if n := len(set.Entries); n == 0 || n < Few && !options.Good {
 		return nil, param.Usagef("%s", tooFew(n, options.Good))
 	}
-	l := &learner{Options: options, Detector: Detector{heldOut: map[string][]float64{}}, catalog: catalog}
+	l := &learner{Options: options, Detector: Detector{heldOut: map[string]measures{}}, catalog: catalog}
 	order := work.Rand(options.Seed, "defects", 0).Perm(len(set.Entries))
 	if err := l.read(ctx, set, order); err != nil {
 		return nil, err
 	}
+	l.originals, l.Position = len(l.pictures), placeShare(l.pictures)
+	if err := l.addCopies(ctx, set, order); err != nil {
+		return nil, err
+	}
 	learned := &Learned{Detector: &l.Detector, Chain: l.Chain, Length: l.pictures[0].Cols, Scores: make([]float64, len(order))}
-	distances, err := l.fit(ctx)
+	held, err := l.fit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	l.Unit = l.unit(scores(distances))
-	for k, own := range distances {
+	moved := make([]float64, l.originals)
+	for k, own := range held {
+		if k < l.originals {
+			l.heldOut[set.Entries[order[k]].FullPath()] = own
+			_, learned.Scores[order[k]] = l.scaled(own)
+		} else {
+			moved[k%l.originals] += score(own.distances) / l.Unit * float64(l.originals) / float64(l.Copies)
+		}
+	}
+	for k, mean := range moved {
 		// A copy of identical good pictures must not exceed their score by its rounding.
 		const margin = 1e-3
-		l.heldOut[set.Entries[order[k]].FullPath()], learned.Scores[order[k]] = own, score(own)/l.Unit+margin
+		learned.Scores[order[k]] = max(learned.Scores[order[k]], mean) + margin
 	}
-	rest := order[len(distances):]
+	rest := order[l.originals:]
 	return learned, l.each(ctx, set, rest, func(k int, img *features.Image) (err error) {
 		_, learned.Scores[rest[k]], err = l.Map(ctx, catalog, l.Chain, &set.Entries[rest[k]], img)
 		return err
@@ -100,7 +117,13 @@ func (l *learner) read(ctx context.Context, set *features.Set, order []int) erro
 	if err != nil {
 		return err
 	}
-	l.chooseGrid(first)
+	if l.chooseGrid(first); l.Ignore != nil {
+		if l.Ignored = heatmap.Ignored(l.Ignore, l.Across, l.Down); !slices.Contains(l.Ignored, false) {
+			return param.Usagef("the mask of what to ignore touches every patch: make it smaller, or give more --patches")
+		}
+	}
+	l.Turns = !slices.ContainsFunc(first, func(img *features.Image) bool { return !liesFree(img) })
+	work.For(len(first), func(k int) { first[k] = l.covered(first[k]) })
 	grid, err := l.catalog.ExtractGrid(ctx, l.Chain, l.cells(), first...)
 	if err != nil {
 		return err
@@ -117,11 +140,33 @@ func (l *learner) read(ctx context.Context, set *features.Set, order []int) erro
 	})
 }
 
+// addCopies describes moved copies of few good pictures. Parts turn if they lie free and out of line.
+func (l *learner) addCopies(ctx context.Context, set *features.Set, order []int) error {
+	const inLine = 0.5
+	n, poses := l.originals, settings.mostPoses
+	if l.Turns = l.Turns && l.Position < inLine; l.Turns {
+		poses *= 3
+	}
+	poses = min(poses, settings.mostPictures/n, settings.copiedValues/(n*len(l.pictures[0].Data)))
+	if !l.Good || poses < 2 && n > 1 {
+		l.Turns = false
+		return nil
+	}
+	l.Copies = n * max(poses-1, 1)
+	l.pictures = append(l.pictures, make([]matrix, l.Copies)...)
+	return l.each(ctx, set, order[:n], func(k int, img *features.Image) error {
+		return work.Each(ctx, l.Copies/n, func(j int) (err error) {
+			l.pictures[(j+1)*n+k], err = l.describe(ctx, l.catalog, l.Chain, l.moved(img, 1+k*poses+j))
+			return err
+		})
+	})
+}
+
 func tooFew(n int, good bool) string {
 	if good {
-		return fmt.Sprintf("at least %d good pictures are needed to learn from, and %d can be read", settings.fewestPictures, n)
+		return "every good picture is blank, which leaves none to learn from"
 	}
-	return fmt.Sprintf("at least %d pictures are needed to learn from, and %d can be read: give more, or known good ones with --good", settings.fewestPictures, n)
+	return fmt.Sprintf("at least %d pictures are needed to learn from, and %d can be read: give more, or known good ones with --good", Few, n)
 }
 
 // chooseGrid suits the picture of median proportions. A patch has at least 4 × 4 of its pixels.
@@ -138,8 +183,8 @@ func (l *learner) chooseGrid(images []*features.Image) {
 // out the subspaces that under a share of those use.
 type fitter func(ctx context.Context, chosen []bool, share float64) (Detector, error)
 
-// fit learns the mixture or the scorer, and returns every picture's held-out distances.
-func (l *learner) fit(ctx context.Context) (_ [][]float64, err error) {
+// fit learns the mixture or the scorer, and returns every picture's held-out measures.
+func (l *learner) fit(ctx context.Context) (_ []measures, err error) {
 	trusted := slices.Repeat([]bool{true}, len(l.pictures))
 	core.ReportProgress(ctx, "learning", 0)
 	if l.Options.Scorer.Name == "" {
@@ -148,22 +193,29 @@ func (l *learner) fit(ctx context.Context) (_ [][]float64, err error) {
 		}
 		work.For(len(l.pictures), func(i int) { l.pictures[i] = l.Components.of(l.pictures[i]) })
 	}
-	l.Position, l.folds = placeShare(l.pictures), foldsOf(l.pictures)
+	// Copies share their original's fold, unless there is only one.
+	if l.folds = foldsOf(l.pictures); l.originals > 1 {
+		l.folds = slices.Repeat(foldsOf(l.pictures[:l.originals]), len(l.pictures)/l.originals)
+	}
 	if !l.Good {
 		if err := l.screen(ctx, trusted); err != nil {
 			return nil, err
 		}
 	}
-	fit := l.fitter(trusted, settings.mostSubspaces)
+	l.Pictures = count(trusted) - l.Copies
+	fit, p := l.fitter(trusted, settings.mostSubspaces)
+	fit = l.withLayout(fit, trusted)
 	core.ReportProgress(ctx, "learning", 0.5)
-	distances, err := l.holdOut(ctx, fit, trusted, 0)
+	held, err := l.holdOut(ctx, fit, trusted, 0)
 	if err != nil {
 		return nil, err
 	}
-	l.Pictures = count(trusted)
+	if l.Unit = l.unit(scores(held[:l.originals])); l.Good && p != nil {
+		p.addSets(held, settings.odd*l.Unit, work.Rand(l.Seed, "defects", 3))
+	}
 	l.Detector, err = fit(ctx, trusted, 0)
 	core.ReportProgress(ctx, "learning", 1)
-	return distances, err
+	return held, err
 }
 
 // screen drops the likeliest defective pictures from the trusted ones. A defect
@@ -172,11 +224,12 @@ func (l *learner) fit(ctx context.Context) (_ [][]float64, err error) {
 func (l *learner) screen(ctx context.Context, trusted []bool) error {
 	suspicion := make([]float64, len(trusted))
 	for _, most := range []int{settings.coarseSubspaces, settings.mostSubspaces} {
-		distances, err := l.holdOut(ctx, l.fitter(trusted, most), trusted, settings.common)
+		fit, _ := l.fitter(trusted, most)
+		held, err := l.holdOut(ctx, fit, trusted, settings.common)
 		if err != nil {
 			return err
 		}
-		all := scores(distances)
+		all := scores(held)
 		unit := l.unit(all)
 		for i, score := range all {
 			suspicion[i] = max(suspicion[i], score/unit)
@@ -189,19 +242,14 @@ func (l *learner) screen(ctx context.Context, trusted []bool) error {
 	return nil
 }
 
-func (l *learner) fitter(trusted []bool, most int) fitter {
+// fitter also returns the partition that its mixtures share, if it fits any.
+func (l *learner) fitter(trusted []bool, most int) (fitter, *partition) {
 	if l.Options.Scorer.Name != "" {
 		return func(ctx context.Context, chosen []bool, _ float64) (d Detector, err error) {
-			var pictures []matrix
-			for i, patches := range l.pictures {
-				if chosen[i] {
-					pictures = append(pictures, patches)
-				}
-			}
 			d = l.Detector
-			d.Scorer, err = l.catalog.LearnScorer(ctx, l.Options.Scorer, columns(evenRows(pictures, settings.sampledPatches)))
+			d.Scorer, err = l.catalog.LearnScorer(ctx, l.Options.Scorer, columns(evenRows(pick(l.pictures, chosen), settings.sampledPatches)))
 			return d, err
-		}
+		}, nil
 	}
 	position := settings.positionWeight * math.Sqrt(l.Position)
 	p := newPartition(l.pictures, trusted, l.cells(), position, most, work.Rand(l.Seed, "defects", 1))
@@ -209,7 +257,38 @@ func (l *learner) fitter(trusted []bool, most int) fitter {
 		d = l.Detector
 		d.Mixture, err = p.fit(ctx, chosen, share)
 		return d, err
+	}, p
+}
+
+// withLayout adds the layout of the chosen pictures to their mixture.
+func (l *learner) withLayout(fit fitter, trusted []bool) fitter {
+	if l.Options.Scorer.Name != "" {
+		return fit
 	}
+	some := pick(l.pictures, trusted)
+	some = some[:min(len(some), settings.firstPictures)]
+	for i := range some {
+		some[i] = centred(some[i])
+	}
+	sample := evenRows(some, settings.sampledPatches)
+	kinds, all := kMeans(sample, min(settings.kinds, sample.Rows), work.Rand(l.Seed, "defects", 2)), make([]makeUp, len(l.pictures))
+	work.For(len(all), func(i int) { all[i] = makeUpOf(l.pictures[i], kinds, l.Across) })
+	return func(ctx context.Context, chosen []bool, share float64) (Detector, error) {
+		d, err := fit(ctx, chosen, share)
+		if err == nil {
+			d.Layout, err = newLayout(kinds, pick(all, chosen), max(1, count(chosen[:l.originals])))
+		}
+		return d, err
+	}
+}
+
+func pick[T matrix | makeUp](all []T, chosen []bool) (some []T) {
+	for i, own := range all {
+		if chosen[i] {
+			some = append(some, own)
+		}
+	}
+	return some
 }
 
 // placeShare returns the share of the variance within a picture that a patch's place
@@ -217,8 +296,7 @@ func (l *learner) fitter(trusted []bool, most int) fitter {
 func placeShare(pictures []matrix) float64 {
 	sum, squares := make([]float32, len(pictures[0].Data)), 0.0
 	for _, patches := range pictures {
-		own := kernel.Clone[float32](patches)
-		center(own)
+		own := centred(patches)
 		// Unit lengths keep one extreme picture from deciding.
 		if length := math.Sqrt(kernel.Dot(own.Data, own.Data)); length > 1e-3 {
 			kernel.AddScaled(sum, sum, float32(1/length), own.Data)
@@ -228,10 +306,10 @@ func placeShare(pictures []matrix) float64 {
 	return min(max((kernel.Dot(sum, sum)-squares)/max(squares*(squares-1), 1), 0), 1)
 }
 
-// holdOut returns each picture's distances from a mixture of the trusted pictures of the other folds.
-func (l *learner) holdOut(ctx context.Context, fit fitter, trusted []bool, share float64) ([][]float64, error) {
-	distances := make([][]float64, len(l.pictures))
-	for fold := range settings.folds {
+// holdOut returns each picture's measures by a detector of the trusted pictures of the other folds.
+func (l *learner) holdOut(ctx context.Context, fit fitter, trusted []bool, share float64) ([]measures, error) {
+	all := make([]measures, len(l.pictures))
+	for fold := range slices.Max(l.folds) + 1 {
 		chosen, held := slices.Clone(trusted), []int{}
 		for i, own := range l.folds {
 			if own == fold {
@@ -243,20 +321,20 @@ func (l *learner) holdOut(ctx context.Context, fit fitter, trusted []bool, share
 			return nil, err
 		}
 		err = work.Each(ctx, len(held), func(k int) (err error) {
-			distances[held[k]], err = d.distances(ctx, l.catalog, l.pictures[held[k]])
+			all[held[k]], err = d.measure(ctx, l.catalog, l.pictures[held[k]])
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return distances, nil
+	return all, nil
 }
 
-func scores(distances [][]float64) []float64 {
-	all := make([]float64, len(distances))
-	for i, own := range distances {
-		all[i] = score(own)
+func scores(held []measures) []float64 {
+	all := make([]float64, len(held))
+	for i, own := range held {
+		all[i] = score(own.distances)
 	}
 	return all
 }

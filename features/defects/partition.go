@@ -15,6 +15,7 @@ import (
 // as far as position weighs, lie near one another.
 type partition struct {
 	pictures []matrix
+	cells    image.Point
 	position float64
 	centres  matrix
 	// members lists each set's patches.
@@ -46,10 +47,7 @@ func newPartition(pictures []matrix, trusted []bool, cells image.Point, position
 	}
 	count := int(float64(len(sample)*pictures[0].Rows) / (settings.patchesPerDimension * float64(max(pictures[0].Cols, 32))))
 	count = min(max(count, 1), most)
-	const rounds = 6
-	means := nearest.KMeans{Points: evenRows(sample, 40*count)}
-	p := &partition{pictures, position, means.Seeds(count, 1, random), make([][]patch, count)}
-	_, _, _ = means.Refine(context.Background(), p.centres, rounds) // Only cancelling makes it fail.
+	p := &partition{pictures, cells, position, kMeans(evenRows(sample, 40*count), count, random), make([][]patch, count)}
 	sets := make([][]int, len(pictures))
 	work.For(len(pictures), func(i int) { sets[i] = closest(keys(pictures[i], cells, position), p.centres, 1) })
 	for i, own := range sets {
@@ -58,6 +56,41 @@ func newPartition(pictures []matrix, trusted []bool, cells image.Point, position
 		}
 	}
 	return p
+}
+
+// addSets gives the patches that are farther than a limit, when held out, sets of their own as
+// well. What one good picture alone shows would stay an outlier in a large set.
+func (p *partition) addSets(held []measures, limit float64, random *rand.Rand) {
+	var odd []patch
+	var points matrix
+	for i, own := range held {
+		all := keys(p.pictures[i], p.cells, p.position)
+		for row, distance := range own.distances {
+			if distance > limit {
+				odd, points.Data = append(odd, patch{int32(i), int32(row)}), append(points.Data, all.Row(row)...)
+			}
+		}
+	}
+	if odd == nil {
+		return
+	}
+	const size = 4
+	points.Resize(len(odd), p.centres.Cols)
+	centres := kMeans(points, min((len(odd)+size-1)/size, settings.oddSubspaces), random)
+	added := make([][]patch, centres.Rows)
+	for k, set := range closest(points, centres, 1) {
+		added[set] = append(added[set], odd[k])
+	}
+	p.members, p.centres.Data = append(p.members, added...), append(p.centres.Data, centres.Data...)
+	p.centres.Resize(len(p.members), centres.Cols)
+}
+
+func kMeans(points matrix, count int, random *rand.Rand) matrix {
+	const rounds = 6
+	means := nearest.KMeans{Points: points}
+	centres := means.Seeds(count, 1, random)
+	_, _, _ = means.Refine(context.Background(), centres, rounds) // Only cancelling makes it fail.
+	return centres
 }
 
 // closest lists the count nearest centres of each point in turn.

@@ -3,10 +3,12 @@ package bind
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"image/jpeg"
 	"io"
 	"math"
 	"path/filepath"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"gonum.org/v1/gonum/mat"
@@ -14,6 +16,7 @@ import (
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/features/defects"
 	"github.com/lrrlab/lrrlab/features/heatmap"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/internal/study/model"
 	"github.com/lrrlab/lrrlab/internal/study/samples"
@@ -32,6 +35,7 @@ func defectsSubject() subject {
 				{Name: "patches", Type: param.Integer, Default: "784", Positive: true, Max: new(16384.0), Help: "about how many patches a picture has"},
 				{Name: "scorer", Type: param.String, Help: "a scorer for the patches, in place of the subspaces"},
 				{Name: "good", Type: param.Boolean, Default: "false", Help: "whether all the pictures are good, or only most"},
+				{Name: "ignore", Type: param.String, Help: "a mask that is white where the pictures are to be left out"},
 				{Name: "channel", Type: param.Integer, Positive: true, Help: "the channel that the set reads of each picture"},
 			},
 			returns: []slot{
@@ -41,7 +45,7 @@ func defectsSubject() subject {
 			run: learnDefects,
 		}, {
 			name: "Model.defects", help: "The grid, the share of the variance that position explains, and what was learned; nil unless it is a model of defects.",
-			returns: []slot{{"facts", "{across: integer, down: integer, position: number, subspaces: integer, pictures: integer, chain: string}?", ""}},
+			returns: []slot{{"facts", "{across: integer, down: integer, position: number, subspaces: integer, pictures: integer, copies: integer, turns: boolean, chain: string}?", ""}},
 			run: func(c *call) (lua.LValue, error) {
 				m := self[*model.Model](c)
 				d, hasPatches := m.Scorer.(*model.Patches)
@@ -51,6 +55,7 @@ func defectsSubject() subject {
 				return c.record(fields{
 					"across": lua.LNumber(d.Across), "down": lua.LNumber(d.Down), "position": lua.LNumber(d.Position),
 					"subspaces": lua.LNumber(d.Subspaces()), "pictures": lua.LNumber(d.Pictures), "chain": lua.LString(m.Steps.Features.Text),
+					"copies": lua.LNumber(d.Copies), "turns": lua.LBool(d.Turns),
 				}), nil
 			},
 		}, {
@@ -80,6 +85,10 @@ func learnDefects(c *call) (lua.LValue, error) {
 	options := defects.Options{Chain: chain, Patches: c.options.Int("patches"), Good: c.options.Bool("good"), Seed: c.host.Seed}
 	if c.options.Has("scorer") {
 		options.Scorer = c.scorer(c.options["scorer"])
+	}
+	if c.options.Has("ignore") {
+		options.Ignore, err = heatmap.ReadIgnore(ctx, c.option("ignore").inputPath())
+		c.check(err)
 	}
 	m, held, err := model.LearnPatches(ctx, catalog, samples.OfPictures(object[*features.Set](c.arg(1)), c.options.Int("channel")), options)
 	c.check(err)
@@ -125,7 +134,7 @@ func shardStems(set *features.Set, from, to int) []string {
 // stem, and adds their columns.
 func (c *call) writeMaps(ctx context.Context, t *samples.Table, maps []*mat.Dense, cut float64, stems []string) (*samples.Table, error) {
 	n, images, flagged, positions := t.Len(), t.Images(), t.Verdicts().Flagged, t.Positions()
-	files, xs, ys := make([]result.Cell, n), make([]result.Cell, n), make([]result.Cell, n)
+	files, boxes, xs, ys := make([]result.Cell, n), make([]result.Cell, n), make([]result.Cell, n), make([]result.Cell, n)
 	err := work.Each(ctx, n, func(k int) error {
 		stem, above := stems[positions[k]], math.Inf(1)
 		if stem == "" {
@@ -143,13 +152,27 @@ func (c *call) writeMaps(ctx context.Context, t *samples.Table, maps []*mat.Dens
 		}
 		if files[k] = result.Text("maps/" + stem + ".png"); flagged[k] {
 			above = max(cut, 0)
+			boxes[k] = result.Text(packBoxes(m.Boxes(above)))
 		}
 		return cmp.Or(
 			c.writeFile(files[k].String(), func(w io.Writer) error { return fastPNG.Encode(w, m.Gray) }),
 			c.writeFile("masks/"+stem+".png", func(w io.Writer) error { return fastPNG.Encode(w, m.MaskAbove(above)) }),
 			c.writeFile("overlays/"+stem+".jpg", func(w io.Writer) error { return jpeg.Encode(w, m.Overlay(), nil) }))
 	})
-	return t.With(map[string][]result.Cell{samples.Map: files, samples.PeakX: xs, samples.PeakY: ys}, nil), err
+	columns := map[string][]result.Cell{samples.Map: files, samples.PeakX: xs, samples.PeakY: ys}
+	if !c.host.following {
+		columns[samples.Boxes] = boxes
+	}
+	return t.With(columns, nil), err
+}
+
+// packBoxes gives the text that lib.pictures writes as boxes.csv.
+func packBoxes(boxes []plane.Box) string {
+	texts := make([]string, len(boxes))
+	for i, b := range boxes {
+		texts[i] = fmt.Sprintf("%d %d %d %d %d %.4g", b.Min.X, b.Min.Y, b.Dx(), b.Dy(), b.Area, b.Score)
+	}
+	return strings.Join(texts, ";")
 }
 
 func poolTruth(c *call) (lua.LValue, error) {

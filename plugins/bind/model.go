@@ -141,7 +141,7 @@ func modelSubject() subject {
 				args:          []slot{{"input", "string|Set|Matrix", "as for lab.images.load or lab.dataset.read; or a column a sample, which for a model of pictures holds its features"}},
 				options:       applyOptions,
 				objectOptions: []slot{{"fitted?", "integer[]", "the rows, ascending, of the samples that the model has just been learned from"}},
-				returns:       []slot{{"rows", "Table", "as in results.csv"}},
+				returns:       []slot{{"rows", "Table", "as in results.csv; of defects, with the column that lib.pictures writes as boxes.csv"}},
 				run:           applyModel,
 			}, {
 				name: "Model:grow",

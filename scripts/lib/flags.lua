@@ -66,6 +66,8 @@ function flags.say(r, study, p)
         .. "as after a new lamp or lot, or nearly all of it is bad"):format(study.names and "known" or "good")
     elseif held then
       rate, sound = promise(study, is_break)
+    elseif study.maps and study.model.defects.pictures == 1 and rule ~= "fixed" then
+      rate, sound = "that is a guess, as one good picture holds no rate of false alarms", false
     end
     if study.known and study.known.data.chain.text == "face" and not held then
       sound = not said.metrics.drift -- A distance between faces needs no calibration.

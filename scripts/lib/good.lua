@@ -39,7 +39,7 @@ function good.decide(learned, scores, names, p)
   if not score and (p.threshold or "auto") ~= "auto" then
     lab.refuse("with --good, --threshold takes no rule: give a score, or --false-alarms")
   end
-  local rate = p.false_alarms or p.good and not score and 0.01 or nil
+  local rate = p.false_alarms or learned.good > 0 and not score and 0.01 or nil
   for i, own in ipairs(scores) do
     if own > scores[worst] then worst = i end
   end

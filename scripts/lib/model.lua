@@ -3,6 +3,7 @@ local lab = require("lrrlab")
 local corrections = require("lib.corrections")
 local findings = require("lib.findings")
 local input = require("lib.input")
+local pictures = require("lib.pictures")
 local report = require("lib.report")
 local result = require("lib.result")
 local studies = require("lib.studies")
@@ -65,6 +66,7 @@ end
 function model.say(r, study, p)
   local learned, options = study.model, input.options(p)
   local set = learned:pictures(p.input, options)
+  if learned.defects then r.table = pictures.write_boxes(r.table) end
   if learned.k > 0 then
     r.table, study.model = learned:grow(p.input, r.table, options)
     study.new_groups, learned = study.model.k - learned.k, study.model
@@ -83,7 +85,7 @@ function model.say(r, study, p)
     ("%s%s × %d features judged by the model"):format(
       study.fitted and "in all: " or "", studies.plural(judged, "sample"), learned.features),
     study.data.empty > 0 and studies.plural(study.data.empty, "picture") .. " without objects",
-    #skipped > 0 and #skipped .. " unreadable skipped", study.maps and "see maps/, masks/ and overlays/"))
+    #skipped > 0 and #skipped .. " unreadable skipped", study.maps and "see maps/, masks/, overlays/ and boxes.csv"))
   findings.say_verdicts(r, study, p)
   r.model = rawget(p, "save_model") and learned or nil
   return r

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/lrrlab/lrrlab/core/checks"
 	"github.com/lrrlab/lrrlab/core/threshold"
 	"github.com/lrrlab/lrrlab/internal/report/result"
@@ -56,6 +58,8 @@ func (d Decision) apply(t *samples.Table, s Scores, top bool) *samples.Table {
 			score, note = max(score, blank), result.Text("blank")
 		} else if s.Names != nil {
 			name, confidence = result.Text(s.Names[k]), result.Number(s.Confidence[k])
+		} else if s.Maps != nil && s.Values[k] > d.Threshold && mat.Max(s.Maps[k]) <= d.Threshold {
+			note = result.Text("missing or extra parts")
 		}
 		add(samples.Score, result.Number(score))
 		add(samples.Outlier, result.Bool(s.Blank[k] || !d.OnlyBlanks && score > d.Threshold))

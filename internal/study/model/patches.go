@@ -48,6 +48,10 @@ func LearnPatches(ctx context.Context, catalog features.Catalog, t *samples.Tabl
 		t = t.Take(slices.Sorted(slices.Values(work.Rand(options.Seed, "pictures for patches", 0).Perm(t.Total())[:mostUnknown])))
 	}
 	t, err := t.PrepareGrid(ctx, options.Patches)
+	// The checks see the whole picture, and need a few to know their spread.
+	if err == nil && options.Ignore == nil && t.NotBlank().Len() >= defects.Few {
+		t, err = t.Check(ctx)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,9 +61,13 @@ func LearnPatches(ctx context.Context, catalog features.Catalog, t *samples.Tabl
 		return nil, nil, err
 	}
 	t.Features, t.Length = learned.Chain, learned.Length
-	t = scored(*t, &Patches{*learned.Detector}, learned.Scores, threshold.Auto(learned.Scores))
+	cut := threshold.Auto(learned.Scores)
+	if t.Len() == 1 { // Only its own copies have judged it, and other good parts will differ more.
+		cut = 3 * max(learned.Scores[0], 1)
+	}
+	t = scored(*t, &Patches{*learned.Detector}, learned.Scores, cut)
 	m, err := scoredBy(t)
-	if err == nil && options.Good {
+	if err == nil && options.Good && t.Len() > 1 {
 		err = m.calibrate(ctx, t)
 	}
 	return m, t, err

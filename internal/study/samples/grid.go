@@ -17,8 +17,9 @@ const (
 	color = "in colour"
 )
 
-// PrepareGrid is [Table.Prepare] and [Table.Check] for pictures that will be cut
-// into about so many patches, and that get no column of features.
+// PrepareGrid is [Table.Prepare] for pictures that will be cut into about so many patches,
+// and that get no column of features. It keeps the readable ones, in an order that
+// depends only on what they show.
 func (t *Table) PrepareGrid(ctx context.Context, patches int) (*Table, error) {
 	if !t.FromPictures {
 		return nil, errors.New("defects are found in pictures, not in a matrix")
@@ -27,7 +28,15 @@ func (t *Table) PrepareGrid(ctx context.Context, patches int) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.Check(ctx)
+	sketches, err := t.pictures.Sketches(ctx, t.samples)
+	if err != nil {
+		return nil, err
+	}
+	order := linalg.Span(0, len(sketches))
+	slices.SortStableFunc(order, func(a, b int) int { return sketches[a].Compare(sketches[b]) })
+	t = t.Take(linalg.Pick(t.samples, order))
+	t.prepared = true
+	return t, nil
 }
 
 // Images returns the samples' pictures, if steps with Patches have decoded them.

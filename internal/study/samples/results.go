@@ -33,6 +33,8 @@ const (
 	Map   = "map"
 	PeakX = "x"
 	PeakY = "y"
+	// Boxes carries the rows of boxes.csv out of a shard.
+	Boxes = "boxes"
 )
 
 // Columns lists the columns that every results.csv has, followed by more.
