@@ -63,9 +63,12 @@ false alarms. Without it, most of the input must be good.]],
   summarize = function(rows, p)
     local r, facts = result.new(rows), learn(p).model.defects
     local position = ("explains %.0f%% of the variance"):format(100 * facts.position)
-    local copies = facts.copies > 0 and (" and %d %s copies"):format(facts.copies, facts.turns and "turned" or "shifted")
-    r:note(("learned from %s%s of %d × %d patches, as %s; position %s"):format(
-      studies.plural(facts.pictures, "picture"), copies or "", facts.across, facts.down, facts.chain, position), { position = facts.position })
+    local from = studies.plural(facts.pictures, "picture")
+    if facts.copies > 0 then
+      from = ("%s and %d %s copies"):format(from, facts.copies, facts.turns and "turned" or "shifted")
+    end
+    r:note(("learned from %s of %d × %d patches, as %s; position %s"):format(
+      from, facts.across, facts.down, facts.chain, position), { position = facts.position })
     r:chose("position", position, "the more it does, the nearer a patch's matches must lie")
     return model.say(r, learn(p), p)
   end,

@@ -117,7 +117,7 @@ func TestDefectsFlagADeadCameraAndRefuseAnotherKind(t *testing.T) {
 	}
 }
 
-// part returns a noisy shot of a photograph, moved right by a shift, with a dark stain if asked.
+// part returns a noisy shot of a photograph, moved right by a shift, with a striped stain if asked.
 func part(t *testing.T, seed int, shift float64, stained bool) *features.Image {
 	t.Helper()
 	whole, err := features.ReadImage("../internal/study/sample/photos/coins.jpg")
@@ -127,7 +127,7 @@ func part(t *testing.T, seed int, shift float64, stained bool) *features.Image {
 	img, random := whole.Gray().Warp(96, 96, [6]float64{1, 0, 10 - shift, 0, 1, 10}), work.Rand(0, "part", seed)
 	for i := range img.Planes[0] {
 		if img.Planes[0][i] += float32(0.01 * random.NormFloat64()); stained && image.Pt(i%96, i/96).In(image.Rect(30, 40, 38, 48)) {
-			img.Planes[0][i] = 0
+			img.Planes[0][i] = float32(i / 2 % 2)
 		}
 	}
 	return img

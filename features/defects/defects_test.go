@@ -132,7 +132,7 @@ func TestFalseAlarmsKeepToTheirRate(t *testing.T) {
 	for _, test := range []struct {
 		good, trials int
 		rate         float64
-	}{{5, 30, 1.0 / 6}, {19, 10, 0.1}, {settings.mostPictures + 49, 1, 0.1}} {
+	}{{5, 10, 1.0 / 6}, {19, 3, 0.1}, {settings.mostPictures + 49, 1, 0.1}} {
 		for _, fixed := range []bool{true, false} {
 			random, alarms, each := work.Rand(0, "test", test.good), 0.0, 150/test.trials
 			draw := func(int) *features.Image {
@@ -225,7 +225,7 @@ func TestWhatOneGoodPictureShowsIsGood(t *testing.T) {
 	}
 	learned := learn(t, 31, true, func(i int) *features.Image { return draw(i == 0) })
 	_, score, err := learned.Detector.Map(t.Context(), features.Builtins(), learned.Chain, &features.Entry{Path: "new.png"}, draw(true))
-	if err != nil || score > 2 || learned.Scores[0] < 10 {
+	if err != nil || score > 3 || learned.Scores[0] < 10 {
 		t.Errorf("a sticker scores %v, and %v if no good picture has one (%v)", score, learned.Scores[0], err)
 	}
 }

@@ -63,7 +63,7 @@ func LearnPatches(ctx context.Context, catalog features.Catalog, t *samples.Tabl
 	t.Features, t.Length = learned.Chain, learned.Length
 	cut := threshold.Auto(learned.Scores)
 	if t.Len() == 1 { // Only its own copies have judged it, and other good parts will differ more.
-		cut = 3 * max(learned.Scores[0], 1)
+		cut = 2 * max(learned.Scores[0], 1)
 	}
 	t = scored(*t, &Patches{*learned.Detector}, learned.Scores, cut)
 	m, err := scoredBy(t)
