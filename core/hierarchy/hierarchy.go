@@ -70,7 +70,7 @@ type Settings struct {
 
 const (
 	mostLevels = 12
-	// Fewer samples fall into stable groups by chance, so theirs are never clear.
+	// Fewer samples fall into stable groups by chance.
 	fewestClear = 30
 	// Levels are unlike if their entropies differ by this much, as those of 7 and 9 even groups do.
 	unlike = 0.25

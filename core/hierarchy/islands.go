@@ -89,7 +89,7 @@ func Islands(ctx context.Context, x *mat.Dense, settings IslandSettings) (*Hiera
 	}
 	best := t.best()
 	apart, remote := t.separation(best)
-	if mustLieApart && (t.silhouettes[best] < leastSilhouette || apart < stable) {
+	if mustLieApart && (t.silhouettes[best] < leastSilhouette || apart < stable || remote < leastRemote && t.silhouettes[best] < tight) {
 		return nil, nil
 	}
 	chosen, within := best, -1
@@ -119,7 +119,7 @@ func Islands(ctx context.Context, x *mat.Dense, settings IslandSettings) (*Hiera
 	}
 	h.Confidence, h.Reach = t.confidence(groups, clumps, reach), float64(reach)/scale/scale
 	h.Stability = stat.Mean(h.Confidence, nil)
-	if mustLieApart && (apart < surely || remote < leastRemote && t.silhouettes[best] < tight || t.silhouettes[chosen] < leastSilhouette) {
+	if mustLieApart && (apart < surely || t.silhouettes[chosen] < leastSilhouette) {
 		h.Stability = min(h.Stability, unstable)
 	}
 	if h.Stability >= surely && h.Rival == h.Chosen && n >= fewestClear {

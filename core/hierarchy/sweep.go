@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lrrlab/lrrlab/core/affinity"
@@ -42,7 +41,7 @@ func (s sweep) run(ctx context.Context) (all []candidate, err error) {
 	for r := range randoms {
 		randoms[r] = work.Rand(s.seed, "moves", r)
 	}
-	for resolution := math.Exp2(math.Ceil(math.Log2(float64(len(s.edges)) / 2))); resolution > min(0.01, 10/float64(len(s.edges))); resolution /= step {
+	for resolution := math.Exp2(math.Ceil(math.Log2(float64(len(s.edges)) / 2))); resolution > min(0.01, 10/float64(len(s.edges))); resolution /= math.Sqrt2 {
 		err := work.Each(ctx, len(networks), func(r int) error {
 			coarse[r] = networks[r].coarsen(coarse[r], groups[r], resolution, randoms[r])
 			return nil
@@ -54,31 +53,15 @@ func (s sweep) run(ctx context.Context) (all []candidate, err error) {
 		for _, own := range groups[1:] {
 			halves = append(halves, slices.Clone(own))
 		}
-		c := s.candidate(slices.Clone(groups[0]), coarse[0], halves)
-		c.lowest, c.highest = resolution/step, resolution
-		all = append(all, c)
-	}
-	found := slices.Clone(all)
-	for i := range all {
-		all[i].setRange(found)
+		all = append(all, s.candidate(slices.Clone(groups[0]), coarse[0], halves))
 	}
 	return all, nil
-}
-
-func (c *candidate) setRange(all []candidate) {
-	c.lowest, c.highest = math.MaxFloat32, 0
-	for _, other := range all {
-		if math.Abs(other.entropy-c.entropy) < sameEntropy {
-			c.lowest, c.highest = min(c.lowest, other.lowest), max(c.highest, other.highest)
-		}
-	}
-	c.lowest = min(c.lowest, c.highest)
 }
 
 func (s sweep) candidate(groups []int32, coarse network, halves [][]int32) candidate {
 	return candidate{
 		groups: groups, k: len(coarse.shares), stability: stat.Mean(s.agreement(groups, halves), nil),
-		inside: 1 - coarse.between(), share: floats.Dot(coarse.shares, coarse.shares), entropy: entropy(groups), halves: halves,
+		inside: 1 - coarse.between(), entropy: entropy(groups), halves: halves,
 	}
 }
 
@@ -100,14 +83,13 @@ func (s sweep) rate(groups []int32, all []candidate) (best candidate) {
 			best = rated
 		}
 	}
-	best.setRange(all)
 	return best
 }
 
 // withoutBetween dissolves the groups of samples that lie between others, such as faces
 // in the dark: those that are unstable, and lose far more of their weight than is usual.
 func (s sweep) withoutBetween(c candidate) candidate {
-	const leaky, rounds = 5, 3
+	const leaky, leastLeak, rounds = 5, 0.2, 3
 	groups := slices.Clone(c.groups)
 	coarse, sizes := s.aggregate(groups), sizesOf(groups)
 	leaks, stabilities := make([]float64, c.k), make([]float64, c.k)
@@ -117,7 +99,7 @@ func (s sweep) withoutBetween(c candidate) candidate {
 	for group := range leaks {
 		leaks[group] = network{coarse.edges[group : group+1], nil, s.total * max(coarse.shares[group], 1e-300)}.between()
 	}
-	limit := max(leaky*linalg.Median(leaks), 1-fair)
+	limit := max(leaky*linalg.Median(leaks), leastLeak)
 	isBetween := func(group int32) bool { return leaks[group] > limit && stabilities[group] < unstable }
 	loose := slices.DeleteFunc(linalg.Span(0, len(groups)), func(i int) bool { return !isBetween(groups[i]) })
 	if len(loose) == 0 {
@@ -133,9 +115,7 @@ func (s sweep) withoutBetween(c candidate) candidate {
 		}
 		links.clear()
 	}
-	dissolved := s.candidate(groups, s.aggregate(groups), c.halves)
-	dissolved.lowest, dissolved.highest = c.lowest, c.highest
-	return dissolved
+	return s.candidate(groups, s.aggregate(groups), c.halves)
 }
 
 // mergedTo takes the coarsest partition with at least k groups, and joins the most
