@@ -8,6 +8,7 @@ Needs LRRLAB_DATA and scikit-image. For people it also needs dlib, and LRRLAB_CA
 import csv
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -100,15 +101,18 @@ def people() -> None:
         "dlib, pictures doubled": lambda folder: dlib_pipeline(folder, 1),
         "dlib, pictures as they are": lambda folder: dlib_pipeline(folder, 0),
     }
-    for name, run in runs.items():
-        found, _ = run(DATA / "people/snapshots")
-        hits = sum(any(overlap(tuple(map(int, row[1:])), box) >= 0.5 for box, _ in found[row[0]]) for row in snapshots)
-        found, seconds = run(DATA / "people/pictures")
-        middle = {p: group for p, faces in found.items() for box, group in faces if overlap(box, MIDDLE) > 0.3}
-        both = [(Path(picture).parent.name, group) for picture, group in middle.items()]
-        pairs = [sum(n * (n - 1) for n in Counter(keys).values()) for keys in (both, *zip(*both, strict=True))]
-        score = 2 * pairs[0] / (pairs[1] + pairs[2])
-        print(f"{name}: {len(middle)} middle faces, F {score:.3f}, {seconds:.0f} s; {hits} faces in snapshots")
+    with tempfile.TemporaryDirectory() as timed:
+        for i, path in enumerate(sorted((DATA / "people/pictures").rglob("*.jpg"))[::17]):
+            shutil.copyfile(path, Path(timed, f"{i}.jpg"))
+        for name, run in runs.items():
+            found, _ = run(DATA / "people/snapshots")
+            hits = sum(any(overlap(tuple(map(int, box)), b) >= 0.5 for b, _ in found[p]) for p, *box in snapshots)
+            print(f"{name}: {hits} faces in snapshots; {run(Path(timed))[1]:.1f} s for every 17th news photograph")
+    found, _ = runs["people"](DATA / "people/pictures")
+    middle = {p: group for p, faces in found.items() for box, group in faces if overlap(box, MIDDLE) > 0.3}
+    both = [(Path(picture).parent.name, group) for picture, group in middle.items()]
+    pairs = [sum(n * (n - 1) for n in Counter(keys).values()) for keys in (both, *zip(*both, strict=True))]
+    print(f"people: {len(middle)} middle faces, F {2 * pairs[0] / (pairs[1] + pairs[2]):.3f}")
 
 
 {"blobs": blobs, "people": people}[sys.argv[2]]()
