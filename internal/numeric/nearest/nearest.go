@@ -7,6 +7,7 @@ package nearest
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -72,7 +73,7 @@ func byDistance(a, b Neighbour) int {
 }
 
 const (
-	// cellSize is the mean size of a cell, and the most points in one product.
+	// cellSize is the least mean size of a cell. Twice that is the most points in one product.
 	cellSize = 256
 	// batchSize bounds the queries whose cells are listed at one time.
 	batchSize = 1 << 17
@@ -109,11 +110,13 @@ type finder struct {
 }
 
 func (f finder) compareInCells(ctx context.Context) error {
-	cells, centres, err := Cells(ctx, f.points, cellSize, f.Unsigned)
+	// With cells of one size, choosing among them would take quadratic time.
+	size := max(cellSize, int(math.Sqrt(float64(f.points.Rows))/2))
+	cells, centres, err := Cells(ctx, f.points, size, f.Unsigned)
 	if err != nil {
 		return err
 	}
-	probe, visitors := Search{Count: max(1, f.compared()/cellSize), Unsigned: f.Unsigned}, make([][]int, len(cells))
+	probe, visitors := Search{Count: max(1, f.compared()/size), Unsigned: f.Unsigned}, make([][]int, len(cells))
 	for first := 0; first < f.queries.Rows; first += batchSize {
 		probed, err := probe.To(ctx, f.queries.Slice(first, min(first+batchSize, f.queries.Rows), 0, f.queries.Cols), centres)
 		if err != nil {
