@@ -10,9 +10,9 @@ import "math"
 // as fast. The sums are Winograd's (1968), which trade half of the multiplications
 // for additions: a₁b₁ + a₂b₂ = (a₁ + b₂)(a₂ + b₁) − a₁a₂ − b₁b₂.
 type Affine struct {
-	weights Packed[float32]
-	inputs  int
-	rounded bool
+	weights         Packed[float32]
+	inputs, outputs int
+	rounded         bool
 }
 
 const (
@@ -24,10 +24,10 @@ const (
 
 // NewAffine takes a row for each output: its weights, then its bias.
 func NewAffine(m Matrix[float32], exact bool) *Affine {
-	f := &Affine{inputs: m.Cols - 1, rounded: !exact && vectorSIMD}
+	f := &Affine{inputs: m.Cols - 1, outputs: m.Rows, rounded: !exact && vectorSIMD}
 	if f.rounded {
 		pairs := pairsIn(f.inputs)
-		rounded := NewMatrix[float32](m.Rows, pairs+3)
+		rounded := NewMatrix[float32](ceilDiv(m.Rows, 2*panelWidth)*2*panelWidth, pairs+3)
 		for i := range m.Rows {
 			round(rounded.Row(i), m.Row(i)[:f.inputs])
 			rounded.Row(i)[pairs+2] = m.Row(i)[f.inputs]
@@ -39,7 +39,7 @@ func NewAffine(m Matrix[float32], exact bool) *Affine {
 }
 
 // Cols returns the number of outputs.
-func (f *Affine) Cols() int { return f.weights.Cols() }
+func (f *Affine) Cols() int { return f.outputs }
 
 // pairsIn returns the pairs of integers that hold n numbers, in whole vectors.
 func pairsIn(n int) int { return ceilDiv(n, 16) * 8 }
@@ -68,25 +68,29 @@ func (f *Affine) Apply(c, a Matrix[float32], add bool) {
 	c.mustFit()
 	pairs := pairsIn(f.inputs)
 	stride := pairs + 8 // keeps the rows aligned
-	buffer, release := scratch[float32]((a.Rows + 3) * (panelWidth + stride))
+	sum, width := sumRounded, panelWidth
+	if wideSIMD {
+		sum, width = sumRoundedWide, 2*panelWidth
+	}
+	buffer, release := scratch[float32]((a.Rows + 7) * (width + stride))
 	defer release()
-	edge, rounded := buffer[:a.Rows*panelWidth], buffer[a.Rows*panelWidth:]
+	edge, rounded := buffer[:a.Rows*width], buffer[a.Rows*width:]
 	for i := range a.Rows {
 		round(rounded[i*stride:], a.Row(i)[:f.inputs])
 	}
-	for left := 0; left < c.Cols; left += panelWidth {
+	for left := 0; left < c.Cols; left += width {
 		panel := &f.weights.panels.at(0, left)[0]
-		if left+panelWidth <= c.Cols {
-			sumRounded(c.Rows, pairs, &rounded[0], 4*stride, panel, &c.Data[left], 4*c.Stride, add)
+		if left+width <= c.Cols {
+			sum(c.Rows, pairs, &rounded[0], 4*stride, panel, &c.Data[left], 4*c.Stride, add)
 			continue
 		}
 		// The last panel overhangs c, so it goes through a buffer.
 		for i := 0; add && i < c.Rows; i++ {
-			copy(edge[i*panelWidth:], c.Row(i)[left:])
+			copy(edge[i*width:], c.Row(i)[left:])
 		}
-		sumRounded(c.Rows, pairs, &rounded[0], 4*stride, panel, &edge[0], tileBytes, add)
+		sum(c.Rows, pairs, &rounded[0], 4*stride, panel, &edge[0], 4*width, add)
 		for i := range c.Rows {
-			copy(c.Row(i)[left:], edge[i*panelWidth:])
+			copy(c.Row(i)[left:], edge[i*width:])
 		}
 	}
 }

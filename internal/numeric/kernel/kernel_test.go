@@ -13,12 +13,35 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// onEveryKernel runs a test with this processor's assembly and without it.
+// onEveryKernel runs a test with this processor's assembly, without AVX-512, and without any.
 func onEveryKernel(t *testing.T, test func(*testing.T)) {
 	t.Run("native", test)
-	defer func(tile, vector bool) { tileSIMD, vectorSIMD = tile, vector }(tileSIMD, vectorSIMD)
+	defer func(tile, vector, wide bool) { tileSIMD, vectorSIMD, wideSIMD = tile, vector, wide }(tileSIMD, vectorSIMD, wideSIMD)
+	if wideSIMD {
+		wideSIMD = false
+		t.Run("AVX2", test)
+	}
 	tileSIMD, vectorSIMD = false, false
 	t.Run("portable", test)
+}
+
+func TestAVX512ChangesNoProduct(t *testing.T) {
+	if !wideSIMD {
+		t.Skip("the processor lacks AVX-512")
+	}
+	defer func() { wideSIMD = true }()
+	random := rand.New(rand.NewPCG(5, 6))
+	a, b := randomMatrix[float32](random, 37, 301, false), randomMatrix[float32](random, 301, 115, false)
+	var results [2][]float32
+	for i := range results {
+		wideSIMD = i == 0
+		mapped := NewMatrix[float32](a.Rows, b.Cols)
+		NewAffine(Clone[float32](b.T()), false).Apply(mapped, a, false)
+		results[i] = append(mapped.Data, Product(a, b).Data...)
+	}
+	if !slices.Equal(results[0], results[1]) {
+		t.Error("the products differ")
+	}
 }
 
 func randomVector[F Float](random *rand.Rand, n int) []F {

@@ -3,7 +3,7 @@
 package kernel
 
 // Only amd64 has vector routines in assembly, so none of these is called.
-var vectorSIMD = false
+var vectorSIMD, wideSIMD = false, false
 
 const noAssembly = "kernel: no assembly for this processor"
 
@@ -25,3 +25,9 @@ func sumAbs(_, _ int, _ *byte) float64                                     { pan
 func squareRoots(_, _ int, _ *byte)                                        { panic(noAssembly) }
 func roundTo16(_ int, _, _ *float32, _ float32) int32                      { panic(noAssembly) }
 func sumRounded(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ bool) { panic(noAssembly) }
+
+var sumRoundedWide = sumRounded
+
+func sumTiles(_, _ int, _ *byte, _, _ int, _, _ *byte, _ int, _ float64, _ bool, _, _ int) {
+	panic(noAssembly)
+}

@@ -9,6 +9,7 @@ const (
 	TileRows = 6
 
 	tileBytes = 64  // of one row of a tile
+	wideTiles = 4   // that AVX-512 sums side by side
 	maxDepth  = 256 // terms that a tile sums at a time
 	taskRows  = 16 * TileRows
 	taskTiles = 16      // tiles across one task
@@ -164,7 +165,7 @@ func inline(n int, do func(i int)) {
 func (p *product[F]) task(top, bottom, left, right int) {
 	width := p.packedB.width
 	for from := 0; from < p.a.Cols; from += p.depth {
-		t := tile[F]{depth: min(p.depth, p.a.Cols-from), alpha: p.alpha, add: p.add || from > 0}
+		t := tile[F]{depth: min(p.depth, p.a.Cols-from), alpha: p.alpha, add: p.add || from > 0, panelStep: p.packedB.source.Rows * width}
 		for i := top; i < bottom; i += TileRows {
 			if i < p.direct {
 				t.a, t.rowStep, t.termStep = p.a.Data[i*p.a.Stride+from:], p.a.Stride, 1
@@ -174,9 +175,12 @@ func (p *product[F]) task(top, bottom, left, right int) {
 			// The part's first and last rows bound those between them.
 			firstFrom, firstTo := p.part.span(i+p.diagonal, left, right)
 			lastFrom, lastTo := p.part.span(i+TileRows-1+p.diagonal, left, right)
-			for j := firstFrom - firstFrom%width; j < lastTo && firstFrom < lastTo; j += width {
-				t.b = p.packedB.at(from, j)
+			for j := firstFrom - firstFrom%width; j < lastTo && firstFrom < lastTo; j += t.count * width {
+				t.b, t.count = p.packedB.at(from, j), 1
 				if i+TileRows <= bottom && j >= lastFrom && j+width <= firstTo {
+					if wideSIMD {
+						t.count = min(wideTiles, (firstTo-j)/width)
+					}
 					t.sum(p.c.Data[i*p.c.Stride+j:], p.c.Stride)
 				} else {
 					p.edge(&t, i, j)
@@ -202,10 +206,11 @@ func (p *product[F]) edge(t *tile[F], top, left int) {
 	}
 }
 
-// tile is the product of TileRows rows of a with one panel of b.
+// tile is the product of TileRows rows of a with count panels of b.
 type tile[F Float] struct {
 	a, b              []F
 	rowStep, termStep int // in a
+	count, panelStep  int // in b
 	depth             int
 	alpha             F
 	add               bool
@@ -214,6 +219,10 @@ type tile[F Float] struct {
 // sum writes or adds the tile to c.
 func (t *tile[F]) sum(c []F, stride int) {
 	size := SizeOf[F]()
+	if wideSIMD {
+		sumTiles(size, t.depth, address(t.a), t.rowStep*size, t.termStep*size, address(t.b), address(c), stride*size, float64(t.alpha), t.add, t.count, t.panelStep*size)
+		return
+	}
 	if tileSIMD {
 		sumTile(size, t.depth, address(t.a), t.rowStep*size, t.termStep*size, address(t.b), address(c), stride*size, float64(t.alpha), t.add)
 		return

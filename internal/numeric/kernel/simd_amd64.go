@@ -7,6 +7,11 @@ package kernel
 //go:noescape
 func sumTile(size int, depth int, a *byte, rowStep int, termStep int, b *byte, c *byte, stride int, alpha float64, add bool)
 
+// sumTiles is sumTile for 1 to 4 tiles side by side, with AVX-512.
+//
+//go:noescape
+func sumTiles(size int, depth int, a *byte, rowStep int, termStep int, b *byte, c *byte, stride int, alpha float64, add bool, count int, panelStep int)
+
 // copyPanels copies rows of src into count panels of width 24, 48 or 64 bytes.
 //
 //go:noescape
@@ -96,3 +101,8 @@ func roundTo16(n int, dst *float32, x *float32, gain float32) (own int32)
 //
 //go:noescape
 func sumRounded(rows int, depth int, a *float32, rowStep int, b *float32, c *float32, stride int, add bool)
+
+// sumRoundedWide is sumRounded for two panels and rows in eights, with AVX-512.
+//
+//go:noescape
+func sumRoundedWide(rows int, depth int, a *float32, rowStep int, b *float32, c *float32, stride int, add bool)

@@ -1,4 +1,4 @@
-// Command generate writes the AVX2 routines of package kernel. It is a module
+// Command generate writes the AVX2 and AVX-512 routines of package kernel. It is a module
 // of its own, so that avo is no dependency of the product.
 package main
 
@@ -12,6 +12,7 @@ import (
 
 func main() {
 	sumTile()
+	sumTiles()
 	copyPanels()
 	transposePanel()
 	vectorRoutines()
@@ -20,7 +21,18 @@ func main() {
 	normRoutines()
 	roundTo16()
 	sumRounded()
+	sumRoundedWide()
 	Generate()
+}
+
+// vector makes the registers of the routine that is being written.
+var vector = YMM
+
+// widely writes a routine with the registers of AVX-512.
+func widely(write func()) {
+	vector = ZMM
+	write()
+	vector = YMM
 }
 
 func routine(name, signature, doc string) {
@@ -87,9 +99,9 @@ func (p precision) splat(x reg.Register) reg.VecVirtual {
 	if p.size == 4 {
 		VCVTSD2SS(x, x, x)
 	}
-	vector := YMM()
-	p.broadcast(x, vector)
-	return vector
+	filled := vector()
+	p.broadcast(x, filled)
+	return filled
 }
 
 func (p precision) scalar(param string) reg.VecVirtual {
@@ -100,9 +112,9 @@ func (p precision) scalar(param string) reg.VecVirtual {
 }
 
 func zero() reg.VecVirtual {
-	vector := YMM()
-	VXORPS(vector, vector, vector)
-	return vector
+	zeros := vector()
+	VXORPS(zeros, zeros, zeros)
+	return zeros
 }
 
 // total returns the sum of a vector's entries as a float64.

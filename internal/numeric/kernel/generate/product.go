@@ -24,49 +24,81 @@ func (r sixRows) row(i, offset int) Mem {
 	return address
 }
 
+const tileParameters = "size, depth int, a *byte, rowStep, termStep int, b, c *byte, stride int, alpha float64, add bool"
+
 func sumTile() {
-	routine("sumTile", "(size, depth int, a *byte, rowStep, termStep int, b, c *byte, stride int, alpha float64, add bool)",
-		"writes or adds alpha·a·b to 6 rows of 64 bytes of c. Steps are in bytes.")
+	routine("sumTile", "("+tileParameters+")", "writes or adds alpha·a·b to 6 rows of 64 bytes of c. Steps are in bytes.")
 	bySize(func(p precision) {
-		a, c := newSixRows("a", "rowStep"), newSixRows("c", "stride")
-		b, depth, termStep := integer("b"), integer("depth"), integer("termStep")
-		var sums [6][2]reg.VecVirtual
-		for i := range sums {
-			PREFETCHT0(c.row(i, 0))
-			PREFETCHT0(c.row(i, 63))
-			sums[i] = [2]reg.VecVirtual{zero(), zero()}
+		b := integer("b")
+		p.sumColumns([]reg.Register{b}, []Mem{at(b, 0), at(b, 32)}, 32, 4, 1)
+	})
+}
+
+func sumTiles() {
+	routine("sumTiles", "("+tileParameters+", count, panelStep int)", "is sumTile for 1 to 4 tiles side by side, with AVX-512.")
+	bySize(func(p precision) {
+		for count := 4; count > 0; count-- {
+			fewer := newLabel("fewer")
+			CMPQ(integer("count"), Imm(uint64(count)))
+			JL(fewer)
+			first, third, step := integer("b"), GP64(), integer("panelStep")
+			LEAQ(at(first, 0).Idx(step, 2), third)
+			panels := []Mem{at(first, 0), at(first, 0).Idx(step, 1), at(third, 0), at(third, 0).Idx(step, 1)}
+			widely(func() { p.sumColumns([]reg.Register{first, third}[:(count+1)/2], panels[:count], 64, 1) })
+			finish()
+			Label(string(fewer))
 		}
-		for _, unroll := range []int{4, 1} {
-			countDown(depth, unroll, func() {
-				for k := range unroll {
-					left, right := YMM(), YMM()
-					VMOVUPS(at(b, 64*k), left)
-					VMOVUPS(at(b, 64*k+32), right)
-					for i, sum := range sums {
-						entry := YMM()
-						p.broadcast(a.row(i, 0), entry)
-						p.fma(left, entry, sum[0])
-						p.fma(right, entry, sum[1])
-					}
-					ADDQ(termStep, a.first)
-					ADDQ(termStep, a.fourth)
+	})
+}
+
+// sumColumns sums six rows of vectors, each so many bytes wide, whose first terms of b are at
+// the given places. The bases of those move on with each term.
+func (p precision) sumColumns(bases []reg.Register, places []Mem, bytes int, unrolls ...int) {
+	a, c := newSixRows("a", "rowStep"), newSixRows("c", "stride")
+	depth, termStep := integer("depth"), integer("termStep")
+	var sums [6][]reg.VecVirtual
+	for i := range sums {
+		for j := range places {
+			PREFETCHT0(c.row(i, bytes*j+j*(bytes-1)/max(1, len(places)-1)))
+			sums[i] = append(sums[i], zero())
+		}
+	}
+	for _, unroll := range unrolls {
+		countDown(depth, unroll, func() {
+			for k := range unroll {
+				var terms []reg.VecVirtual
+				for _, place := range places {
+					terms = append(terms, load(place.Offset(64*k)))
 				}
-				ADDQ(U32(64*unroll), b)
-			})
-		}
-		each := func(do func(sum reg.VecVirtual, place Mem)) {
-			for i := range 12 {
-				do(sums[i/2][i%2], c.row(i/2, 32*(i%2)))
+				for i, row := range sums {
+					entry := vector()
+					p.broadcast(a.row(i, 0), entry)
+					for j, sum := range row {
+						p.fma(terms[j], entry, sum)
+					}
+				}
+				ADDQ(termStep, a.first)
+				ADDQ(termStep, a.fourth)
+			}
+			for _, base := range bases {
+				ADDQ(U32(64*unroll), base)
+			}
+		})
+	}
+	each := func(do func(sum reg.VecVirtual, place Mem)) {
+		for i, row := range sums {
+			for j, sum := range row {
+				do(sum, c.row(i, bytes*j))
 			}
 		}
-		alpha, store := p.scalar("alpha"), newLabel("store")
-		each(func(sum reg.VecVirtual, _ Mem) { p.mul(alpha, sum, sum) })
-		CMPB(Load(Param("add"), GP8()), Imm(0))
-		JE(store)
-		each(func(sum reg.VecVirtual, place Mem) { p.add(place, sum, sum) })
-		Label(string(store))
-		each(func(sum reg.VecVirtual, place Mem) { VMOVUPS(sum, place) })
-	})
+	}
+	alpha, store := p.scalar("alpha"), newLabel("store")
+	each(func(sum reg.VecVirtual, _ Mem) { p.mul(alpha, sum, sum) })
+	CMPB(Load(Param("add"), GP8()), Imm(0))
+	JE(store)
+	each(func(sum reg.VecVirtual, place Mem) { p.add(place, sum, sum) })
+	Label(string(store))
+	each(func(sum reg.VecVirtual, place Mem) { VMOVUPS(sum, place) })
 }
 
 func copyPanels() {

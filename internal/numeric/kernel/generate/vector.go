@@ -32,14 +32,14 @@ func (p precision) eachVector(unroll int, names []string, body func(lane int, ar
 }
 
 func load(from Mem) reg.VecVirtual {
-	vector := YMM()
-	VMOVUPS(from, vector)
-	return vector
+	loaded := vector()
+	VMOVUPS(from, loaded)
+	return loaded
 }
 
 // apply returns a fresh register holding a ∘ b.
 func apply(operation func(...Op), a reg.Register, b Op) reg.VecVirtual {
-	result := YMM()
+	result := vector()
 	operation(b, a, result)
 	return result
 }
