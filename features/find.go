@@ -68,7 +68,8 @@ func (o FindOptions) reading(path string) {
 // such as "photos/**/*.jpg", one picture or video, or a CSV list of paths and labels.
 //
 // A list keeps its order. Other pictures come in natural order ("2" before
-// "10"), labelled by the first level of sub-folders that tells them apart.
+// "10"), labelled by the first level of sub-folders that tells them apart,
+// or by the next if those are all splits, such as train and test.
 // Hidden files and the results of earlier runs are left out, and so are the
 // videos of a folder that also holds pictures.
 func Find(ctx context.Context, input string, options FindOptions) (*Set, error) {

@@ -11,9 +11,18 @@ import (
 )
 
 func labelByFolder(entries []Entry) {
-	shared := sharedFolder(entries)
+	shared, names := sharedFolder(entries), make([]string, len(entries))
 	for i := range entries {
-		if folder, _, below := strings.Cut(entries[i].Name[len(shared):], "/"); below {
+		names[i] = entries[i].Name[len(shared):]
+	}
+	// In train/cat/1.jpg the label lies below the split.
+	if splits := dataset.Splits(names); !slices.Contains(splits, "") && slices.ContainsFunc(names, func(name string) bool { return strings.Count(name, "/") > 1 }) {
+		for i, name := range names {
+			_, names[i], _ = strings.Cut(name, "/")
+		}
+	}
+	for i, name := range names {
+		if folder, _, below := strings.Cut(name, "/"); below {
 			entries[i].Label = folder
 		}
 	}

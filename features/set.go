@@ -300,6 +300,9 @@ func (s *Set) decodeAlone(ctx context.Context, i int, need Need) (*picture.Pictu
 // until Each or Check has decoded the entry, and for a skipped entry.
 func (s *Set) Pixels(i int) Pixels { return s.entry(i).pixels }
 
+// Size returns the width and height of entry i, once it has been decoded.
+func (s *Set) Size(i int) image.Point { return s.entry(i).size }
+
 // Thumbnail returns a small copy of entry i, with its proportions, that is no
 // longer than side or ThumbnailSize, whichever is more. Pictures of over 8 bits
 // are stretched to fill the range. The image is shared and must not be changed.

@@ -1,4 +1,5 @@
 local lab = require("lrrlab")
+local batches = require("lib.batches")
 local findings = require("lib.findings")
 local input = require("lib.input")
 local model = require("lib.model")
@@ -12,7 +13,7 @@ belong to no group, use the faces recipe, which works on any aligned data.
 
 --normalize none --lambda 0.18 --affinity abs is the published pipeline.]],
   input = input.help,
-  params = { steps.group_params, steps.params, input.params, model.params },
+  params = { steps.group_params, batches.param, steps.params, input.params, model.params },
 
   run = function(p)
     -- Each sample becomes a column of X.
@@ -27,6 +28,8 @@ belong to no group, use the faces recipe, which works on any aligned data.
     -- at every level. Compact groups that lie apart are found by average linkage.
     steps.group(study, p)
 
-    return model.extend(findings.result(study, p), study, p)
+    local r = model.extend(findings.result(study, p), study, p)
+    batches.say_groups(r, study, p)
+    return r
   end,
 }

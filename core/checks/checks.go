@@ -16,6 +16,7 @@ type Fault string
 
 // The faults of pictures, and then of other samples.
 const (
+	Blank       Fault = "blank"
 	Negative    Fault = "negative"
 	TooDark     Fault = "too dark"
 	TooBright   Fault = "too bright"

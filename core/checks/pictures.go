@@ -38,7 +38,7 @@ func LearnPictures(sketches []*Sketch) *Pictures {
 	n := min(len(sketches), settings.pictures)
 	sketches = linalg.Pick(sketches, work.Rand(0, "pictures for checks", 0).Perm(len(sketches))[:n])
 	p, pixels, compared, peaks := &Pictures{}, make([][]float32, n), make([]comparison, n), make([]float64, n)
-	work.For(n, func(i int) { pixels[i] = sketches[i].standardized() })
+	work.For(n, func(i int) { pixels[i] = sketches[i].Standardized() })
 	copy(p.Scene[:], eachPixel(n, 0.5, func(i, at int) float32 { return pixels[i][at] }))
 	standardize(p.Scene[:])
 
@@ -102,7 +102,7 @@ func (p *Pictures) Judge(sketches []*Sketch) []Finding {
 	}
 	work.For(len(sketches), func(i int) {
 		s, f := sketches[i], &findings[i]
-		c := p.compare(s.standardized())
+		c := p.compare(s.Standardized())
 		change := max(settings.leastChange, settings.unlikeness*(unlikeness(c.cosine)-p.Unlikeness))
 		f.add(c.cosine/p.Opposite, Negative, "")
 		f.add(p.Brightness.excess(s.brightness, change), TooDark, TooBright)

@@ -84,8 +84,8 @@ func detail(pixels []float32, side int, gain float64) (sum float64) {
 	return min(math.MaxFloat64, sum) / float64(len(laplacian)*len(laplacian))
 }
 
-// standardized returns the pixels with mean 0 and standard deviation 1.
-func (s *Sketch) standardized() []float32 {
+// Standardized returns the pixels with mean 0 and standard deviation 1.
+func (s *Sketch) Standardized() []float32 {
 	pixels := make([]float32, area)
 	for i, v := range &s.pixels {
 		pixels[i] = float32(v)
@@ -167,4 +167,11 @@ func moveBack(pixels []float32, shift [2]float64) []float32 {
 	}
 	standardize(moved)
 	return moved
+}
+
+// Recoloured tells whether two sketches of one picture differ in tint, brightness or contrast.
+func (s *Sketch) Recoloured(other *Sketch) bool {
+	const visible = 0.04
+	return max(math.Hypot(s.Tint[0]-other.Tint[0], s.Tint[1]-other.Tint[1]),
+		math.Abs(s.brightness-other.brightness), math.Abs(s.contrast-other.contrast)/2) > visible
 }

@@ -126,8 +126,15 @@ func (s *arraySource) findLabels(others variables, choice string, sides []int) (
 func (s *arraySource) orient(samples string, labels *labelList, others variables) error {
 	sides, shape := s.sides(""), array.Describe(s.data.Shape)
 	ask := fmt.Sprintf("give --samples rows (%d samples) or --samples columns (%d samples)", sides[0], sides[1])
+	named := others.where(func(a *array.Array) bool {
+		return a.Text != nil && isIDName(field(a)) && slices.Contains(sides, a.Len())
+	})
 	switch {
 	case samples != "":
+	case labels == nil && len(named) == 1 && sides[0] != sides[1]:
+		if named[0].Len() == sides[1] {
+			samples = Columns
+		}
 	case labels == nil:
 		vectors := others.where(func(a *array.Array) bool { return a.IsVector() && slices.Contains(sides, a.Len()) })
 		if len(vectors) > 0 {

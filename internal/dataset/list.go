@@ -178,6 +178,9 @@ func listLabelColumn(columns []*column, id int, choice string) (*column, error) 
 		filter(others, func(c *column) bool { return isLabelVariable(c.name) }),
 		others,
 		filter(others, func(c *column) bool { return !c.isCounter() && !isIDName(c.name) }),
+		filter(others, func(c *column) bool {
+			return !c.isCounter() && !isIDName(c.name) && !isSplitName(c.name) && !isBatchName(c.name)
+		}),
 	} {
 		if len(candidates) == 1 {
 			return candidates[0], nil

@@ -37,6 +37,7 @@ func albumBindings() []binding {
 			groupsOption, rankOption,
 			{"remarks?", "table", "a text for each group's heading, keyed by the group"},
 			{"marked?", "boolean[]", "the samples to outline"},
+			{"items?", "integer[][]", "for each item to show, the places of its pictures, which stand side by side"},
 		}, described...),
 		returns: sectionSlots,
 		run:     gallerySection,
@@ -129,6 +130,9 @@ func gallerySection(c *call) (lua.LValue, error) {
 		album = c.arg(2).album()
 	} else {
 		album.Count = c.option("names").table().Len()
+	}
+	if items := c.option("items"); items.given() {
+		album = album.SideBySide(each(items, func(item value) []int { return item.selection(album.Count) }))
 	}
 	groups := c.option("groups").groups(album.Count)
 	view := c.items(album, c.option("marked")).InGroups(groups)

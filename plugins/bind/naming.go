@@ -53,13 +53,17 @@ func learnNames(c *call) (lua.LValue, error) {
 	m, held, err := model.LearnNames(ctx, known, kernel, t.IsBurst())
 	c.check(err)
 	c.alsoReturn(c.record(fields{
-		"ratings": listOf(c.interpreter, append([]samples.NamingRating{}, ratings...), func(r samples.NamingRating) lua.LValue {
-			return c.record(fields{"chain": lua.LString(r.Chain), "error": lua.LNumber(r.Error), "chosen": lua.LBool(r.Chosen)})
-		}),
+		"ratings":   c.namingRatings(ratings),
 		"data":      wrap(c.interpreter, known),
 		"members":   c.numberList(append([]float64{}, held.Members...)),
 		"misnamed":  c.textList(append([]string{}, linalg.Pick(known.Names(), held.Misnamed)...)),
 		"strangers": c.numberList(append([]float64{}, held.Strangers...)),
 	}))
 	return c.newModel(m), nil
+}
+
+func (c *call) namingRatings(ratings []samples.NamingRating) lua.LValue {
+	return listOf(c.interpreter, append([]samples.NamingRating{}, ratings...), func(r samples.NamingRating) lua.LValue {
+		return c.record(fields{"chain": lua.LString(r.Chain), "error": lua.LNumber(r.Error), "chosen": lua.LBool(r.Chosen)})
+	})
 }

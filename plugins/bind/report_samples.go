@@ -29,6 +29,7 @@ func samplesBinding() binding {
 		args: []slot{titleSlot, {"rows", "Samples|Table", "samples with their results, or the rows of a results.csv"}},
 		options: param.Specs{
 			textOption,
+			{Name: "by-label", Type: param.Boolean, Default: "false", Help: "groups the samples by their labels"},
 			{Name: "threshold", Type: param.Number, Help: "the score above which the run flagged a sample; with it, there is a slider"},
 			{Name: "outlier-label", Type: param.String, Help: "the label of the known outliers, to score each threshold by"},
 			{Name: "timeline", Type: param.Boolean, Default: "false", Help: "plots the scores in order, where a peak opens its sample; the highest scores and the peaks get pictures first"},
@@ -52,6 +53,9 @@ func samplesBinding() binding {
 
 func samplesSection(c *call) (lua.LValue, error) {
 	view := c.resultsView()
+	if c.options.Bool("by-label") {
+		view.Groups = samples.Label
+	}
 	if c.options.Has("threshold") {
 		var known []int
 		for row, label := range view.Table.Column(samples.Label) {

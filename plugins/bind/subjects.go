@@ -23,6 +23,7 @@ func subjects() []subject {
 
 		modelSubject(),
 		correctionsSubject(),
+		auditSubject(),
 
 		tableSubject(),
 		plotSubject(),

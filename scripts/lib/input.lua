@@ -82,6 +82,11 @@ function input.read(p, more)
     refuse_unused(p, { "var", "samples", "header", "drop", "keep" }, "pictures")
   end
   options.channel = p.channel
+  -- A column of batches may hold numbers, but is no feature.
+  if rawget(p, "batch") and lab.dataset.is_matrix(p.input) and p.input:lower():find("%.[ct]sv$")
+    and not lab.dataset.is_label_file(p.batch) then
+    options.drop = p.drop and p.drop .. "," .. p.batch or p.batch
+  end
   options.standardized = (chain or ""):find("^%s*standardize") ~= nil
   for name, value in pairs(more or {}) do options[name] = value end
   local data = lab.samples.read(p.input, options)

@@ -1,7 +1,9 @@
 package npy
 
 import (
+	"archive/zip"
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -20,6 +22,33 @@ type Field struct {
 // WriteRecords writes fields that all have the given length as a structured
 // array, of float64 and of Unicode strings as wide as the longest.
 func WriteRecords(w io.Writer, length int, fields []Field) error {
+	return writeFields(w, length, fields, false)
+}
+
+// WriteArchive writes an .npz file with a matrix X, whose little-endian float32
+// fill writes row by row, and an array of strings for each text.
+func WriteArchive(w io.Writer, rows, cols int, texts []Field, fill func(io.Writer) error) error {
+	archive := zip.NewWriter(w)
+	file, err := archive.CreateHeader(&zip.FileHeader{Name: "X.npy", Method: zip.Store})
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(writeHeader(file, "'<f4'", fmt.Sprintf("(%d, %d)", rows, cols)), fill(file)); err != nil {
+		return err
+	}
+	for _, text := range texts {
+		if file, err = archive.Create(text.Name + ".npy"); err != nil {
+			return err
+		}
+		if err := writeFields(file, rows, []Field{text}, true); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// writeFields with plain writes one field of strings as an ordinary array.
+func writeFields(w io.Writer, length int, fields []Field, plain bool) error {
 	types, widths := make([]string, len(fields)), make([]int, len(fields))
 	for j, field := range fields {
 		code := "<f8"
@@ -33,8 +62,11 @@ func WriteRecords(w io.Writer, length int, fields []Field) error {
 		// Python reads Go's ASCII escapes as Go does.
 		types[j] = fmt.Sprintf("(%+q, '%s')", field.Name, code)
 	}
-	out := bufio.NewWriterSize(w, 1<<16)
-	if err := writeHeader(out, "["+strings.Join(types, ", ")+"]", fmt.Sprintf("(%d,)", length)); err != nil {
+	out, descr := bufio.NewWriterSize(w, 1<<16), "["+strings.Join(types, ", ")+"]"
+	if plain {
+		descr = fmt.Sprintf("'<U%d'", widths[0])
+	}
+	if err := writeHeader(out, descr, fmt.Sprintf("(%d,)", length)); err != nil {
 		return err
 	}
 	var record []byte

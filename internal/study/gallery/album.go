@@ -84,6 +84,18 @@ func (a Album) pick(items []int) Album {
 	return picked
 }
 
+// SideBySide returns an album in which each item shows the pictures of several.
+func (a Album) SideBySide(items [][]int) Album {
+	joined := Album{Count: len(items)}
+	if a.pictures != nil {
+		joined.pictures = func(ctx context.Context, item, side int) ([]image.Image, error) {
+			loaded, err := a.load(ctx, items[item], func(int) int { return side })
+			return slices.Concat(loaded...), err
+		}
+	}
+	return joined
+}
+
 // paths returns the full path of each item's file.
 func (a Album) paths() (paths []string) {
 	for _, i := range a.entries {

@@ -8,8 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/dataset"
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/report/result"
 	"github.com/lrrlab/lrrlab/param"
 )
 
@@ -97,4 +100,39 @@ func (t *Table) matchColumns(path string, set *dataset.Set, order string) ([]int
 		columns[i] = k
 	}
 	return linalg.Pick(columns, t.Entries()), nil
+}
+
+// LearnChain fixes all that a chain takes from the data, by an even sample of the pictures.
+func (t *Table) LearnChain(ctx context.Context, catalog features.Catalog, chain features.Chain) (learned features.Chain, _ error) {
+	// A few show whether it learns more than a range of values.
+	for _, most := range []int{50, 1000} {
+		drawn := make([]int, min(most, t.Len()))
+		for k := range drawn {
+			drawn[k] = t.samples[k*t.Len()/len(drawn)]
+		}
+		extraction, err := t.Take(drawn).Extract(ctx, catalog, chain)
+		if err != nil {
+			return learned, err
+		}
+		if learned = extraction.Chain; learned.Learned == nil && learned.Filters == nil || t.Len() <= most {
+			break
+		}
+	}
+	return learned, nil
+}
+
+// Embed passes the features of the inputs from one up to another to write, a batch at
+// a time and a sample after another. It returns their results, with the number of features as a column.
+func (t *Table) Embed(ctx context.Context, catalog features.Catalog, chain features.Chain, from, to int, write func([]float32) error) (*result.Table, error) {
+	stream := Stream{To: to - from, Step: func(ctx context.Context, batch *Table) (*Table, error) {
+		extraction, err := batch.Extract(ctx, catalog, chain)
+		if err != nil {
+			return nil, err
+		}
+		batch = batch.WithFeatures(extraction)
+		lengths := slices.Repeat([]result.Cell{result.Number(float64(batch.Length))}, batch.Len())
+		return batch.With(map[string][]result.Cell{"features": lengths}, nil), write(kernel.Clone[float32](linalg.View(extraction.X).T()).Data)
+	}}
+	err := stream.AddPictures(ctx, t.Take(linalg.Span(from, to)))
+	return stream.Results("features"), err
 }

@@ -167,11 +167,7 @@ func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, choo
 		}
 		return prepared.Subset(t.Places()), naming.Kernel{Gamma: 1, Ridge: 0.01, Nearest: true}, nil, nil
 	}
-	choose := t.chooseTransforms
-	if chooseExtractors && t.FromPictures {
-		choose = t.chooseExtractors
-	}
-	known, ratings, err := choose(ctx, catalog)
+	known, ratings, err := t.prepareChosen(ctx, catalog, chooseExtractors && t.FromPictures)
 	if err != nil {
 		return nil, naming.Kernel{}, nil, err
 	}
@@ -181,6 +177,38 @@ func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, choo
 	drawn := known.compared()
 	rating, err := naming.Rate(ctx, drawn.X(), drawn.Labels())
 	return known, rating.Kernel, ratings, err
+}
+
+func (t *Table) prepareChosen(ctx context.Context, catalog features.Catalog, extractors bool) (*Table, []NamingRating, error) {
+	chain, ratings, err := t.chooseChain(ctx, catalog, extractors)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !extractors {
+		prepared, err := t.All().Prepare(ctx, catalog, &chain)
+		if err != nil {
+			return nil, nil, err
+		}
+		return prepared.Subset(t.Places()), ratings, nil
+	}
+	known := t.Take(t.Entries())
+	known.DrawnFrom = 0
+	extraction, err := known.Extract(ctx, catalog, chain)
+	if err != nil {
+		return nil, nil, err
+	}
+	known, err = known.WithFeatures(extraction).Prepare(ctx, catalog, &features.Chain{})
+	return known, ratings, err
+}
+
+// chooseChain finds the extractors, or else the transforms, with which the samples name one another best.
+func (t *Table) chooseChain(ctx context.Context, catalog features.Catalog, extractors bool) (features.Chain, []NamingRating, error) {
+	choose := t.chooseTransforms
+	if extractors {
+		choose = t.chooseExtractors
+	}
+	text, ratings, err := choose(ctx, catalog)
+	return features.Chain{Text: text}, ratings, err
 }
 
 // IsBurst tells whether the known pictures of each name are nearly the same, as the frames of a burst are.
@@ -210,13 +238,13 @@ func (t *Table) rateChains(ctx context.Context, chains []string, run func(featur
 	return ratings, nil
 }
 
-func (t *Table) chooseTransforms(ctx context.Context, catalog features.Catalog) (*Table, []NamingRating, error) {
+func (t *Table) chooseTransforms(ctx context.Context, catalog features.Catalog) (string, []NamingRating, error) {
 	drawn := t.compared()
 	ratings, err := drawn.rateChains(ctx, knownSettings.transforms, func(chain features.Chain) (*features.Extraction, error) {
 		return catalog.Transform(ctx, chain, drawn.X())
 	})
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	usual := ""
 	if t.FromPictures && auto.MeasureLevels(drawn.X()).HasBrightness {
@@ -227,14 +255,10 @@ func (t *Table) chooseTransforms(ctx context.Context, catalog features.Catalog) 
 		chosen = &ratings[0]
 	}
 	chosen.Chosen = true
-	prepared, err := t.All().Prepare(ctx, catalog, &features.Chain{Text: chosen.Chain})
-	if err != nil {
-		return nil, nil, err
-	}
-	return prepared.Subset(t.Places()), ratings, nil
+	return chosen.Chain, ratings, nil
 }
 
-func (t *Table) chooseExtractors(ctx context.Context, catalog features.Catalog) (*Table, []NamingRating, error) {
+func (t *Table) chooseExtractors(ctx context.Context, catalog features.Catalog) (string, []NamingRating, error) {
 	drawn, chains := t.compared(), knownSettings.extractors
 	blind := !naming.Comparable(drawn.Labels()) || t.IsBurst()
 	if blind {
@@ -242,13 +266,13 @@ func (t *Table) chooseExtractors(ctx context.Context, catalog features.Catalog) 
 	}
 	images, err := drawn.thumbnails(ctx, true)
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	ratings, err := drawn.rateChains(ctx, chains, func(chain features.Chain) (*features.Extraction, error) {
 		return catalog.ExtractImages(ctx, features.Chain{Text: chain.Text + " | " + centred}, images...)
 	})
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	best, next := &ratings[0], &ratings[1]
 	best.Chosen, next.Chosen = true, blind || next.Error <= knownSettings.closeCall*best.Error
@@ -257,12 +281,5 @@ func (t *Table) chooseExtractors(ctx context.Context, catalog features.Catalog) 
 		// The weight gives both parts the same spread.
 		chain = fmt.Sprintf("(%s) + %.2g*(%s | %s)", chain, best.Spread/next.Spread, next.Chain, centred)
 	}
-	known := t.Take(t.Entries())
-	known.DrawnFrom = 0
-	extraction, err := known.Extract(ctx, catalog, features.Chain{Text: chain})
-	if err != nil {
-		return nil, nil, err
-	}
-	known, err = known.WithFeatures(extraction).Prepare(ctx, catalog, &features.Chain{})
-	return known, ratings, err
+	return chain, ratings, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/checks"
+	"github.com/lrrlab/lrrlab/core/copies"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/internal/report/result"
@@ -163,7 +164,7 @@ func (t *Table) MergeRepeats(ctx context.Context) (*Table, error) {
 	if err := t.CheckPrepared(); err != nil {
 		return nil, err
 	}
-	return t.withRepeats(ctx, auto.Copies)
+	return t.withRepeats(ctx, copies.Repeats)
 }
 
 var errNotPrepared = errors.New("the samples must be prepared first")
