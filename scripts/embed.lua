@@ -12,7 +12,7 @@ such as pca, does so from 1000 pictures, which are the same in every shard.]],
   input = "a folder, pattern or CSV list of pictures, or a video",
   params = {
     { name = "features", help = "steps from picture to column, such as dino; by default pixels" },
-    input.params[2], input.params[3], input.reading_params[1], input.strict_param, input.object_params,
+    input.params[2], input.params[3], input.labels_param, input.strict_param, input.object_params,
   },
 
   run = function(p)

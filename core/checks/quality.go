@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 )
 
@@ -12,7 +13,7 @@ import (
 func Quality(sketches []*Sketch) []Finding {
 	// These are logarithms: of ratios to the usual picture, and for rounding to its own brightness.
 	const faint, dim, soft, rounding = 3.5, 1.5, 1.1, -10
-	const clippedMore, clippedLeast = 0.25, 0.4
+	const clippedMore, clippedLeast = 0.25, 0.45
 	isFlat := func(s *Sketch) bool { return s.clipped == 0 || s.contrast < rounding }
 	full := slices.DeleteFunc(slices.Clone(sketches), isFlat)
 	all := func(measure func(*Sketch) float64) []float64 {
@@ -29,7 +30,7 @@ func Quality(sketches []*Sketch) []Finding {
 	deviation := func(s *Sketch) float64 { return s.brightness + s.contrast }
 	brightness, contrast := usual(func(s *Sketch) float64 { return s.brightness }), usual(deviation)
 	sharpness := usual(func(s *Sketch) float64 { return s.sharpness })
-	clipped := math.Max(clippedLeast, clippedMore+linalg.Quantile(all(func(s *Sketch) float64 { return s.clipped }), 0.9))
+	clipped := math.Max(clippedLeast, clippedMore+linalg.Quantile(all((*Sketch).clippedInside), 0.9))
 	findings := make([]Finding, len(sketches))
 	for i, s := range sketches {
 		f := &findings[i]
@@ -39,10 +40,42 @@ func Quality(sketches []*Sketch) []Finding {
 		}
 		f.add(brightness.excess(s.brightness, dim), TooDark, TooBright)
 		if s.brightness > brightness.Median {
-			f.add(s.clipped/clipped, "", TooBright)
+			f.add(s.clippedInside()/clipped, "", TooBright)
 		}
 		f.add(contrast.excess(deviation(s), dim), LowContrast, "")
 		f.add(sharpness.excess(s.sharpness, soft), Blurred, "")
 	}
 	return findings
+}
+
+// clippedInside is clipped for the middle of a picture, which a white background leaves alone.
+func (s *Sketch) clippedInside() (share float64) {
+	for y := side / 4; y < 3*side/4; y++ {
+		for _, level := range s.pixels[y*side+side/4:][:side/2] {
+			if level >= topLevel {
+				share += 4.0 / area
+			}
+		}
+	}
+	return share
+}
+
+// AreSnapshots tells whether eight or more pictures share no scene, and most have no
+// close neighbour. Their pixels then say little of what they show.
+func AreSnapshots(sketches []*Sketch) bool {
+	const shared, near = 0.08, 0.65
+	n := len(sketches)
+	if n < 8 {
+		return false
+	}
+	pixels, nearest, mean := kernel.NewMatrix[float32](n, area), make([]float64, n), 0.0
+	pixels.EachRow(func(i int, row []float32) { kernel.Scale(row, 1.0/side, sketches[i].Standardized()) })
+	kernel.Product(pixels, pixels.T()).EachRow(func(i int, cosines []float32) {
+		cosines[i] = 0
+		nearest[i] = float64(slices.Max(cosines))
+		for _, cosine := range cosines {
+			mean += float64(cosine) / float64(n*(n-1))
+		}
+	})
+	return mean < shared && linalg.Median(nearest) < near
 }

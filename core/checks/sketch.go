@@ -14,6 +14,9 @@ const SourceSide = 2 * side
 
 const side, area = 64, 64 * 64
 
+// From topLevel, a pixel is as bright as the brightest.
+const topLevel = 250
+
 // Sketch is what the checks need of a picture: a small copy, and a few measures.
 type Sketch struct {
 	// pixels fill their range. Bytes keep the sketches of a large set small.
@@ -54,7 +57,7 @@ func NewSketch(source []float32) *Sketch {
 	s, gain := &Sketch{}, min(1e30, 255/(float64(high)-float64(low)))
 	for i, v := range small {
 		small[i] = float32((float64(v) - float64(low)) * gain)
-		if s.pixels[i] = uint8(small[i] + 0.5); s.pixels[i] >= 250 {
+		if s.pixels[i] = uint8(small[i] + 0.5); s.pixels[i] >= topLevel {
 			s.clipped += 1.0 / area
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"maps"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -46,7 +48,8 @@ type Pair struct {
 	Similarity float64
 	Kind       Kind
 
-	moved float64
+	// moved is that of a match, and area the share of one picture that the other covers.
+	moved, area float64
 }
 
 const (
@@ -60,8 +63,8 @@ const (
 
 // Altered takes pictures, and what [Repeats] gives for their features. It returns the
 // first copy of each, and the pairs of copies, however they were resized, recoloured,
-// cropped, mirrored or turned.
-func Altered(ctx context.Context, pictures []Picture, repeats []int) (first []int, pairs []Pair, err error) {
+// cropped, mirrored or turned. A network's features, if there are any, add to the evidence.
+func Altered(ctx context.Context, pictures []Picture, repeats []int, network nearest.Points) (first []int, pairs []Pair, err error) {
 	// Repeats in the same frame may be so many that they would fill one another's lists.
 	first = linalg.Span(0, len(pictures))
 	if pairs, err = measure(ctx, pictures, pairsOf(repeats, 0)); err != nil {
@@ -75,10 +78,16 @@ func Altered(ctx context.Context, pictures []Picture, repeats []int) (first []in
 	if pairs, err = candidates(ctx, pictures, roots(first)); err != nil {
 		return nil, nil, err
 	}
-	if pairs, err = measure(ctx, pictures, pairs); err != nil {
+	singled, err := singledOut(ctx, network, roots(first))
+	if err != nil {
 		return nil, nil, err
 	}
-	joinCopies(first, pairs)
+	pairs = slices.AppendSeq(pairs, maps.Keys(singled))
+	slices.SortFunc(pairs, func(p, q Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
+	if pairs, err = measure(ctx, pictures, slices.Compact(pairs)); err != nil {
+		return nil, nil, err
+	}
+	joinCopies(first, pairs, singled)
 	for i := range first {
 		first[i] = root(first, i)
 	}
@@ -154,8 +163,25 @@ func candidates(ctx context.Context, pictures []Picture, among []int) (pairs []P
 			pairs = append(pairs, Pair{A: among[min(k, int(near.Index))], B: among[max(k, int(near.Index))]})
 		}
 	}
-	slices.SortFunc(pairs, func(p, q Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
-	return slices.Compact(pairs), nil
+	return pairs, nil
+}
+
+// singledOut finds the pairs of some points that are far closer than either is to its third neighbour.
+func singledOut(ctx context.Context, points nearest.Points, among []int) (map[Pair]bool, error) {
+	const rank, ratio = 3, 0.6
+	if points.Rows == 0 || len(among) <= rank {
+		return nil, nil
+	}
+	lists, err := nearest.Search{Count: rank, Compared: 2048}.Among(ctx, nearest.Select(points, among))
+	pairs := map[Pair]bool{}
+	for k, list := range lists {
+		for _, near := range list {
+			if other := int(near.Index); k < other && near.Square < ratio*min(list[len(list)-1].Square, lists[other][len(lists[other])-1].Square) {
+				pairs[Pair{A: among[k], B: among[other]}] = true
+			}
+		}
+	}
+	return pairs, err
 }
 
 // measure aligns each pair.
@@ -166,6 +192,7 @@ func measure(ctx context.Context, pictures []Picture, pairs []Pair) ([]Pair, err
 		m := align(prepare(pictures[p.A]), prepare(pictures[p.B]))
 		p.Similarity, p.Kind = min(1, m.likeness), m.kind()
 		p.moved, _ = m.moved()
+		p.area = math.Abs(m.determinant())
 		core.ReportProgress(ctx, "comparing pictures", float64(done.Add(1))/float64(len(pairs)))
 		return nil
 	})
@@ -173,7 +200,7 @@ func measure(ctx context.Context, pictures []Picture, pairs []Pair) ([]Pair, err
 
 // joinCopies joins the pairs that differ far less than each does from its other
 // neighbours, which is Lowe's ratio test (2004).
-func joinCopies(first []int, pairs []Pair) {
+func joinCopies(first []int, pairs []Pair, singled map[Pair]bool) {
 	slices.SortStableFunc(pairs, func(p, q Pair) int { return cmp.Compare(q.Similarity, p.Similarity) })
 	crowd, sizes, lists := linalg.Span(0, len(first)), make([]int, len(first)), make([][]Pair, len(first))
 	for _, p := range pairs {
@@ -211,7 +238,15 @@ func joinCopies(first []int, pairs []Pair) {
 	}
 	// The more alike the neighbours are, the likelier is a close one by chance.
 	for _, p := range pairs {
-		if others := usual(p, 2); 1-p.Similarity < others*min(0.65, others) {
+		others := usual(p, 2)
+		ratio := 0.57 * min(1, 4*others*others)
+		if singled[Pair{A: p.A, B: p.B}] {
+			ratio *= 1.6
+		}
+		if p.area < 0.8 {
+			ratio = max(ratio, 0.2) // A second shot would have the same scale.
+		}
+		if 1-p.Similarity < ratio*others {
 			join(first, p.A, p.B)
 		}
 	}

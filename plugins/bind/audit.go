@@ -62,6 +62,16 @@ func auditSubject() subject {
 			{"column?", "string", "as for the option labels"}, {"by_place?", "boolean", "whether it is that matrix"}},
 		options: datasetOptions, returns: []slot{{"cells", "string[]?", ""}}, run: readBeside,
 	},
+		field("from_pictures", "boolean", "Whether the features are extracted from pictures, not read.",
+			func(_ *call, t *samples.Table) lua.LValue { return lua.LBool(t.FromPictures) }),
+		{
+			name: "Samples:are_snapshots", help: "Tells whether the samples are pictures that share no scene, and seldom have a close neighbour.",
+			returns: []slot{{"value", "boolean", ""}},
+			run: func(c *call) (lua.LValue, error) {
+				are, err := self[*samples.Table](c).AreSnapshots(c.L.Context())
+				return lua.LBool(are), err
+			},
+		},
 		field("splits", "string[]", `Each sample's first folder if that is called train, test or the like, or "".`,
 			func(c *call, t *samples.Table) lua.LValue { return c.textList(dataset.Splits(t.Names())) }),
 		field("originals", "integer[]", "After prepare: the place in all() of the sample that each repeats, or its own.",

@@ -66,10 +66,15 @@ function findings.result(study, p)
   local r = result.new(study.data:results())
   screening.warn(study)
   study.unclear = study.unclear or (study.levels and grouping.is_unclear or screening.explains_little)(study)
-  r:say(study.unclear and {
+  local blind = not study.levels and screening.are_snapshots(study.data)
+  r:say(blind and {
+    text = "these pictures share no scene: take what follows as a guess", trust = "guess", metrics = { unclear = 1 },
+    detail = "on snapshots, plain features find odd content no better than chance; add --features dino",
+  } or study.unclear and {
     text = "no clear groups: take what follows as a guess", trust = "guess", metrics = { unclear = 1 },
     detail = grouping.advice(study),
   } or nil)
+  study.unclear = study.unclear or blind
   r:note(study.data.summary[1])
   if study.ratings then studies.say_features(r, "features for groups", study.ratings, "evidence") end
   say_method(r, study, p)

@@ -111,6 +111,19 @@ function screening.explains_little(study)
   return count(fit.scores, function(score, i) return score > 0.6 and not flagged[i] end) > #flagged / 2
 end
 
+--- Tells whether samples are pictures that no network has described.
+---@param data Samples
+---@return boolean
+function screening.has_plain_features(data)
+  local chain = data.chain.text
+  return data.from_pictures and not (chain:find("dino") or chain:find("face"))
+end
+
+--- Tells whether samples are pictures that share too little for their plain features.
+---@param data Samples
+---@return boolean
+function screening.are_snapshots(data) return screening.has_plain_features(data) and data:are_snapshots() end
+
 --- Warns of a fit whose Z or E is zero.
 ---@param study Study
 function screening.warn(study)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -59,7 +60,11 @@ func (t *Table) Inspect(ctx context.Context) (*Table, []copies.Pair, error) {
 		for k, i := range full.samples {
 			pictures[k] = copies.Picture{Sketch: sketches[places[k]], Size: t.pictures.Size(i)}
 		}
-		if first, pairs, err = copies.Altered(ctx, pictures, first); err != nil {
+		var network nearest.Points
+		if !t.FromPictures || strings.Contains(t.Features.Text, "dino") {
+			network = nearest.Directions(linalg.View(full.X()).T())
+		}
+		if first, pairs, err = copies.Altered(ctx, pictures, first, network); err != nil {
 			return nil, nil, err
 		}
 	}

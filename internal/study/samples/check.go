@@ -10,6 +10,7 @@ import (
 	"github.com/lrrlab/lrrlab/core/auto"
 	"github.com/lrrlab/lrrlab/core/checks"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // Checks is what [Table.Check] learned: one of its parts, or neither.
@@ -29,6 +30,16 @@ func (t *Table) Check(ctx context.Context) (*Table, error) {
 		return nil, err
 	}
 	return t.checked(ctx, learned)
+}
+
+// AreSnapshots is [checks.AreSnapshots] for some of the samples that are neither blank nor repeated.
+func (t *Table) AreSnapshots(ctx context.Context) (bool, error) {
+	const most = 256
+	if t = t.Distinct(); t.pictures == nil {
+		return false, nil
+	}
+	sketches, err := t.pictures.Sketches(ctx, linalg.Pick(t.samples, work.Rand(0, "snapshots", 0).Perm(t.Len())[:min(t.Len(), most)]))
+	return err == nil && checks.AreSnapshots(sketches), err
 }
 
 // Distinct returns the subset of the samples that are neither blank nor repeated.
