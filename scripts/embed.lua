@@ -29,7 +29,8 @@ such as pca, does so from 1000 pictures, which are the same in every shard.]],
     local r, n, length = result.new(rows), lab.samples.write_embeddings("embeddings.npz", rows)
     r:say{
       text = ("%s × %d features in embeddings.npz"):format(studies.plural(n, "sample"), length),
-      detail = n < #rows and #rows - n .. " unreadable or empty left out" or nil, metrics = { samples = n, features = length },
+      detail = n < #rows and #rows - n .. " unreadable or empty left out" or nil,
+      metrics = { samples = n, features = length },
     }
     return r
   end,

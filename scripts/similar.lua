@@ -18,7 +18,8 @@ local function read_examples(data, p)
     lab.refuse(("--to must name one of the samples, such as %s, or be %s"):format(
       data.names[1], lab.dataset.is_matrix(p.to) and "pictures" or "a matrix of the same features"))
   end
-  options.labels, options.embeddings, options.channel = not lab.dataset.is_matrix(p.to) and "none" or nil, nil, p.channel
+  options.labels = not lab.dataset.is_matrix(p.to) and "none" or nil
+  options.embeddings, options.channel = nil, p.channel
   local examples = lab.samples.read(p.to, options):extract(data.chain)
   if examples.X.rows ~= data.X.rows then
     lab.refuse(("--to has %d features, and the input %d"):format(examples.X.rows, data.X.rows))
@@ -47,17 +48,18 @@ is most like. Similarity is the cosine of their features. For photographs, add
 
     local best, order = cosines:max("columns"):sort{ descending = true }
     local like, names, labels, wanted = cosines:argmax("columns"):list(), data.names, data.labels or {}, examples.names
-    local rows, places = {}, order:list()
+    local rows = {}
     for k, similarity in ipairs(best:list()) do
-      local i = places[k]
+      local i = order[k]
       rows[k] = { sample = names[i], label = labels[i], similarity = similarity, like = wanted[like[i]] }
     end
     for _, skipped in ipairs(data.skipped) do rows[#rows + 1] = { sample = skipped.name, note = skipped.cause } end
 
     local r = result.new(lab.table(lab.samples.columns{ "similarity", "like" }, rows))
+    local first = rows[1].sample
     r:note(data.summary[1])
     r:say{
-      text = ("most like %s: %s"):format(#wanted == 1 and wanted[1] or studies.plural(#wanted, "example"), rows[1].sample),
+      text = ("most like %s: %s"):format(#wanted == 1 and wanted[1] or studies.plural(#wanted, "example"), first),
       detail = result.clauses(("similarity %.3f"):format(rows[1].similarity), screening.has_plain_features(data)
         and "plain features compare layout, not content: for photographs, add --features dino"),
     }
@@ -67,7 +69,8 @@ is most like. Similarity is the cosine of their features. For photographs, add
       for k = 1, math.min(MATCHES, #names) do
         shown.items[k], shown.names[k], shown.notes[k] = { nearest[k] }, names[nearest[k]], ("%.3f"):format(own[k])
       end
-      r:show(examples.set and lab.report.figure("Nearest", lab.plot.montage(examples:subset({ e })), { captions = { wanted[e] } }))
+      local example = examples.set and lab.plot.montage(examples:subset({ e }))
+      r:show(example and lab.report.figure("Nearest", example, { captions = { wanted[e] } }))
       r:show(lab.report.gallery("Nearest", data, shown))
     end
     return r

@@ -50,6 +50,8 @@ type Pair struct {
 
 	// moved is that of a match, and area the share of one picture that the other covers.
 	moved, area float64
+	// pixels is moved in pixels of the smaller picture, of which a sketch resolves about 500.
+	pixels float64
 }
 
 const (
@@ -57,8 +59,10 @@ const (
 	tried = 6
 	// Pictures that correlate by over alike form a crowd. One of over mostCopies is of look-alikes.
 	alike, mostCopies = 0.85, 20
-	// Pictures that lie within inPlace of a side have the same frame, and beyond reframed, clearly not.
-	inPlace, reframed = 0.001, 0.1
+	// Pictures that lie over this share of a side apart are framed differently on purpose.
+	reframed = 0.1
+	// A copy keeps its frame to this part of a pixel, which a second shot does not.
+	inPlace = 0.15
 )
 
 // Altered takes pictures, and what [Repeats] gives for their features. It returns the
@@ -71,7 +75,7 @@ func Altered(ctx context.Context, pictures []Picture, repeats []int, network nea
 		return nil, nil, err
 	}
 	for _, p := range pairs {
-		if p.moved < inPlace && p.Similarity > alike {
+		if p.pixels < inPlace && p.Similarity > alike {
 			join(first, p.A, p.B)
 		}
 	}
@@ -192,6 +196,7 @@ func measure(ctx context.Context, pictures []Picture, pairs []Pair) ([]Pair, err
 		m := align(prepare(pictures[p.A]), prepare(pictures[p.B]))
 		p.Similarity, p.Kind = min(1, m.likeness), m.kind()
 		p.moved, _ = m.moved()
+		p.pixels = p.moved * float64(min(500, m.part.Size.X, m.part.Size.Y, m.whole.Size.X, m.whole.Size.Y))
 		p.area = math.Abs(m.determinant())
 		core.ReportProgress(ctx, "comparing pictures", float64(done.Add(1))/float64(len(pairs)))
 		return nil
@@ -232,7 +237,7 @@ func joinCopies(first []int, pairs []Pair, singled map[Pair]bool) {
 	// Several copies of a picture would pass for look-alikes. Unlike those, they have the same frame, or clearly not.
 	for _, p := range pairs {
 		isFew, differs := sizes[root(crowd, p.A)] <= mostCopies, 1-p.Similarity
-		if isFew && (p.moved < 3*inPlace && differs < 0.01 || p.moved > reframed && differs < 0.04) || p.moved < inPlace && differs < 0.25*usual(p, tried-1) {
+		if isFew && (p.pixels < 4*inPlace && differs < 0.01 || p.moved > reframed && differs < 0.04) || p.pixels < inPlace && differs < 0.25*usual(p, tried-1) {
 			join(first, p.A, p.B)
 		}
 	}

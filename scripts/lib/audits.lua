@@ -54,9 +54,10 @@ local function say_copies(r, audit)
   end
   local two_labels = #clashes + count(leaks, function(item) return item.clash end)
   r:say{
-    text = ("%s of copies"):format(plural(#kinds, "pair")) .. (#leaks > 0 and (", %d across splits"):format(#leaks) or "")
+    text = ("%s of copies"):format(plural(#kinds, "pair"))
+      .. (#leaks > 0 and (", %d across splits"):format(#leaks) or "")
       .. (two_labels > 0 and (", %d under two labels"):format(two_labels) or ""),
-    detail = result.clauses(tally(kinds), not audit.data.set and "without pictures, only nearly equal samples are found"),
+    detail = result.clauses(tally(kinds), not audit.data.set and "in a matrix only nearly equal samples count"),
     metrics = { pairs = #kinds, pairs_across_splits = #leaks, pairs_with_two_labels = two_labels },
   }
   for _, list in ipairs({ leaks, clashes, others }) do
@@ -96,8 +97,10 @@ end
 ---@param audit Audit
 local function say_labels(r, audit)
   local agreement, review, names, items = audit.agreement, audit.review, audit.data.names, {}
-  if not agreement then return r:say{ text = "labels not checked", detail = "that needs two labels, and two samples of one" } end
-  if audit.plain then return end
+  if audit.labels and not agreement then
+    r:say{ text = "labels not checked", detail = "that needs two labels, and two samples of one" }
+  end
+  if audit.plain or not agreement then return end
   r:say{
     text = plural(#audit.suspects, "suspect label"), metrics = { suspects = #audit.suspects, agreement = agreement },
     detail = ("left out in turn, %s of the samples get their own label"):format(percent(agreement)),
@@ -108,7 +111,8 @@ local function say_labels(r, audit)
     items[k] = { i, review.examples[i], name = names[i],
       note = ("%s, but looks like %s, %.2f"):format(audit.labels[i], review.rivals[i], review.margins[i]) }
   end
-  r:show(gallery(audit, "Labels", "The likeliest wrong labels come first, each beside the nearest of its suggested class.", items))
+  r:show(gallery(audit, "Labels",
+    "The likeliest wrong labels come first, each beside the nearest sample of its suggested class.", items))
 end
 
 ---@param audit Audit
@@ -133,9 +137,9 @@ function audits.result(audit, p)
   for _, fault in ipairs(audit.faults) do faults[#faults + 1] = fault ~= "" and fault or nil end
   for _ in ipairs(data.skipped) do faults[#faults + 1] = "unreadable" end
   r:note(data.summary[1])
-  if audit.labels and audit.review.ratings[1] then studies.say_features(r, "features", audit.review.ratings, "error") end
+  if audit.agreement then studies.say_features(r, "features", audit.review.ratings, "error") end
   r:say(audit.plain and {
-    text = "left out: the " .. (audit.agreement and "checks for wrong labels and" or "check for") .. " off-topic pictures",
+    text = ("left out: the search for %soff-topic pictures"):format(audit.agreement and "wrong labels and " or ""),
     detail = result.clauses("plain features do not show what these pictures hold", audit.agreement
       and ("they give only %s of the labels"):format(percent(audit.agreement)), "add --features dino"),
     trust = "doubtful", metrics = { left_out = 1 },
@@ -143,11 +147,14 @@ function audits.result(audit, p)
   say_labels(r, audit)
   say_copies(r, audit)
   r:say{
-    text = plural(#faults, data.set and "bad picture" or "bad sample"), metrics = { outliers = #faults, threshold = audit.cut },
+    text = plural(#faults, data.set and "bad picture" or "bad sample"),
+    metrics = { outliers = #faults, threshold = audit.cut },
     detail = result.clauses(tally(faults), not (audit.cut or audit.plain) and "too few to tell what is off-topic"),
   }
   batches.say_labels(r, audit, p)
-  r:say(checked > 0 and { text = "your corrections decide " .. plural(checked, "sample"), metrics = { checked = checked } } or nil)
+  r:say(checked > 0 and {
+    text = "your corrections decide " .. plural(checked, "sample"), metrics = { checked = checked },
+  } or nil)
   r:say{
     text = ("clean.csv keeps %d of %d"):format(kept, #data + #data.skipped), metrics = { kept = kept },
     detail = audit.suspects[1] and "a suspect label stays until you correct it",

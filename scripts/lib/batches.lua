@@ -134,7 +134,8 @@ function batches.say_labels(r, audit, p)
         percent(right), percent(audit.agreement)),
       trust = "doubtful", metrics = { batch_effect = 1 },
     } or gathers and {
-      text = ("%s explains which samples are alike%s"):format(batch.name, labels and " better than the labels do" or ""),
+      text = ("%s explains which samples are alike%s"):format(
+        batch.name, labels and " better than the labels do" or ""),
       detail = ("the nearest sample tells the batch for %s"):format(percent(near)),
       trust = "doubtful", metrics = { batch_effect = 1 },
     } or nil)
