@@ -2,6 +2,7 @@ package features
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/disintegration/imaging"
@@ -23,6 +24,10 @@ func (s *Set) keepSketch(i int, img *Image, decoded *picture.Picture) {
 		return
 	}
 	sketch := checks.NewSketch(img.Gray().ResizeWith(checks.SourceSide, checks.SourceSide, imaging.Linear).Planes[0])
+	// The size of a face tells only how near it was.
+	if object := s.entry(i).Object; object != nil && object.chip == nil {
+		sketch.Side = math.Sqrt(area(object.Box))
+	}
 	// A thumbnail has colour even if the picture was read in grey.
 	if small := ImageFromStd(decoded.Thumbnail(8)); small.HasColor() {
 		means := small.ResizeWith(1, 1, imaging.Box).Planes

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -122,6 +123,28 @@ func TestAnotherColourIsFlagged(t *testing.T) {
 	}
 	run := runGrouping(t, "outliers", tinted(3, 20, 1), param.Values{"good": tinted(12, 0, 2)})
 	if run.within("outliers", 3, 3); run.column("note")[0] != "another colour" {
+		t.Errorf("the notes are %q", run.column("note"))
+	}
+}
+
+func TestAGiantCellIsFlagged(t *testing.T) {
+	t.Parallel()
+	plate := drawn(t, 1, func(int) image.Image {
+		picture, random := image.NewGray(image.Rect(0, 0, 400, 400)), work.Rand(1, "cells", 0)
+		radii := make([]float64, 64)
+		for i := range radii {
+			radii[i] = 9 + random.Float64()
+		}
+		radii[27] = 18
+		for i := range picture.Pix {
+			x, y := i%400, i/400
+			depth := 1 - math.Hypot(float64(x%50-25), float64(y%50-25))/radii[y/50*8+x/50]
+			picture.Pix[i] = uint8(20 + 180*min(1, max(0, 4*depth)) + 20*random.Float64())
+		}
+		return picture
+	})
+	run := runGrouping(t, "outliers", plate, param.Values{"objects": "blobs"})
+	if run.within("outliers", 1, 1); !slices.Contains(run.column("note"), "too large") {
 		t.Errorf("the notes are %q", run.column("note"))
 	}
 }

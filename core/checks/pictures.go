@@ -26,6 +26,8 @@ type Pictures struct {
 	Clipping   *Usual        `json:"clipping,omitempty"`
 	// Tint is learned if most pictures have colour.
 	Tint [2]*Usual `json:"tint,omitzero"`
+	// Size is learned of objects.
+	Size *Usual `json:"size,omitempty"`
 	// Unlikeness is the median squared sine between a picture and the Scene.
 	Unlikeness float64 `json:"unlikeness,omitempty"`
 	// OnlyWhole leaves shifts and local differences to a search of the patches.
@@ -66,6 +68,9 @@ func LearnPictures(sketches []*Sketch) *Pictures {
 			p.Tint[axis] = new(learnUsual(tints, tail))
 		}
 	}
+	if sketches[0].Side > 0 {
+		p.Size = new(learnUsual(all(func(i int) float64 { return logOf(sketches[i].Side) }), tail))
+	}
 	p.Brightness = learnUsual(all(func(i int) float64 { return sketches[i].brightness }), tail)
 	p.Contrast = learnUsual(all(func(i int) float64 { return sketches[i].contrast }), tail)
 	p.Sharpness = learnUsual(all(func(i int) float64 { return sketches[i].sharpness }), tail)
@@ -104,6 +109,9 @@ func (p *Pictures) Judge(sketches []*Sketch) []Finding {
 		s, f := sketches[i], &findings[i]
 		c := p.compare(s.Standardized())
 		change := max(settings.leastChange, settings.unlikeness*(unlikeness(c.cosine)-p.Unlikeness))
+		if s.Side > 0 {
+			f.add(p.Size.excess(logOf(s.Side), settings.leastChange), TooSmall, TooLarge)
+		}
 		f.add(c.cosine/p.Opposite, Negative, "")
 		f.add(p.Brightness.excess(s.brightness, change), TooDark, TooBright)
 		f.add(p.Clipping.excess(s.clipped, settings.leastClipped), "", Clipped)

@@ -32,6 +32,8 @@ type Sketch struct {
 	// Tint is the mean red and the mean blue, less and relative to the mean of all
 	// three colours. It is zero for a grey picture.
 	Tint [2]float64
+	// Side is the root of the area of an object's box, or 0 if its size does not count.
+	Side float64
 }
 
 // Compare orders sketches by their contents.
