@@ -47,11 +47,39 @@ var albums = func() (all []album) {
 
 func (a album) folder() string { return a.name + "-" + a.format }
 func (a album) String() string {
+	if a.width == 0 {
+		return fmt.Sprintf("%s %d copies", a.name, a.count)
+	}
 	return fmt.Sprintf("%s %d×%d×%d", a.name, a.count, a.width, a.height)
 }
 
-func writeInputs() error {
-	err := sample.Write("sample")
+// originals are files of the module that are copied to make albums, since Go cannot
+// write their formats, or since they show a face.
+var originals = map[string]string{
+	"heic": "internal/format/picture/testdata/tiles.heic",
+	"avif": "internal/format/picture/testdata/gray-6-orientation6.avif",
+	"face": "internal/numeric/face/testdata/astronaut.png",
+}
+
+// copies are the sizes of those albums.
+var copies = map[string]int{"small": 4, "large": 100}
+
+func writeCopies(module string) (err error) {
+	for format, original := range originals {
+		contents, readErr := os.ReadFile(filepath.Join(module, original))
+		for name, count := range copies {
+			folder := album{name: name, format: format}.folder()
+			err = cmp.Or(err, readErr, os.Mkdir(folder, 0o777))
+			for i := range count {
+				err = cmp.Or(err, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, filepath.Ext(original))), contents, 0o666))
+			}
+		}
+	}
+	return err
+}
+
+func writeInputs(module string) error {
+	err := cmp.Or(sample.Write("sample"), writeCopies(module))
 	for _, s := range shapes {
 		err = cmp.Or(err, s.write())
 	}

@@ -15,7 +15,6 @@ import (
 
 // jobs follows the registry, so that a new built-in is timed without more ado.
 func jobs() []job {
-	registry := plugins.NewRegistry()
 	all := []job{{feature: "start-up", input: "nothing", inGo: func(context.Context) error {
 		plugins.NewRegistry()
 		return nil
@@ -24,11 +23,11 @@ func jobs() []job {
 		for _, format := range []string{"npy", "mat", "csv"} {
 			all = append(all, matrixJob("reader "+format, s, format, "", func(context.Context, *dataset.Set) error { return nil }))
 		}
-		estimator := matrixJob("estimator LRR", s, "npy", "lab.lrr(X)", fit(registry, "lrr"))
+		estimator := matrixJob("estimator LRR", s, "npy", "lab.lrr(X)", fit("lrr"))
 		estimator.inPython = fmt.Sprintf("lrrlab.LRR().fit(numpy.load(%q).T)", s.name+".npy")
 		all = append(all, estimator)
 		for _, name := range registry.Methods.Names() {
-			all = append(all, matrixJob("method "+name, s, "npy", fmt.Sprintf("lab.fit(%q, X)", name), fit(registry, name)))
+			all = append(all, matrixJob("method "+name, s, "npy", fmt.Sprintf("lab.fit(%q, X)", name), fit(name)))
 		}
 		for _, name := range registry.Transforms.Names() {
 			all = append(all, matrixJob("transform "+name, s, "npy", fmt.Sprintf("lab.features.transform(X, %q)", name), func(ctx context.Context, set *dataset.Set) error {
@@ -42,23 +41,37 @@ func jobs() []job {
 		file := s.name + ".npy"
 		all = append(all,
 			recipeJob("outliers", s.String()+" good", param.Values{"input": file, "good": file, "samples": "columns"}),
+			recipeJob("outliers", s.String()+" scorer", param.Values{"input": file, "scorer": "robust", "samples": "columns"}),
+			recipeJob("audit", s.String(), param.Values{"input": file, "labels": s.name + "-labels.npy", "samples": "columns"}),
 			recipeJob("recognize", s.String(), param.Values{"input": file, "known": file, "known-labels": s.name + "-labels.npy", "samples": "columns"}),
 		)
 	}
 	for _, a := range albums {
-		all = append(all, pictureJob(registry, "reader "+a.format, a, "pixels"))
+		all = append(all, pictureJob("reader "+a.format, a, "pixels"))
 		if a.format != "jpg" {
 			continue
 		}
 		for _, name := range slices.Concat(registry.Filters.Names(), registry.Extractors.Names()) {
-			if name != "face" && (name != "dino" || *withDino) {
-				all = append(all, pictureJob(registry, "extractor "+name, a, name))
+			if name != "face" && (name != "dino" || *networks) {
+				all = append(all, pictureJob("extractor "+name, a, name))
 			}
 		}
 	}
-	for _, recipe := range []string{"cluster", "defects", "saliency", "segment", "separate"} {
-		for _, part := range [][2]string{{"10×96×96", "small-jpg/1?.jpg"}, {"100×96×96", "small-jpg/1??.jpg"}, {"6×2000×1500", "large-jpg"}} {
+	for _, part := range [][2]string{{"10×96×96", "small-jpg/1?.jpg"}, {"100×96×96", "small-jpg/1??.jpg"}, {"6×2000×1500", "large-jpg"}} {
+		for _, recipe := range []string{"audit", "cluster", "defects", "embed", "saliency", "segment", "separate"} {
 			all = append(all, recipeJob(recipe, part[0], param.Values{"input": part[1]}))
+		}
+		all = append(all,
+			recipeJob("similar", part[0], param.Values{"input": part[1], "to": "sample/scenes/coffee.jpg"}),
+			recipeJob("embed", part[0]+" blobs", param.Values{"input": part[1], "objects": "blobs", "features": "pixels"}),
+		)
+	}
+	for _, name := range []string{"small", "large"} {
+		for _, format := range []string{"heic", "avif"} {
+			all = append(all, pictureJob("reader "+format, album{name: name, format: format, count: copies[name]}, "pixels"))
+		}
+		if a := (album{name: name, format: "face", count: copies[name]}); *networks {
+			all = append(all, recipeJob("people", a.String(), param.Values{"input": a.folder()}))
 		}
 	}
 	return append(all,
@@ -70,7 +83,7 @@ func jobs() []job {
 	)
 }
 
-func fit(registry *plugins.Registry, name string) func(context.Context, *dataset.Set) error {
+func fit(name string) func(context.Context, *dataset.Set) error {
 	return func(ctx context.Context, set *dataset.Set) error {
 		method, choice, err := registry.Methods.Choose(name, nil)
 		if err == nil {
@@ -98,7 +111,7 @@ func matrixJob(feature string, s shape, format, inLua string, inGo func(context.
 	}
 }
 
-func pictureJob(registry *plugins.Registry, feature string, a album, chain string) job {
+func pictureJob(feature string, a album, chain string) job {
 	return job{
 		feature: feature, input: a.String(),
 		inLua: fmt.Sprintf("lab.features.extract(lab.images.load(%q), %q)", a.folder(), chain),

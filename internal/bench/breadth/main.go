@@ -1,8 +1,9 @@
 // Command breadth times every method, extractor, reader and recipe through Go,
 // Lua, the command line and Python, on generated inputs of several shapes.
 //
-//	go run ./internal/bench/breadth [-only REGEXP] [-python PROGRAM] [-dino]
+//	go run ./internal/bench/breadth [-only REGEXP] [-python PROGRAM] [-networks]
 //
+// Run it at the top of the module.
 // All routes do the same job, reading of the input included, so a ratio
 // far above 1 is the cost of a layer and not of the work.
 package main
@@ -10,6 +11,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -20,6 +22,9 @@ import (
 	"time"
 
 	"github.com/lrrlab/lrrlab/pipeline"
+	"github.com/lrrlab/lrrlab/plugins"
+	"github.com/lrrlab/lrrlab/plugins/bind"
+	"github.com/lrrlab/lrrlab/plugins/scaffold"
 )
 
 // A job is one feature on one input.
@@ -36,7 +41,7 @@ type job struct {
 var (
 	only     = flag.String("only", "", "time only the lines that match this `regexp`, as 'method.*wide'")
 	python   = flag.String("python", "", "also time the package that this Python `program` has installed")
-	withDino = flag.Bool("dino", false, "also time dino, whose weights must have been fetched")
+	networks = flag.Bool("networks", false, "also time dino and faces, whose weights must have been fetched")
 )
 
 func main() {
@@ -55,10 +60,11 @@ func timeAll(only *regexp.Regexp) error {
 	if output, err := exec.Command("go", "build", "-o", folder, "github.com/lrrlab/lrrlab/cmd/lrrlab").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
-	if err := cmp.Or(os.Chdir(folder), os.Setenv("LRRLAB_CACHE_SIZE", "0")); err != nil {
+	module, err := os.Getwd()
+	if err := cmp.Or(err, os.Chdir(folder), os.Setenv("LRRLAB_CACHE_SIZE", "0")); err != nil {
 		return err
 	}
-	if err := writeInputs(); err != nil {
+	if err := cmp.Or(writeInputs(module), addScorer()); err != nil {
 		return err
 	}
 	fmt.Printf("%-26s %-22s %9s %9s %11s %10s %7s %11s\n", "feature", "input", "Go ms", "Lua ms", "command ms", "Python ms", "Lua/Go", "command/Go")
@@ -115,8 +121,17 @@ func timePython(expression string) (string, error) {
 	return string(output), nil
 }
 
+// registry holds the built-ins, and the scorer that addScorer writes.
+var registry = plugins.NewRegistry()
+
+// addScorer writes the scorer of "lrrlab new" where the command finds it.
+func addScorer() error {
+	folder, err := scaffold.Write(registry, scaffold.Request{Kind: "scorer", Name: "robust", Parent: "lrrlab-plugins"})
+	return errors.Join(append(bind.LoadPlugins(context.Background(), registry, plugins.Search{Paths: []string{folder}}), err)...)
+}
+
 func run(request pipeline.Request) func(context.Context) error {
-	request.Out, request.Seed = "out", 1
+	request.Out, request.Seed, request.Registry = "out", 1, registry
 	return func(ctx context.Context) error {
 		_, err := pipeline.Run(ctx, request)
 		return err
