@@ -49,7 +49,7 @@ func auditSubject() subject {
 		args:    []slot{{"path", "string", ""}},
 		returns: []slot{{"names", "{ split: string?, batches: string[], all: string[] }", ""}},
 		run: func(c *call) (lua.LValue, error) {
-			found, _ := readInput(c.arg(1), func(path string) (dataset.Beside, error) { return dataset.FindBeside(path), nil })
+			found := dataset.FindBeside(c.picturePath(c.arg(1).text()))
 			names := fields{"batches": c.textList(append([]string{}, found.Batches...)), "all": c.textList(append([]string{}, found.All...))}
 			if found.Split != "" {
 				names["split"] = lua.LString(found.Split)
