@@ -69,7 +69,7 @@ func (s *Set) Objects(ctx context.Context, search Search) (*Set, error) {
 	pictures.KeepSketches, pictures.partial, pictures.thumbnailSide = false, s.partial, PreviewSide(len(s.Entries))
 	pictures.mostAtOnce = search.mostAtOnce
 	found := make([][]Object, len(s.Entries))
-	err := pictures.Each(ctx, Need{Color: true, mostPixels: search.mostPixels}, func(i int, img *Image) (err error) {
+	err := pictures.Each(ctx, Need{Color: true, MostPixels: search.mostPixels}, func(i int, img *Image) (err error) {
 		name := s.Entries[i].Name
 		if found[i], err = search.Find(ctx, name, img); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -224,7 +224,7 @@ func (s *Set) visitObjects(ctx context.Context, indices, order []int, do func(k 
 func (s *Set) cutOut(ctx context.Context, entry *Entry) (*picture.Picture, error) {
 	object := entry.Object
 	whole, err := object.source.picture(func() (*picture.Picture, error) {
-		return s.read(ctx, entry, Need{Color: true, mostPixels: object.source.mostPixels})
+		return s.read(ctx, entry, Need{Color: true, MostPixels: object.source.mostPixels})
 	})
 	switch {
 	case err != nil:

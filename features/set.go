@@ -57,6 +57,14 @@ func (e *Entry) FullPath() string {
 	return filepath.ToSlash(path)
 }
 
+// Seconds returns the time of a video's frame, or false for any other picture.
+func (e *Entry) Seconds() (float64, bool) {
+	if !e.part.IsFrame() {
+		return 0, false
+	}
+	return e.part.Seconds(), true
+}
+
 // Pixels is a picture's stored type, such as "16-bit", and its range of values.
 type Pixels = picture.Pixels
 
@@ -103,8 +111,8 @@ type Need struct {
 	// either way.
 	Color bool
 
-	// mostPixels is that of [picture.Want].
-	mostPixels int
+	// MostPixels, if set, shrinks the picture by the least whole factor that leaves no more.
+	MostPixels int
 }
 
 // and returns the need that serves both readers.
@@ -258,7 +266,7 @@ func (s *Set) read(ctx context.Context, entry *Entry, need Need) (*picture.Pictu
 
 func (s *Set) readFile(ctx context.Context, entry *Entry, need Need, channel int) (*picture.Picture, error) {
 	s.options.reading(entry.Path)
-	want := picture.Want{Width: need.Width, Height: need.Height, MostPixels: need.mostPixels, Gray: !need.Color, Channel: channel, Part: entry.part}
+	want := picture.Want{Width: need.Width, Height: need.Height, MostPixels: need.MostPixels, Gray: !need.Color, Channel: channel, Part: entry.part}
 	if entry.part.IsFrame() {
 		return picture.ReadFrame(ctx, want)
 	}

@@ -8,10 +8,12 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
@@ -32,28 +34,20 @@ type fit struct {
 	*Reduced
 	// coefficients and weights have a row for each picture.
 	coefficients, basis, weights matrix
-	// errors are the pictures less coefficients · basis, and squares their mean squares over the channels.
-	errors, squares matrix
+	// errors are the pictures less coefficients · basis.
+	errors      matrix
+	comparisons []comparison
 	// inverses has a row for each cell: the inverse of the normal matrix that gave its basis.
 	inverses kernel.Matrix[float64]
-	// variances are those of each cell's noise.
+	// variances are those of each cell's noise in brightness, followed by those in colour.
 	variances []float32
-	// misfit is the geometric mean of the pictures' median squared errors, which
-	// only a change over most of a picture can lower.
+	// misfit is the geometric mean of the squared errors outside the masks, which a small object hardly changes.
 	misfit float64
-}
-
-// floor is the variance that is added to all noise.
-func (r *Reduced) floor() float32 {
-	span := max(r.high-r.low, 1e-3*max(r.high, -r.low), 1e-15)
-	return leastNoise * span * leastNoise * span
 }
 
 func (r *Reduced) newFit() fit {
 	f := fit{Reduced: r, weights: kernel.NewMatrix[float32](r.x.Rows, r.area())}
-	for i := range f.weights.Data {
-		f.weights.Data[i] = 1
-	}
+	copy(f.weights.Data, slices.Concat(r.seen...))
 	return f
 }
 
@@ -63,21 +57,17 @@ func (r *Reduced) newFit() fit {
 func (r *Reduced) contiguous(ctx context.Context, rank int) (best fit, err error) {
 	f := r.newFit()
 	f.basis = kernel.NewMatrix[float32](1, r.x.Cols)
-	work.For(r.x.Cols, func(j int) {
-		column := make([]float32, r.x.Rows)
-		for t := range column {
-			column[t] = r.x.Row(t)[j]
-		}
-		f.basis.Data[j] = median(column)
-	})
+	f.basis.Data = quantiles(r.x, 0.5)
 	for round := range 2 + rounds {
 		if round > 1 {
 			f.removeGhosts()
 		}
 		f.project()
-		f.variances = slices.Repeat([]float32{f.measure() + r.floor()}, r.area())
+		f.variances = f.usualNoise()
 		f.mask()
 	}
+	f.variances = f.quietNoise()
+	f.mask()
 	for ctx.Err() == nil {
 		for range rounds {
 			f.regress()
@@ -85,6 +75,7 @@ func (r *Reduced) contiguous(ctx context.Context, rank int) (best fit, err error
 			f.estimateNoise()
 			f.mask()
 		}
+		f.measure()
 		switch {
 		case f.basis.Rows == rank:
 			return f, nil
@@ -105,11 +96,8 @@ func (r *Reduced) contiguous(ctx context.Context, rank int) (best fit, err error
 // With rank 0 it keeps the directions that stand above the noise.
 func (r *Reduced) ofError(e *mat.Dense, rank int) (fit, error) {
 	f := r.newFit()
-	if rows, columns := e.Dims(); rows != r.x.Cols || columns != r.x.Rows || !linalg.IsFinite(e) {
-		return f, fmt.Errorf("the error must be %d × %d finite numbers, as X is", r.x.Cols, r.x.Rows)
-	}
 	f.setErrors(kernel.Clone[float32](linalg.View(e).T()))
-	f.variances = slices.Repeat([]float32{f.measure() + r.floor()}, r.area())
+	f.variances = f.usualNoise()
 	f.mask()
 	clean := r.X()
 	clean.Sub(clean, e)
@@ -118,7 +106,7 @@ func (r *Reduced) ofError(e *mat.Dense, rank int) (fit, error) {
 		return f, cmp.Or(err, errors.New("the method left no low-rank part: raise its lambda"))
 	}
 	if rank == 0 {
-		noise := math.Sqrt(float64(f.variances[0])) * (math.Sqrt(float64(r.x.Rows)) + math.Sqrt(float64(r.x.Cols)))
+		noise := math.Sqrt(float64(f.variances[0]+r.floor(median(r.x.Data)))) * (math.Sqrt(float64(r.x.Rows)) + math.Sqrt(float64(r.x.Cols)))
 		rank = max(1, min(linalg.CountAbove(svd.Values, noise), maxRank, r.x.Rows/picturesPerRank))
 	}
 	f.coefficients = kernel.Clone[float32](linalg.View(svd.Truncated(rank).Right))
@@ -140,54 +128,83 @@ func (f *fit) project() {
 }
 
 func (f *fit) setErrors(errors matrix) {
-	f.errors, f.squares = errors, kernel.NewMatrix[float32](f.x.Rows, f.area())
-	work.For(f.x.Rows, func(t int) { copy(f.squares.Row(t), meanSquares(errors.Row(t), f.area())) })
+	f.errors, f.comparisons = errors, make([]comparison, f.x.Rows)
+	work.For(f.x.Rows, func(t int) { f.comparisons[t] = compare(f.x.Row(t), errors.Row(t), f.seen[t], f.cells.X) })
 }
 
 // freedom is the share of the noise that is left in the errors.
 func (f *fit) freedom() float32 { return 1 - float32(f.basis.Rows)/float32(f.x.Rows) }
 
-// measure sets misfit, and returns the usual squared error.
-func (f *fit) measure() float32 {
-	medians := make([]float32, f.x.Rows)
-	work.For(f.x.Rows, func(t int) { medians[t] = median(f.squares.Row(t)) / f.freedom() })
-	var logs float64
-	for _, m := range medians {
-		logs += math.Log(float64(m + f.floor()/4))
+// measure sets misfit.
+func (f *fit) measure() {
+	logs, least := make([]float64, f.x.Rows), f.grain*f.grain/4
+	work.For(f.x.Rows, func(t int) {
+		squares, weights := f.comparisons[t].squares, f.weights.Row(t)
+		for p, weight := range weights {
+			logs[t] += float64(weight) * math.Log(float64((squares[p]+squares[f.area()+p])/f.freedom()+least))
+		}
+	})
+	f.misfit = math.Exp(floats.Sum(logs) / kernel.SumAbs(f.weights.Data))
+}
+
+// usualNoise gives all cells the median squared error as their variance.
+func (f *fit) usualNoise() (variances []float32) {
+	usual := make([]float32, f.x.Rows)
+	for part := range 2 {
+		work.For(f.x.Rows, func(t int) {
+			usual[t] = medianOf(f.seen[t], func(p int) float32 { return f.comparisons[t].squares[part*f.area()+p] })
+		})
+		variances = append(variances, slices.Repeat([]float32{median(usual) / f.freedom()}, f.area())...)
 	}
-	f.misfit = math.Exp(logs / float64(len(medians)))
-	return median(medians)
+	return variances
+}
+
+// quietNoise gives each cell the variance around it in its quietest pictures.
+// Otherwise leaves would be masked from the start, and their noise never be learned.
+func (f *fit) quietNoise() []float32 {
+	const blur, quietest = 1.5, 0.05
+	local, area := kernel.NewMatrix[float32](f.x.Rows, 2*f.area()), f.area()
+	work.For(f.x.Rows, func(t int) {
+		for from := 0; from < local.Cols; from += area {
+			copy(local.Row(t)[from:], plane.Blur(f.comparisons[t].squares[from:from+area], f.cells.X, blur))
+		}
+	})
+	variances := quantiles(local, quietest)
+	kernel.AddScaled(variances, f.variances, 1, variances)
+	return variances
 }
 
 // estimateNoise gives each cell its own variance, so that leaves or water are no foreground.
 func (f *fit) estimateNoise() {
-	usual := f.measure()
-	f.variances = make([]float32, f.area())
-	counts := make([]float32, f.area())
-	for t := range f.x.Rows {
-		for p, weight := range f.weights.Row(t) {
-			f.variances[p] += weight * f.squares.Row(t)[p]
-			counts[p] += weight
-		}
+	area := f.area()
+	f.variances = f.usualNoise()
+	kernel.Scale(f.variances, priorPictures, f.variances)
+	counts, weighted := slices.Repeat([]float32{priorPictures}, area), make([]float32, 2*area)
+	for t, c := range f.comparisons {
+		kernel.Multiply(weighted[:area], c.squares, f.weights.Row(t))
+		kernel.Multiply(weighted[area:], c.squares[area:], f.weights.Row(t))
+		kernel.AddScaled(f.variances, f.variances, 1, weighted)
+		kernel.AddScaled(counts, counts, f.freedom(), f.weights.Row(t))
 	}
-	floor := f.floor()
-	for p, count := range counts {
-		f.variances[p] = (f.variances[p]+priorPictures*usual)/(count*f.freedom()+priorPictures) + floor
+	for j := range f.variances {
+		f.variances[j] /= counts[j%area]
 	}
 }
 
 func (f *fit) mask() {
 	f.weights = kernel.NewMatrix[float32](f.x.Rows, f.area())
-	work.For(f.x.Rows, func(t int) { f.weigh(f.weights.Row(t), f.squares.Row(t), f.variances) })
+	work.For(f.x.Rows, func(t int) { copy(f.weights.Row(t), f.weigh(f.comparisons[t], f.variances)) })
 }
 
 // raiseRank adds the leading direction of the unmasked errors, if there are any.
 func (f *fit) raiseRank() (bool, error) {
 	scaled := kernel.NewMatrix[float32](f.x.Rows, f.x.Cols)
 	work.For(f.x.Rows, func(t int) {
-		for j, e := range f.errors.Row(t) {
-			p := j % f.area()
-			scaled.Row(t)[j] = e * f.weights.Row(t)[p] / float32(math.Sqrt(float64(f.variances[p])))
+		for p, weight := range f.weights.Row(t) {
+			weight /= float32(math.Sqrt(float64(f.variances[p] + f.floor(f.comparisons[t].clean[p]))))
+			for j := p; j < f.x.Cols; j += f.area() {
+				scaled.Row(t)[j] = weight * f.errors.Row(t)[j]
+			}
 		}
 	})
 	leading, err := linalg.PartialSVD(linalg.Dense(kernel.Clone[float64](kernel.Product(scaled, scaled.T()))), linalg.SVDSettings{Rank: 1})

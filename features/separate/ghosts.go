@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
@@ -13,14 +14,15 @@ import (
 type ghost struct {
 	picture int
 	cells   []int
-	// edges is how much the region's total variation falls with that picture.
+	// edges is how much the total variation of the region's outline falls with that picture.
 	edges float64
 }
 
 // removeGhosts mends a basis of rank 1 where something stood for most of the
-// time. There a picture's foreground is the true background if it has fewer
-// edges than the basis, and if a few other pictures match it far better than
-// any few match the basis, as a person never stands quite still.
+// time. There a picture's foreground is the true background if its outline has
+// weaker edges than in the basis, and a few other pictures match it closely: far
+// better than any match the basis, as a person never stands quite still, or, in
+// the first and the last picture, far better than it matches the basis.
 func (f *fit) removeGhosts() {
 	found := make([][]ghost, f.x.Rows)
 	work.For(f.x.Rows, func(t int) { found[t] = f.ghostsIn(t) })
@@ -44,10 +46,31 @@ func (f *fit) removeGhosts() {
 func (f *fit) ghostsIn(t int) (ghosts []ghost) {
 	x, explained := f.x.Row(t), make([]float32, f.x.Cols)
 	kernel.AddScaled(explained, x, -1, f.errors.Row(t))
-	for _, cells := range f.regions(f.cellVotes(f.squares.Row(t), f.variances)) {
-		edges := f.variation(explained, cells) - f.variation(x, cells)
-		if edges > 0 && f.mismatch(nil, cells) > 2*f.mismatch(f.errors.Row(t), cells)+math.Sqrt(float64(f.variances[0])) {
-			ghosts = append(ghosts, ghost{t, cells, edges})
+	marked := make([]bool, f.area())
+	for p, weight := range f.weights.Row(t) {
+		marked[p] = weight < 1 && f.seen[t][p] > 0
+	}
+	labels, count := plane.Components(marked, f.cells.X)
+	regions := make([][]int, count+1)
+	for p, label := range labels {
+		regions[label] = append(regions[label], p)
+	}
+	for _, cells := range regions[1:] {
+		outline := slices.DeleteFunc(slices.Clone(cells), func(p int) bool {
+			near := f.neighbours(p)
+			return !slices.ContainsFunc(near[:], func(q int) bool { return !marked[q] })
+		})
+		before, after := f.variation(explained, outline), f.variation(x, outline)
+		if after >= before {
+			continue
+		}
+		noise := math.Sqrt(float64(f.variances[0] + f.floor(f.comparisons[t].clean[cells[0]])))
+		own, usual := f.mismatches(f.errors.Row(t), cells), f.mismatches(nil, cells)
+		size, few := usual[t], max(1, f.x.Rows/40)
+		slices.Sort(own)
+		slices.Sort(usual)
+		if usual[few] > 2*own[few]+noise || (t == 0 || t == f.x.Rows-1) && size > 4*(own[few]+noise) {
+			ghosts = append(ghosts, ghost{t, cells, before - after})
 		}
 	}
 	return ghosts
@@ -58,26 +81,6 @@ func (g *grid) neighbours(p int) [4]int {
 	width := g.cells.X
 	x, y := p%width, p/width
 	return [4]int{y*width + max(x-1, 0), y*width + min(x+1, width-1), max(y-1, 0)*width + x, min(y+1, g.cells.Y-1)*width + x}
-}
-
-// regions lists the connected sets of cells with a majority, and clears their votes.
-func (g *grid) regions(votes []float32) (regions [][]int) {
-	for seed, vote := range votes {
-		if vote <= majority {
-			continue
-		}
-		region := []int{seed}
-		votes[seed] = 0
-		for i := 0; i < len(region); i++ {
-			for _, p := range g.neighbours(region[i]) {
-				if votes[p] > majority {
-					region, votes[p] = append(region, p), 0
-				}
-			}
-		}
-		regions = append(regions, region)
-	}
-	return regions
 }
 
 // variation sums the lengths of a picture's gradients over some cells.
@@ -94,10 +97,8 @@ func (g *grid) variation(x []float32, cells []int) (sum float64) {
 	return sum
 }
 
-// mismatch is the mean absolute difference, over some cells, within which a few
-// pictures' errors lie of the given ones. Nil errors are zero.
-func (f *fit) mismatch(errors []float32, cells []int) float64 {
-	const picturesPerMatch = 40
+// mismatches returns how far each picture's errors lie from the given ones, as a mean over some cells. Nil errors are zero.
+func (f *fit) mismatches(errors []float32, cells []int) []float64 {
 	differences := make([]float64, f.x.Rows)
 	for t := range differences {
 		for c := 0; c < f.x.Cols; c += f.area() {
@@ -107,10 +108,9 @@ func (f *fit) mismatch(errors []float32, cells []int) float64 {
 				if errors != nil {
 					e -= errors[c+p]
 				}
-				differences[t] += math.Abs(float64(e))
+				differences[t] += math.Abs(float64(e)) / float64(len(cells)*f.channels)
 			}
 		}
 	}
-	slices.Sort(differences)
-	return differences[max(1, len(differences)/picturesPerMatch)] / float64(len(cells)*f.channels)
+	return differences
 }

@@ -1,8 +1,8 @@
 // Package separate splits pictures of one scene or face into a low-rank part, an
 // error and a mask of the foreground.
 //
-// A subspace is learned from an even sample of the pictures, reduced to cells,
-// and then extended to their full size. After that each picture is split alone.
+// An even sample of the pictures is reduced to cells, sorted into looks and aligned. A subspace
+// is learned for each look, and extended to the full size. After that each picture is split alone.
 package separate
 
 import (
@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/features"
+	"github.com/lrrlab/lrrlab/features/heatmap"
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
 	"github.com/lrrlab/lrrlab/param"
@@ -54,20 +55,20 @@ func (g *grid) cellOfPixels() []int {
 
 func (g *grid) area() int { return g.cells.X * g.cells.Y }
 
-// planes returns a picture in the grid's number of channels.
-func (g *grid) planes(img *features.Image) [][]float32 {
+// values returns a picture in the grid's number of channels, one after the other.
+func (g *grid) values(img *features.Image) []float32 {
 	if g.channels == 1 {
-		return img.Gray().Planes
+		return img.Gray().Planes[0]
 	}
-	return img.RGB().Planes
+	return slices.Concat(img.RGB().Planes...)
 }
 
 // reduce returns the mean of each cell.
-func (g *grid) reduce(planes [][]float32) []float32 {
-	means := make([]float32, 0, len(planes)*g.area())
+func (g *grid) reduce(values []float32) []float32 {
+	means := make([]float32, 0, g.channels*g.area())
 	start := func(cell, cells, pixels int) int { return (cell*pixels + cells - 1) / cells }
 	sums := make([]float32, g.size.X)
-	for _, pix := range planes {
+	for pix := range slices.Chunk(values, g.size.X*g.size.Y) {
 		for row := range g.cells.Y {
 			clear(sums)
 			top, bottom := start(row, g.cells.Y, g.size.Y), start(row+1, g.cells.Y, g.size.Y)
@@ -87,22 +88,40 @@ func (g *grid) reduce(planes [][]float32) []float32 {
 	return means
 }
 
+// Options say how pictures are read.
+type Options struct {
+	// Ignore is nil, or a mask that is 1 where pictures are left out.
+	Ignore *features.Image
+	// MostPixels, if set, shrinks larger pictures.
+	MostPixels int
+}
+
 // Reduced is an even sample of a set's pictures, reduced to cells.
 type Reduced struct {
 	*grid
-	// sample holds the readable pictures, and x their cells.
-	sample *features.Set
-	x      matrix
+	need features.Need
+	// visible is 0 for the cells that are ignored, and visiblePixels for the pixels.
+	visible, visiblePixels []float32
+	looks                  []look
+	// sample holds the readable pictures, x their cells once aligned, and seen the cells that each shows.
+	sample   *features.Set
+	placings []placing
+	x        matrix
+	seen     [][]float32
 	// whole holds the sample at its full size, or nils.
 	whole []*features.Image
-	// low and high are a usual picture's extreme cells, and least and most the sample's extreme pixels.
-	low, high, least, most float32
+	// full is the pictures' size before they are shrunk.
+	full image.Point
+	// black is the brightness of a usual picture's dark cells, and grain the least deviation of any noise.
+	black, grain float32
+	// least and most are the sample's extreme pixels.
+	least, most float32
 	// deep tells that a picture has over 8 bits.
 	deep bool
 }
 
 // Reduce reads a sample of a set, whose pictures must have one size.
-func Reduce(ctx context.Context, set *features.Set) (*Reduced, error) {
+func Reduce(ctx context.Context, set *features.Set, options Options) (*Reduced, error) {
 	readable := set.Readable()
 	chosen := make([]int, min(sampleSize, len(readable)))
 	for k := range chosen {
@@ -110,10 +129,11 @@ func Reduce(ctx context.Context, set *features.Set) (*Reduced, error) {
 	}
 	sample := set.Subset(chosen)
 	sample.KeepThumbnails = false
-	r := &Reduced{}
+	r := &Reduced{need: features.Need{Color: true, MostPixels: options.MostPixels}}
 	reduced, sizes := make([]*features.Image, len(chosen)), make([]image.Point, len(chosen))
-	whole := make([]*features.Image, len(chosen))
-	err := sample.Each(ctx, features.Need{Color: true}, func(k int, img *features.Image) error {
+	whole, fulls := make([]*features.Image, len(chosen)), make([]image.Point, len(chosen))
+	err := sample.Each(ctx, r.need, func(k int, img *features.Image) error {
+		full := image.Pt(img.FullSize())
 		if len(img.Planes) > 1 {
 			img = img.RGB()
 		}
@@ -121,8 +141,9 @@ func Reduce(ctx context.Context, set *features.Set) (*Reduced, error) {
 			whole[k] = img
 		}
 		g := newGrid(img.Bounds().Max, len(img.Planes))
-		planes := slices.Collect(slices.Chunk(g.reduce(img.Planes), g.area()))
+		planes := slices.Collect(slices.Chunk(g.reduce(g.values(img)), g.area()))
 		reduced[k], sizes[k] = &features.Image{Width: g.cells.X, Height: g.cells.Y, Planes: planes}, g.size
+		fulls[k] = full
 		return nil
 	})
 	if err != nil {
@@ -132,9 +153,9 @@ func Reduce(ctx context.Context, set *features.Set) (*Reduced, error) {
 	if len(kept) < leastPictures {
 		return nil, param.Usagef("separating takes at least %d pictures of one scene, and only %d can be read", leastPictures, len(kept))
 	}
-	r.sample, r.whole, r.grid = sample.Subset(kept), linalg.Pick(whole, kept), newGrid(sizes[kept[0]], 1)
+	r.sample, r.whole, r.grid, r.full = sample.Subset(kept), linalg.Pick(whole, kept), newGrid(sizes[kept[0]], 1), fulls[kept[0]]
 	for _, k := range kept {
-		if err := r.checkSize(sample.Entries[k].Name, sizes[k]); err != nil {
+		if err := r.checkSize(sample.Entries[k].Name, fulls[k]); err != nil {
 			return nil, err
 		}
 		stored := sample.Pixels(k)
@@ -146,21 +167,95 @@ func Reduce(ctx context.Context, set *features.Set) (*Reduced, error) {
 		return nil, param.Usagef("the pictures' values reach %.3g: scale them to between 1e-12 and 1e12", peak)
 	}
 	r.x = kernel.NewMatrix[float32](len(kept), r.channels*r.area())
-	lows, highs := make([]float64, len(kept)), make([]float64, len(kept))
 	for t, k := range kept {
-		copy(r.x.Row(t), slices.Concat(r.planes(reduced[k])...))
-		lows[t], highs[t] = float64(slices.Min(r.x.Row(t))), float64(slices.Max(r.x.Row(t)))
+		copy(r.x.Row(t), r.values(reduced[k]))
 	}
-	r.low, r.high = float32(linalg.Median(lows)), float32(linalg.Median(highs))
-	return r, nil
+	r.visible, r.visiblePixels = visible(options.Ignore, r.cells), visible(options.Ignore, r.size)
+	if !slices.Contains(r.visible, 1) {
+		return nil, param.Usagef("the mask of what to ignore leaves too little of the pictures")
+	}
+	r.measureRange()
+	r.findLooks()
+	return r, r.alignSample(ctx)
+}
+
+func visible(ignore *features.Image, size image.Point) []float32 {
+	shown := slices.Repeat([]float32{1}, size.X*size.Y)
+	if ignore != nil {
+		for p, ignored := range heatmap.Ignored(ignore, size.X, size.Y) {
+			if ignored {
+				shown[p] = 0
+			}
+		}
+	}
+	return shown
+}
+
+// measureRange sets black and grain from quantiles, which a caption or a lamp does not move.
+func (r *Reduced) measureRange() {
+	lows, highs, cells := make([]float64, r.x.Rows), make([]float64, r.x.Rows), make([]float64, r.area())
+	for t := range lows {
+		kernel.Convert(cells, brightness(r.x.Row(t), r.area()))
+		lows[t], highs[t] = linalg.Quantile(cells, 0.1), linalg.Quantile(cells, 0.9)
+	}
+	low, high := float32(linalg.Median(lows)), float32(linalg.Median(highs))
+	r.black, r.grain = low, max(0.01*(high-low), 2e-5*max(high, -low), 1e-15)
+	if !r.deep {
+		r.grain = max(r.grain, 1.5/255)
+	}
+}
+
+// floor is the variance that is added to the noise at a brightness.
+func (r *Reduced) floor(level float32) float32 {
+	deviation := r.grain + lightNoise*max(level-r.black, 0)
+	return deviation * deviation
+}
+
+// alignSample renews the cells of the pictures that have moved. It refuses a sample that its looks do not explain.
+func (r *Reduced) alignSample(ctx context.Context) error {
+	r.seen = make([][]float32, r.x.Rows)
+	lost := 0
+	for t, p := range r.placings {
+		if _, r.seen[t] = p.align(r.x.Row(t), r.visible, r.cells.X); p.lost {
+			lost++
+		}
+	}
+	if 2*lost > r.x.Rows {
+		return param.Usagef("%d of %d pictures share no background with others: the camera pans or zooms too fast, or they show different scenes", lost, r.x.Rows)
+	}
+	return r.sample.Visit(ctx, linalg.Span(0, r.x.Rows), func(t int) error {
+		if !r.placings[t].moved {
+			return nil
+		}
+		values, err := r.aligned(ctx, t)
+		if err == nil {
+			copy(r.x.Row(t), r.reduce(values))
+		}
+		return err
+	})
+}
+
+// aligned returns a picture of the sample at its full size, as it lies on its look.
+func (r *Reduced) aligned(ctx context.Context, t int) (values []float32, err error) {
+	img := r.whole[t]
+	if img == nil {
+		if img, err = r.sample.Image(ctx, t, r.need); err != nil {
+			return nil, err
+		}
+		if err := r.checkSize(r.sample.Entries[t].Name, image.Pt(img.FullSize())); err != nil {
+			return nil, err
+		}
+	}
+	values, _ = r.placings[t].align(r.values(img), r.visiblePixels, r.size.X)
+	return values, nil
 }
 
 func (r *Reduced) checkSize(name string, size image.Point) error {
-	if size == r.size {
+	if size == r.full {
 		return nil
 	}
 	return param.Usagef("%s is %d × %d pixels, but %s is %d × %d: give pictures of one size",
-		name, size.X, size.Y, r.sample.Entries[0].Name, r.size.X, r.size.Y)
+		name, size.X, size.Y, r.sample.Entries[0].Name, r.full.X, r.full.Y)
 }
 
 // X returns the cells of each picture as a column.
@@ -173,21 +268,10 @@ func (r *Reduced) eachBatch(ctx context.Context, use func(first int, pictures ma
 	room := kernel.NewMatrix[float32](min(max(batchValues/length, 2), 16), length)
 	for first := 0; first < r.x.Rows; first += room.Rows {
 		batch := room.Top(min(room.Rows, r.x.Rows-first))
-		err := r.sample.Visit(ctx, linalg.Span(first, first+batch.Rows), func(k int) (err error) {
-			img := r.whole[first+k]
-			if img == nil {
-				img, err = r.sample.Image(ctx, first+k, features.Need{Color: true})
-			}
-			if err == nil {
-				err = r.checkSize(r.sample.Entries[first+k].Name, img.Bounds().Max)
-			}
-			if err != nil {
-				return err
-			}
-			for c, pix := range r.planes(img) {
-				copy(batch.Row(k)[c*len(pix):], pix)
-			}
-			return nil
+		err := r.sample.Visit(ctx, linalg.Span(first, first+batch.Rows), func(k int) error {
+			values, err := r.aligned(ctx, first+k)
+			copy(batch.Row(k), values)
+			return err
 		})
 		if err != nil {
 			return err

@@ -71,7 +71,7 @@ func reduce(t *testing.T, n int, picture func(i int) *features.Image) (*Reduced,
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Reduce(t.Context(), set)
+	return Reduce(t.Context(), set, Options{})
 }
 
 func must[T any](value T, err error) T {
@@ -87,14 +87,15 @@ func (f film) check(t *testing.T, s *Subspace, rank int, within float64) {
 	var hits, wrong, squares float64
 	for frame := range f.frames {
 		parts := must(s.Split("", f.frame(frame), DefaultThreshold))
-		for i, marked := range parts.Mask.Planes[0] {
+		clean := parts.Clean()
+		for i, marked := range parts.Mask().Planes[0] {
 			x, y := i%f.width, i/f.width
 			if truth := f.object(frame, x, y, 0) != 0; truth != (marked == 1) {
 				wrong++
 			} else if truth {
 				hits++
 			}
-			squares += math.Pow(float64(parts.Clean.Planes[1][i])-f.background(frame, x, y, 1), 2)
+			squares += math.Pow(float64(clean.Planes[1][i])-f.background(frame, x, y, 1), 2)
 		}
 	}
 	measure, apart := 2*hits/(2*hits+wrong), math.Sqrt(squares/float64(f.frames*f.width*f.height))
@@ -128,7 +129,7 @@ func TestRecoversTheParts(t *testing.T) {
 		rank   int
 		within float64
 	}{
-		{"still", plain, 1, 0.004}, {"a light goes out", lit, 2, 0.006}, {"leaves", leafy, 1, 0.01},
+		{"still", plain, 1, 0.004}, {"a light goes out", lit, 1, 0.006}, {"leaves", leafy, 1, 0.01},
 		{"someone stands", standing, 1, 0.004}, {"something parks", parked, 1, 0.004},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -158,7 +159,7 @@ func TestThreadsAndMemoryChangeNothing(t *testing.T) {
 	kept := must(reduced.Subspace(t.Context(), nil, 3))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	clear(reduced.whole)
-	if again := must(reduced.Subspace(t.Context(), nil, 3)); again.Rank() != 3 || !slices.Equal(again.basis.Data, kept.basis.Data) || !slices.Equal(again.variances, kept.variances) {
+	if again := must(reduced.Subspace(t.Context(), nil, 3)); again.Rank() != 3 || !slices.Equal(again.backgrounds[0].basis.Data, kept.backgrounds[0].basis.Data) || !slices.Equal(again.backgrounds[0].variances, kept.backgrounds[0].variances) {
 		t.Error("one thread that reads the sample again learns another subspace")
 	}
 }
@@ -173,7 +174,7 @@ func TestPicturesWithoutForeground(t *testing.T) {
 		"grey and colour": func(i int) *features.Image { return []*features.Image{still.Gray(), still.Gray().RGB()}[i%2] },
 	} {
 		parts := must(must(must(reduce(t, 7, picture)).Subspace(t.Context(), nil, 0)).Split("", picture(0), DefaultThreshold))
-		if largest := slices.Max(parts.Error.Planes[0]); parts.Foreground != 0 || !(largest < 0.05) {
+		if largest := slices.Max(parts.Error().Planes[0]); parts.Foreground != 0 || !(largest < 0.05) {
 			t.Errorf("%s: %v of it is foreground, with errors up to %v", name, parts.Foreground, largest)
 		}
 	}

@@ -3,6 +3,7 @@ package separate
 import (
 	"context"
 	"fmt"
+	"image"
 	"math"
 	"slices"
 
@@ -10,13 +11,22 @@ import (
 
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
+	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/numeric/plane"
 	"github.com/lrrlab/lrrlab/internal/system/memory"
 	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/param"
 )
 
-// Subspace holds the low-rank parts of a set's pictures. Several goroutines may use it at once.
+// Subspace holds the low-rank parts of a set's pictures: a background for each
+// look. Several goroutines may use it at once.
 type Subspace struct {
+	*Reduced
+	backgrounds []background
+}
+
+// background is the subspace of one look.
+type background struct {
 	cells fit
 	// basis and variances are those of cells, for every pixel.
 	basis     matrix
@@ -30,137 +40,195 @@ func (r *Reduced) Subspace(ctx context.Context, e *mat.Dense, rank int) (s *Subs
 	if most := min(maxRank, r.x.Rows-1); rank < 0 || rank > most {
 		return nil, param.Usagef("the rank of %d pictures can be at most %d, not %d", r.x.Rows, most, rank)
 	}
-	s = &Subspace{}
-	if e == nil {
-		s.cells, err = r.contiguous(ctx, rank)
-	} else {
-		s.cells, err = r.ofError(e, rank)
+	if e != nil {
+		if rows, columns := e.Dims(); rows != r.x.Cols || columns != r.x.Rows || !linalg.IsFinite(e) {
+			return nil, fmt.Errorf("the error must be %d × %d finite numbers, as X is", r.x.Cols, r.x.Rows)
+		}
 	}
-	if err != nil {
-		return nil, err
+	s = &Subspace{r, make([]background, len(r.looks))}
+	for k := range s.backgrounds {
+		b, part := &s.backgrounds[k], r.only(k)
+		if rank := min(rank, part.x.Rows-1); e == nil {
+			b.cells, err = part.contiguous(ctx, rank)
+		} else {
+			b.cells, err = part.ofError(linalg.SelectColumns(e, r.members(k)), rank)
+		}
+		if err == nil {
+			err = b.extend(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return s, s.extend(ctx)
+	return s, nil
 }
 
 // extend regresses every pixel on the coefficients, where its cell is not masked.
-func (s *Subspace) extend(ctx context.Context) error {
-	f := &s.cells
+func (b *background) extend(ctx context.Context) error {
+	f := &b.cells
 	f.regress()
-	pixels := f.size.X * f.size.Y
-	what := fmt.Sprintf("a subspace of rank %d on %d × %d pixels", s.Rank(), f.size.X, f.size.Y)
-	if err := memory.Check(4*float64(pixels)*float64(f.channels*(s.Rank()+6)+6), what, "shrink the pictures, or lower the rank"); err != nil {
+	pixels, rank := f.size.X*f.size.Y, f.basis.Rows
+	what := fmt.Sprintf("a subspace of rank %d on %d × %d pixels", rank, f.size.X, f.size.Y)
+	if err := memory.Check(4*float64(pixels)*float64(f.channels*(rank+6)+14), what, "shrink the pictures, or lower the rank"); err != nil {
 		return err
 	}
 	cellOf := f.cellOfPixels()
-	s.basis, s.variances = kernel.NewMatrix[float32](s.Rank(), f.channels*pixels), make([]float32, pixels)
-	if err := f.eachBatch(ctx, func(first int, pictures matrix) { f.addProducts(s.basis, first, pictures, cellOf) }); err != nil {
+	b.basis, b.variances = kernel.NewMatrix[float32](rank, f.channels*pixels), make([]float32, 2*pixels)
+	if err := f.eachBatch(ctx, func(first int, pictures matrix) { f.addProducts(b.basis, first, pictures, cellOf) }); err != nil {
 		return err
 	}
-	f.solve(s.basis, cellOf)
+	f.solve(b.basis, cellOf)
 	counts := make([]float32, f.area())
 	err := f.eachBatch(ctx, func(first int, pictures matrix) {
 		squares := make([][]float32, pictures.Rows)
 		work.For(pictures.Rows, func(k int) {
-			subtract(pictures.Row(k), pictures.Row(k), f.coefficients.Row(first+k), s.basis)
-			squares[k] = meanSquares(pictures.Row(k), pixels)
+			errors := pictures.Row(k)
+			subtract(errors, errors, f.coefficients.Row(first+k), b.basis)
+			squares[k] = compare(errors, errors, f.visiblePixels, f.size.X).squares
 		})
 		for k := range squares {
 			weights := f.weights.Row(first + k)
 			kernel.AddScaled(counts, counts, f.freedom(), weights)
 			for p, cell := range cellOf {
-				s.variances[p] += weights[cell] * squares[k][p]
+				b.variances[p] += weights[cell] * squares[k][p]
+				b.variances[pixels+p] += weights[cell] * squares[k][pixels+p]
 			}
 		}
 	})
-	floor := f.floor()
-	for p, cell := range cellOf {
-		s.variances[p] = s.variances[p]/max(counts[cell], 1) + floor
+	for j := range b.variances {
+		b.variances[j] /= max(counts[cellOf[j%pixels]], 1)
 	}
 	return err
 }
 
-// Rank is the number of dimensions.
-func (s *Subspace) Rank() int { return s.cells.basis.Rows }
+// Rank is the highest number of dimensions that a look has.
+func (s *Subspace) Rank() (rank int) {
+	for _, b := range s.backgrounds {
+		rank = max(rank, b.basis.Rows)
+	}
+	return rank
+}
 
 // Deep tells whether the pictures have over 8 bits.
-func (s *Subspace) Deep() bool { return s.cells.deep }
+func (s *Subspace) Deep() bool { return s.deep }
+
+// Need says how a picture must be read to be split.
+func (s *Subspace) Need() features.Need { return s.need }
 
 // Parts are what a picture splits into. Values beyond 0 to 1 are brought into
 // that range, on one scale for the whole set.
 type Parts struct {
-	// Clean is the low-rank part, and Error the size of the picture's difference from it.
-	Clean, Error *features.Image
-	// Mask is 1 in the foreground, and 0 elsewhere.
-	Mask *features.Image
 	// Foreground is the share of the pixels that are in the mask.
 	Foreground float64
+	// Boxes bound the regions of the mask. A score is the largest error, in deviations of the noise.
+	Boxes []plane.Box
+	// Look counts from 1. It is 0 if the picture resembles no background.
+	Look int
 
-	picture   *features.Image
-	low, high float32
+	r *Reduced
+	placing
+	// picture and mask lie as the picture does, and errors as its look.
+	picture, mask, errors []float32
 }
 
 // Split separates a picture. Its foreground is where errors exceed threshold deviations of the noise.
 func (s *Subspace) Split(name string, img *features.Image, threshold float64) (*Parts, error) {
-	f := &s.cells
-	if err := f.checkSize(name, img.Bounds().Max); err != nil {
+	if err := s.checkSize(name, image.Pt(img.FullSize())); err != nil {
 		return nil, err
 	}
-	planes, pixels := f.planes(img), len(s.variances)
-	coefficients, noisiness := s.locate(f.reduce(planes))
-	clean, errors := make([]float32, s.basis.Cols), make([]float32, s.basis.Cols)
-	for a, c := range coefficients {
-		kernel.AddScaled(clean, clean, c, s.basis.Row(a))
+	p := &Parts{r: s.Reduced, picture: s.values(img)}
+	cells := s.reduce(p.picture)
+	if p.placing = s.locate(cells); !p.lost {
+		p.Look = p.look + 1
 	}
-	for c, pix := range planes {
-		kernel.AddScaled(errors[c*pixels:][:pixels], pix, -1, clean[c*pixels:][:pixels])
+	x, seen := p.align(p.picture, s.visiblePixels, s.size.X)
+	_, seenCells := p.align(cells, s.visible, s.cells.X)
+	if p.moved {
+		cells = s.reduce(x)
 	}
-	blur := max(cellVote, pixelVote*float64(f.size.X)/float64(f.cells.X))
-	mask := votes(meanSquares(errors, pixels), s.variances, float32(threshold*threshold)*noisiness, f.size.X, blur)
-	for p, vote := range mask {
-		if mask[p] = 0; vote > majority {
-			mask[p] = 1
-		}
-	}
-	for j, e := range errors {
-		errors[j] = float32(math.Abs(float64(e)))
-	}
-	image := func(values []float32) *features.Image {
-		return &features.Image{Width: img.Width, Height: img.Height, Planes: slices.Collect(slices.Chunk(values, pixels))}
-	}
-	parts := &Parts{image(clean), image(errors), image(mask), kernel.SumAbs(mask) / float64(pixels), nil, f.low, f.high}
-	parts.picture = &features.Image{Width: img.Width, Height: img.Height, Planes: planes}
-	if f.least < 0 || f.most > 1 {
-		parts.rescale(f.least, f.most)
-	}
-	return parts, nil
+	b := &s.backgrounds[p.look]
+	p.errors = make([]float32, len(x))
+	subtract(p.errors, x, b.coefficients(cells, seenCells), b.basis)
+	c := compare(x, p.errors, seen, s.size.X)
+	c.unbleed()
+	surprise := s.surprise(c, b.variances)
+	p.mask = p.back(s.foreground(c, surprise, threshold))
+	p.measure(p.back(surprise))
+	return p, nil
 }
 
-// locate finds the coefficients of a reduced picture and its mask in turn.
-func (s *Subspace) locate(x []float32) (coefficients []float32, noisy float32) {
-	f := &s.cells
-	coefficients, weights, errors := make([]float32, s.Rank()), slices.Repeat([]float32{1}, f.area()), make([]float32, len(x))
-	for round := 0; ; round++ {
+// coefficients finds those of a reduced picture and its mask in turn.
+func (b *background) coefficients(x, seen []float32) []float32 {
+	f := &b.cells
+	coefficients, weights, errors := make([]float32, f.basis.Rows), seen, make([]float32, len(x))
+	for range rounds {
 		project(coefficients, x, weights, f.basis)
 		subtract(errors, x, coefficients, f.basis)
-		squares := meanSquares(errors, f.area())
-		if round > rounds {
-			return coefficients, noisiness(squares, f.variances)
+		weights = f.weigh(compare(x, errors, seen, f.cells.X), f.variances)
+	}
+	project(coefficients, x, weights, f.basis)
+	return coefficients
+}
+
+// back moves planes from the look to the picture. They are 0 where the look shows nothing.
+func (p *Parts) back(values []float32) []float32 {
+	if !p.moved {
+		return values
+	}
+	values, seen := placing{pose: p.pose.Inverse(), moved: true}.align(values, p.r.visiblePixels, p.r.size.X)
+	for pix := range slices.Chunk(values, len(seen)) {
+		kernel.Multiply(pix, pix, seen)
+	}
+	return values
+}
+
+// measure rounds the mask, and sets Foreground and Boxes.
+func (p *Parts) measure(surprise []float32) {
+	size, marked := p.r.size, make([]bool, len(p.mask))
+	for i, share := range p.mask {
+		if p.mask[i] = 0; share > 0.5 && p.r.visiblePixels[i] > 0 {
+			p.mask[i], marked[i] = 1, true
 		}
-		f.weigh(weights, squares, f.variances)
+	}
+	p.Foreground = kernel.SumAbs(p.mask) / float64(len(p.mask))
+	labels, count := plane.Components(marked, size.X)
+	p.Boxes = plane.Boxes(labels, count, size.X, func(x, y int) float64 { return float64(surprise[y*size.X+x]) })
+	block := max((p.r.full.X+size.X-1)/size.X, (p.r.full.Y+size.Y-1)/size.Y)
+	for i, box := range p.Boxes {
+		bounds := image.Rectangle{box.Min.Mul(block), box.Max.Mul(block)}.Intersect(image.Rectangle{Max: p.r.full})
+		p.Boxes[i] = plane.Box{Rectangle: bounds, Area: min(box.Area*block*block, bounds.Dx()*bounds.Dy()), Score: math.Sqrt(box.Score)}
 	}
 }
 
-// rescale makes low 0 and high 1.
-func (p *Parts) rescale(low, high float32) {
-	scaled := func(img *features.Image, black float32) *features.Image {
-		out := features.NewImage(img.Width, img.Height, len(img.Planes))
-		for c, pix := range img.Planes {
-			for i, v := range pix {
-				out.Planes[c][i] = (v - black) / (high - low)
-			}
-		}
-		return out
+// Mask is 1 in the foreground, and 0 elsewhere.
+func (p *Parts) Mask() *features.Image { return p.image(p.mask) }
+
+// Clean is the low-rank part.
+func (p *Parts) Clean() *features.Image {
+	clean := make([]float32, len(p.picture))
+	kernel.AddScaled(clean, p.picture, -1, p.back(p.errors))
+	return p.scaled(clean, p.r.least)
+}
+
+// Error is the size of the picture's difference from the low-rank part.
+func (p *Parts) Error() *features.Image {
+	sizes := make([]float32, len(p.picture))
+	for j, e := range p.back(p.errors) {
+		sizes[j] = float32(math.Abs(float64(e)))
 	}
-	p.picture, p.Clean, p.Error = scaled(p.picture, low), scaled(p.Clean, low), scaled(p.Error, 0)
-	p.low, p.high = (p.low-low)/(high-low), (p.high-low)/(high-low)
+	return p.scaled(sizes, 0)
+}
+
+func (p *Parts) scaled(values []float32, black float32) *features.Image {
+	if p.r.least < 0 || p.r.most > 1 {
+		for j, v := range values {
+			values[j] = (v - black) / (p.r.most - p.r.least)
+		}
+	}
+	return p.image(values)
+}
+
+func (p *Parts) image(values []float32) *features.Image {
+	img := &features.Image{Width: p.r.size.X, Height: p.r.size.Y, Planes: slices.Collect(slices.Chunk(values, len(p.mask)))}
+	return img.Resize(p.r.full.X, p.r.full.Y)
 }

@@ -63,7 +63,7 @@ func setBindings() []binding {
 			return c.placeList(c.readable(set))
 		}),
 		field("Set.skipped", "{name: string, cause: string, row: integer}[]", "The unreadable entries.", skippedPictures),
-		field("Set.entries", "{name: string, label: string, path: string, page: integer?}[]",
+		field("Set.entries", "{name: string, label: string, path: string, page: integer?, seconds: number?}[]",
 			"All entries in input order, readable or not. This decodes nothing.", pictureEntries),
 		field("Set.total", "integer", "Counts the entries, readable or not. This decodes nothing.", func(_ *call, set *features.Set) lua.LValue {
 			return lua.LNumber(len(set.Entries))
@@ -155,6 +155,9 @@ func pictureEntries(c *call, set *features.Set) lua.LValue {
 		members := fields{"name": lua.LString(entry.Name), "label": lua.LString(entry.Label), "path": lua.LString(entry.Path)}
 		if entry.Page > 0 {
 			members["page"] = lua.LNumber(entry.Page)
+		}
+		if seconds, isFrame := entry.Seconds(); isFrame {
+			members["seconds"] = lua.LNumber(seconds)
 		}
 		list.Append(c.record(members))
 	}

@@ -30,10 +30,16 @@ func separateSubject() subject {
 			{name: "Parts", help: "What one picture splits into.", holds: reflect.TypeFor[*separate.Parts]()},
 		},
 		bindings: []binding{{
-			name: "lab.separate.reduce", help: "Reads a sample of pictures that have one size.",
+			name: "lab.separate.reduce", help: "Reads a sample of pictures that have one size, sorts them into looks and aligns them.",
 			args: []slot{{"set", "Set", ""}}, returns: []slot{{"reduced", "Reduced", ""}},
+			options:       param.Specs{{Name: "most-pixels", Type: param.Integer, Positive: true, Help: "shrink larger pictures by a whole factor, for speed"}},
+			objectOptions: []slot{{"ignore?", "Image", "a mask of lab.maps.ignore"}},
 			run: func(c *call) (lua.LValue, error) {
-				reduced, err := separate.Reduce(c.L.Context(), object[*features.Set](c.arg(1)))
+				options := separate.Options{MostPixels: c.options.Int("most-pixels")}
+				if ignore := c.option("ignore"); ignore.given() {
+					options.Ignore = ignore.image()
+				}
+				reduced, err := separate.Reduce(c.L.Context(), object[*features.Set](c.arg(1)), options)
 				return wrap(c.interpreter, reduced), err
 			},
 		},
@@ -54,7 +60,7 @@ func separateSubject() subject {
 					return wrap(c.interpreter, subspace), err
 				},
 			},
-			field("Subspace.rank", "integer", "Counts its dimensions.", func(c *call) lua.LValue { return lua.LNumber(self[*separate.Subspace](c).Rank()) }),
+			field("Subspace.rank", "integer", "Counts the dimensions of the look that has most.", func(c *call) lua.LValue { return lua.LNumber(self[*separate.Subspace](c).Rank()) }),
 			field("Subspace.deep", "boolean", "Whether the pictures have over 8 bits.", func(c *call) lua.LValue { return lua.LBool(self[*separate.Subspace](c).Deep()) }),
 			{
 				name: "Subspace:split", help: "Decodes one entry of a set, and splits it.",
@@ -64,11 +70,17 @@ func separateSubject() subject {
 				returns: []slot{{"parts", "Parts?", "nil if the picture cannot be read"}, {"cause", "string?", ""}},
 				run:     splitPicture,
 			},
-			part(".clean", "The low-rank part.", func(p *separate.Parts) *features.Image { return p.Clean }),
-			part(".error", "The absolute difference of the picture from that.", func(p *separate.Parts) *features.Image { return p.Error }),
-			part(".mask", "1 in the foreground, and 0 elsewhere.", func(p *separate.Parts) *features.Image { return p.Mask }),
+			part(".clean", "The low-rank part.", (*separate.Parts).Clean),
+			part(".error", "The absolute difference of the picture from that.", (*separate.Parts).Error),
+			part(".mask", "1 in the foreground, and 0 elsewhere.", (*separate.Parts).Mask),
 			field("Parts.foreground", "number", "The share of the pixels that are in the mask.", func(c *call) lua.LValue {
 				return lua.LNumber(self[*separate.Parts](c).Foreground)
+			}),
+			field("Parts.boxes", luaBoxes, "Bound the regions of the mask. A score is the largest error, in deviations of the noise.", func(c *call) lua.LValue {
+				return c.boxList(self[*separate.Parts](c).Boxes)
+			}),
+			field("Parts.look", "integer", "Numbers the picture's background from 1; 0 if it resembles none.", func(c *call) lua.LValue {
+				return lua.LNumber(self[*separate.Parts](c).Look)
 			}),
 			{
 				name: "Truth:count", help: "Scores a picture's mask of the foreground. CDnet's grey levels 85 and 170 are not scored.",
@@ -84,7 +96,7 @@ func separateSubject() subject {
 }
 
 func splitPicture(c *call) (lua.LValue, error) {
-	img, err := c.readEntry(features.Need{Color: true})
+	img, err := c.readEntry(self[*separate.Subspace](c).Need())
 	if img == nil {
 		return lua.LNil, err
 	}

@@ -30,6 +30,7 @@ end
 ---@field place integer among the set's entries
 ---@field name string
 ---@field stem string the name of its files, without folder or extension
+---@field seconds number? its time, if it is a frame of a video
 
 --- Calls visit in parallel for each picture of this shard, and returns their rows of results.csv.
 --- It fills in the row, or returns why the picture cannot be read.
@@ -41,7 +42,8 @@ function pictures.each(p, task, visit)
   local set, names = pictures.list(p)
   local entries, stems, shard, strict = set.entries, lab.maps.stems(names), {}, p.strict
   for k, i in ipairs(lab.shard(#names)) do
-    shard[k] = { place = i, name = names[i], label = entries[i].label, stem = stems[i] }
+    shard[k] = { place = i, name = names[i], label = entries[i].label, stem = stems[i],
+      seconds = entries[i].seconds }
   end
   return lab.parallel(shard, function(picture)
     local row = { sample = picture.name, label = picture.label }
@@ -63,16 +65,27 @@ function pictures.pack_boxes(boxes)
   return table.concat(texts, ";")
 end
 
+--- Undoes pack_boxes.
+---@param packed string?
+---@return table[]
+function pictures.unpack_boxes(packed)
+  local boxes = {}
+  for text in (packed or ""):gmatch("[^;]+") do
+    local box, number = {}, text:gmatch("%S+")
+    for _, name in ipairs(BOX) do box[name] = tonumber(number()) end
+    boxes[#boxes + 1] = box
+  end
+  return boxes
+end
+
 --- Writes the column `boxes` as boxes.csv, and returns the table without it.
 ---@param results Table
 ---@return Table
 function pictures.write_boxes(results)
   local rows, boxes, columns = results:rows(), {}, {}
   for _, row in ipairs(rows) do
-    for text in (row.boxes or ""):gmatch("[^;]+") do
-      local box = { row.sample }
-      for number in text:gmatch("%S+") do box[#box + 1] = tonumber(number) end
-      boxes[#boxes + 1] = box
+    for _, box in ipairs(pictures.unpack_boxes(row.boxes)) do
+      box.picture, boxes[#boxes + 1] = row.sample, box
     end
     row.boxes = nil
   end

@@ -51,7 +51,7 @@ func key(side int) string { return fmt.Sprint("basis", side) }
 // Learn finds the subspaces of grey pictures, aligned with their median pose.
 func Learn(ctx context.Context, n int, gray func(i int) picture.Plane) (Model, error) {
 	pictures := make([]contrasts, n)
-	work.For(n, func(i int) { pictures[i] = contrastsOf(gray(i)) })
+	work.For(n, func(i int) { pictures[i] = contrastsOf(gray(i), Side) })
 	poses, err := alignAll(ctx, pictures)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func rounded(values []float32) []float64 {
 // Pose returns the pose that aligns a grey picture.
 func (m Model) Pose(gray picture.Plane) (Pose, error) {
 	var f *fitter
-	pose, contrasts := identity, contrastsOf(gray)
+	pose, contrasts := identity, contrastsOf(gray, Side)
 	for _, stage := range stages {
 		values, found := m[key(stage.side)]
 		if area := stage.side * stage.side; !found || len(values)%area != 0 {

@@ -31,19 +31,19 @@ type contrast struct {
 	across, down float64
 }
 
-// contrasts has a contrast for each side of the stages.
+// contrasts has a contrast for each side, from the finest down to that of the first stage.
 type contrasts map[int]contrast
 
-func contrastsOf(gray picture.Plane) contrasts {
+func contrastsOf(gray picture.Plane, finest int) contrasts {
 	all, stretch := contrasts{}, math.Sqrt(float64(gray.Width)/float64(gray.Height))
-	gray = gray.Resize(Side, Side, imaging.CatmullRom)
+	gray = gray.Resize(finest, finest, imaging.CatmullRom)
 	// A cube root lifts the shadows, or their edges would outweigh the features within them.
 	black := min(0, slices.Min(gray.Pix))
 	gray.Pix = slices.Clone(gray.Pix)
 	for i, v := range gray.Pix {
 		gray.Pix[i] = float32(math.Cbrt(float64(v - black)))
 	}
-	for side := Side; side >= stages[0].side; side /= 2 {
+	for side := finest; side >= stages[0].side; side /= 2 {
 		gray = gray.Resize(side, side, imaging.CatmullRom)
 		detail := plane.Blur(gray.Pix, side, fineBlur)
 		kernel.AddScaled(detail, detail, -1, plane.Blur(gray.Pix, side, coarseBlur))

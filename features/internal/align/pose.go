@@ -18,7 +18,8 @@ var identity = Pose{Turn: 1}
 // after returns the pose that applies first, and then p.
 func (p Pose) after(first Pose) Pose { return Pose{p.Turn * first.Turn, p.Turn*first.Shift + p.Shift} }
 
-func (p Pose) inverse() Pose { return Pose{1 / p.Turn, -p.Shift / p.Turn} }
+// Inverse returns the pose that undoes p.
+func (p Pose) Inverse() Pose { return Pose{1 / p.Turn, -p.Shift / p.Turn} }
 
 // offsets are the four parameters, which are 0 for the identity.
 func (p Pose) offsets() [4]float64 {
@@ -53,7 +54,7 @@ func recentre(poses []Pose) {
 		}
 		median[k] = linalg.Median(values)
 	}
-	back := poseOf(median).inverse()
+	back := poseOf(median).Inverse()
 	for i, pose := range poses {
 		poses[i] = pose.after(back)
 	}

@@ -44,6 +44,9 @@ func Frames(ctx context.Context, path string) ([]Part, error) {
 // IsFrame tells whether the part is in a video.
 func (p Part) IsFrame() bool { return p.video != nil }
 
+// Seconds returns the time of a frame in its video.
+func (p Part) Seconds() float64 { return p.video.Time(p.index).Seconds() }
+
 // Damage returns what is wrong with the video that a part is in, or "".
 func (p Part) Damage() string {
 	if p.video == nil {

@@ -114,6 +114,9 @@ func (v *Video) readIndex(r io.Reader, maxFrames int) error {
 // Len counts the frames.
 func (v *Video) Len() int { return len(v.times) }
 
+// Time returns how long after the first frame another is shown.
+func (v *Video) Time(frame int) time.Duration { return v.times[frame] - v.times[0] }
+
 // seek is how a new decoder reaches a frame.
 type seek struct {
 	// first is the frame that decoding starts at. If it is 0, there is no seek.

@@ -1,25 +1,13 @@
 package separate
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lrrlab/lrrlab/internal/numeric/kernel"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
-	"github.com/lrrlab/lrrlab/internal/numeric/plane"
-)
-
-// DefaultThreshold is how many deviations of its noise make an error foreground.
-const DefaultThreshold = 3
-
-const (
-	// leastNoise is the deviation added to all noise, as a share of the pictures' range.
-	leastNoise = 0.02
-	// Neighbours vote on a cell with a Gaussian of this many cells, and on a pixel with pixelVote.
-	cellVote, pixelVote = 0.7, 0.4
-	// A vote lies between 0 and 2. A majority makes foreground, and a quarter keeps a cell out of a fit.
-	majority, quarter = 1, 0.5
-	// maskedWeight decides a fit only where everything is masked.
-	maskedWeight = 1e-4
+	"github.com/lrrlab/lrrlab/internal/system/work"
 )
 
 // meanSquares returns the mean square over the channels of each of area places.
@@ -38,41 +26,43 @@ func median(values []float32) float32 {
 	return float32(linalg.Median(wide))
 }
 
-// noisiness is how many times its usual variance a picture's errors have, or 1.
-func noisiness(squares, variances []float32) float32 {
-	ratios, above := make([]float32, len(squares)), 0
-	for p, square := range squares {
-		if ratios[p] = square / variances[p]; ratios[p] > 1 {
-			above++
+// medianOf returns the median of a value over about a thousand of the seen places. It leaves out NaN.
+func medianOf(seen []float32, value func(p int) float32) float32 {
+	const places = 1009
+	values := make([]float64, 0, places)
+	for i := range min(places, len(seen)) {
+		// A large prime scatters the places over rows and columns.
+		if p := i * 15485863 % len(seen); seen[p] > 0 {
+			if v := float64(value(p)); !math.IsNaN(v) {
+				values = append(values, v)
+			}
 		}
 	}
-	if 2*above < len(ratios) {
-		return 1
-	}
-	return max(1, median(ratios))
+	return float32(linalg.Median(values))
 }
 
-// votes tells how much of each place's surroundings has squared errors above limit times their variance.
-func votes(squares, variances []float32, limit float32, width int, blur float64) []float32 {
-	own := make([]float32, len(squares))
-	for p, square := range squares {
-		own[p] = square / (limit * variances[p])
-	}
-	kernel.Clamp(own, own, 2*majority)
-	return plane.Blur(own, width, blur)
-}
-
-func (g *grid) cellVotes(squares, variances []float32) []float32 {
-	return votes(squares, variances, DefaultThreshold*DefaultThreshold*noisiness(squares, variances), g.cells.X, cellVote)
-}
-
-// weigh sets the weight of each cell in a fit: 1, unless it is in or beside the foreground.
-func (g *grid) weigh(weights, squares, variances []float32) {
-	for p, vote := range g.cellVotes(squares, variances) {
-		if weights[p] = 1; vote > quarter {
-			weights[p] = maskedWeight
+// quantiles returns a quantile of each column.
+func quantiles(x matrix, share float64) []float32 {
+	middle := make([]float32, x.Cols)
+	work.Chunks(x.Cols, 256, func(from, to int) {
+		column := make([]float64, x.Rows)
+		for j := from; j < to; j++ {
+			for t := range column {
+				column[t] = float64(x.Row(t)[j])
+			}
+			middle[j] = float32(linalg.Quantile(column, share))
 		}
+	})
+	return middle
+}
+
+// brightness returns the mean over the channels of each of area places.
+func brightness(values []float32, area int) []float32 {
+	means := make([]float32, area)
+	for c := 0; c < len(values); c += area {
+		kernel.AddScaled(means, means, float32(area)/float32(len(values)), values[c:c+area])
 	}
+	return means
 }
 
 // project sets the coefficients that explain x best by the rows of a basis, under the weights of its cells.
