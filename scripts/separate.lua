@@ -51,7 +51,8 @@ local function accuracy(rows)
   end
   local hits, extra, missed = total[1], total[2], total[3]
   local function share(part, rest) return rest == 0 and 1 or part / (part + rest) end
-  local m = { f_measure = share(2 * hits, extra + missed), precision = share(hits, extra), recall = share(hits, missed) }
+  local m = { precision = share(hits, extra), recall = share(hits, missed) }
+  m.f_measure = share(2 * hits, extra + missed)
   return { metrics = m, text = ("F-measure %.3f, precision %.3f, recall %.3f (over the pixels of %d pictures)"):format(
     m.f_measure, m.precision, m.recall, #judged) }
 end
@@ -88,7 +89,7 @@ local function summarize(results, p)
   if not p.rank then r:chose("rank", rank) end
   r:say(p.truth and accuracy(done))
   pictures.warn(rows, "look")
-  r:show(#found > 0 and lab.report.table("Events", found, { text = "Each stretch in which something appears or moves." }))
+  r:show(#found > 0 and lab.report.table("Events", found, { text = "In each, something appears or moves." }))
   r:show(lab.report.samples("Pictures", r.table, {
     text = "A score is the share of a picture that is foreground.",
     pictures = pictures.list(p), timeline = true, most_maps = MOST_SHOWN, maps = not p.events_only and {

@@ -3,7 +3,9 @@ local pictures = require("lib.pictures")
 
 local events = {}
 
-events.columns = { "event", "first", "last", "frames", "start", "end", "peak", "score", "left", "top", "width", "height" }
+events.columns = {
+  "event", "first", "last", "frames", "start", "end", "peak", "score", "left", "top", "width", "height",
+}
 
 -- An event outlasts a pause of so many seconds of a video, or of so many pictures.
 local PAUSE_SECONDS, PAUSE_PICTURES = 1, 5
