@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -31,6 +32,8 @@ type follower struct {
 	columns []string
 	run     func(input string) (*result.Table, error)
 	flagged bool
+	// warnings are those of the last try, which are printed only with its answer.
+	warnings bytes.Buffer
 }
 
 // follow answers the paths on standard input, or the files that arrive in a folder.
@@ -41,8 +44,9 @@ func (in *invocation) follow(request pipeline.Request) error {
 		}
 	}
 	ctx, f := in.cmd.Context(), &follower{}
-	request.Params[bind.Input], in.host.Stdout = bind.Stdin, in.host.Stderr
+	request.Params[bind.Input], in.host.Stdout, in.host.Stderr = bind.Stdin, in.host.Stderr, &f.warnings
 	err := in.host.Follow(ctx, in.recipe, request.Params, func(columns []string, run func(string) (*result.Table, error)) error {
+		_, _ = f.warnings.WriteTo(os.Stderr)
 		if f.columns, f.run = columns, run; request.Input == bind.Stdin {
 			return f.answerLines(ctx)
 		}
@@ -99,6 +103,7 @@ func (f *follower) answerPath(ctx context.Context, name string) error {
 
 // judge returns a file's rows under another name, and whether it could be read.
 func (f *follower) judge(file, name string) (rows *result.Table, whole bool) {
+	f.warnings.Reset()
 	rows, err := f.run(file)
 	if err != nil {
 		rows = result.NewTable(f.columns...)
@@ -130,6 +135,7 @@ func (f *follower) print(rows *result.Table) error {
 		}
 		lines = append(lines, "}\n"...)
 	}
+	_, _ = f.warnings.WriteTo(os.Stderr)
 	_, err := os.Stdout.Write(lines)
 	return err
 }

@@ -5,10 +5,12 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -51,6 +53,7 @@ func (c camera) start(args ...string) (*exec.Cmd, io.WriteCloser, func(sample, v
 	cmd := c.command(args...)
 	in, _ := cmd.StdinPipe()
 	out, _ := cmd.StdoutPipe()
+	cmd.Stderr = new(strings.Builder)
 	c.must(cmd.Start())
 	lines := bufio.NewScanner(out)
 	return cmd, in, func(sample, verdict string) {
@@ -109,6 +112,9 @@ func TestAWatchNeitherSkipsNorRepeatsAFile(t *testing.T) {
 	expect("broken.png", "broken")
 	c.must(cmd.Process.Signal(syscall.SIGTERM))
 	c.must(cmd.Wait())
+	if said := fmt.Sprint(cmd.Stderr); strings.Count(said, "warning") != 1 {
+		t.Errorf("want one warning, of the broken file:\n%s", said)
+	}
 
 	c.put("later.png", "outlier/01.png", 1)
 	_, _, expect = c.start("apply", "fit", "in", "--watch")
