@@ -23,7 +23,7 @@ For photographs, add --features dino.]],
 
     -- Lay each picture over its likeliest copies, and check its exposure and focus.
     -- Copies stay out of what follows, where they would vouch for one another.
-    local inspected, pairs = data:prepare(""):inspect()
+    local inspected, pairs = data:prepare(data.chain.text:find("^dino") and "unit" or ""):inspect()
 
     -- Name each sample from the others. A label is suspect if another name leads it,
     -- and a sample is off-topic if its neighbours are far away.

@@ -12,7 +12,7 @@ import (
 // it needs no shared scene, and passes small changes however steady the set is.
 func Quality(sketches []*Sketch) []Finding {
 	// These are logarithms: of ratios to the usual picture, and for rounding to its own brightness.
-	const faint, dim, soft, rounding = 3.5, 1.5, 1.1, -10
+	const faint, widest, dim, soft, rounding = 3.5, 2, 1.5, 1.1, -10
 	const clippedMore, clippedLeast = 0.25, 0.45
 	isFlat := func(s *Sketch) bool { return s.clipped == 0 || s.contrast < rounding }
 	full := slices.DeleteFunc(slices.Clone(sketches), isFlat)
@@ -25,7 +25,7 @@ func Quality(sketches []*Sketch) []Finding {
 	}
 	usual := func(measure func(*Sketch) float64) Usual {
 		u := learnUsual(all(measure), 0.25)
-		return Usual{u.Median, u.Reach / 2}
+		return Usual{u.Median, min(widest, u.Reach/2)}
 	}
 	deviation := func(s *Sketch) float64 { return s.brightness + s.contrast }
 	brightness, contrast := usual(func(s *Sketch) float64 { return s.brightness }), usual(deviation)

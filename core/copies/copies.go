@@ -8,7 +8,6 @@ import (
 	"context"
 	"image"
 	"maps"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -48,10 +47,7 @@ type Pair struct {
 	Similarity float64
 	Kind       Kind
 
-	// moved is that of a match, and area the share of one picture that the other covers.
-	moved, area float64
-	// pixels is moved in pixels of the smaller picture, of which a sketch resolves about 500.
-	pixels float64
+	framing
 }
 
 const (
@@ -59,8 +55,6 @@ const (
 	tried = 6
 	// Pictures that correlate by over alike form a crowd. One of over mostCopies is of look-alikes.
 	alike, mostCopies = 0.85, 20
-	// Pictures that lie over this share of a side apart are framed differently on purpose.
-	reframed = 0.1
 	// A copy keeps its frame to this part of a pixel, which a second shot does not.
 	inPlace = 0.15
 )
@@ -194,10 +188,7 @@ func measure(ctx context.Context, pictures []Picture, pairs []Pair) ([]Pair, err
 	return pairs, work.Each(ctx, len(pairs), func(k int) error {
 		p := &pairs[k]
 		m := align(prepare(pictures[p.A]), prepare(pictures[p.B]))
-		p.Similarity, p.Kind = min(1, m.likeness), m.kind()
-		p.moved, _ = m.moved()
-		p.pixels = p.moved * float64(min(500, m.part.Size.X, m.part.Size.Y, m.whole.Size.X, m.whole.Size.Y))
-		p.area = math.Abs(m.determinant())
+		p.Similarity, p.Kind, p.framing = min(1, m.likeness), m.kind(), m.framing()
 		core.ReportProgress(ctx, "comparing pictures", float64(done.Add(1))/float64(len(pairs)))
 		return nil
 	})
@@ -237,7 +228,7 @@ func joinCopies(first []int, pairs []Pair, singled map[Pair]bool) {
 	// Several copies of a picture would pass for look-alikes. Unlike those, they have the same frame, or clearly not.
 	for _, p := range pairs {
 		isFew, differs := sizes[root(crowd, p.A)] <= mostCopies, 1-p.Similarity
-		if isFew && (p.pixels < 4*inPlace && differs < 0.01 || p.moved > reframed && differs < 0.04) || p.pixels < inPlace && differs < 0.25*usual(p, tried-1) {
+		if isFew && (p.pixels < 4*inPlace && differs < 0.01 || p.reframed && differs < 0.04) || p.pixels < inPlace && differs < 0.25*usual(p, tried-1) {
 			join(first, p.A, p.B)
 		}
 	}
@@ -248,7 +239,7 @@ func joinCopies(first []int, pairs []Pair, singled map[Pair]bool) {
 		if singled[Pair{A: p.A, B: p.B}] {
 			ratio *= 1.6
 		}
-		if p.area < 0.8 {
+		if p.reframed && p.zoomed {
 			ratio = max(ratio, 0.2) // A second shot would have the same scale.
 		}
 		if 1-p.Similarity < ratio*others {

@@ -3,6 +3,7 @@ package copies
 import (
 	"cmp"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -170,6 +171,26 @@ func (m match) moved() (share float64, symmetry pose) {
 		}
 	}
 	return share, symmetry
+}
+
+// framing tells how the frames of two pictures differ.
+type framing struct {
+	// pixels is how far they lie apart, in pixels of the smaller picture. A sketch resolves about 500.
+	pixels float64
+	// reframed tells that they lie far apart and yet are not sheared, as after cropping or
+	// turning, and zoomed that their scales differ.
+	reframed, zoomed bool
+}
+
+func (m match) framing() framing {
+	const far, square, zoom = 0.1, 0.02, 0.8
+	moved, _ := m.moved()
+	part, whole := m.part.Size, m.whole.Size
+	across, down := complex(m.pose[0]*float64(whole.X), m.pose[3]*float64(whole.Y)), complex(m.pose[1]*float64(whole.X), m.pose[4]*float64(whole.Y))
+	return framing{
+		pixels:   moved * float64(min(500, part.X, part.Y, whole.X, whole.Y)),
+		reframed: moved > far && math.Abs(math.Cos(cmplx.Phase(across/down))) < square, zoomed: math.Abs(m.determinant()) < zoom,
+	}
 }
 
 // kind names the greatest change between two copies.

@@ -101,10 +101,12 @@ local function say_labels(r, audit)
     r:say{ text = "labels not checked", detail = "that needs two labels, and two samples of one" }
   end
   if audit.plain or not agreement then return end
+  -- Hard samples only just pass for suspects. Most wrong labels do so by far.
+  local middle = audit.suspects[math.ceil(#audit.suspects / 2)]
   r:say{
     text = plural(#audit.suspects, "suspect label"), metrics = { suspects = #audit.suspects, agreement = agreement },
     detail = ("left out in turn, %s of the samples get their own label"):format(percent(agreement)),
-    trust = agreement >= 0.85 and "clear" or agreement >= 0.5 and "doubtful" or "guess",
+    trust = agreement < 0.5 and "guess" or (not middle or review.margins[middle] > 0.5) and "clear" or "doubtful",
   }
   say_confused(r, audit)
   for k, i in ipairs(audit.suspects) do
@@ -156,7 +158,7 @@ function audits.result(audit, p)
     text = "your corrections decide " .. plural(checked, "sample"), metrics = { checked = checked },
   } or nil)
   r:say{
-    text = ("clean.csv keeps %d of %d"):format(kept, #data + #data.skipped), metrics = { kept = kept },
+    text = ("%d of %d kept in clean.csv"):format(kept, #data + #data.skipped), metrics = { kept = kept },
     detail = audit.suspects[1] and "a suspect label stays until you correct it",
   }
   r:show(decisions(audit))

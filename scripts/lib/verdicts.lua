@@ -45,7 +45,8 @@ local function judge_labels(audit)
   return scores, suggested
 end
 
---- Returns the score above which a sample lies far out among those that are not blank.
+--- Returns the score above which a sample lies far out among those that are not blank: about
+--- 2.7 standard deviations of the logarithm.
 ---@param scores number[]
 local function far_out(scores)
   local positive = {}
@@ -53,7 +54,7 @@ local function far_out(scores)
   if #positive < 12 then return nil end
   local spread = lab.matrix.new(positive)
   local median = spread:median()
-  return median * math.max(1.7, (spread:quantile(0.75) / median) ^ 5)
+  return median * math.max(1.4, (spread:quantile(0.75) / median) ^ 4)
 end
 
 ---@param audit Audit
