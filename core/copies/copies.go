@@ -118,7 +118,7 @@ func pairsOf(first []int, most int) (pairs []Pair) {
 // candidates pairs each of some pictures with those that are most like one of its
 // views, and with those that have a view most like it.
 func candidates(ctx context.Context, pictures []Picture, among []int) (pairs []Pair, err error) {
-	const batchSize = 2048
+	const batchSize = 1024
 	each := len(symmetries)
 	points := kernel.NewMatrix[float32](len(among)*each, frequencies*frequencies)
 	work.For(len(among), func(k int) {

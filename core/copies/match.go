@@ -59,7 +59,7 @@ type match struct {
 
 // align finds the pose at which two pictures are most alike, from their most alike views.
 func align(a, b *prepared) match {
-	const starts, hopeless = 2, 0.6
+	const starts, hopeless = 4, 0.6
 	if *a.Sketch == *b.Sketch {
 		return match{a, b, identity, 1}
 	}
