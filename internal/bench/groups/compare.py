@@ -42,7 +42,7 @@ def cluster(x: np.ndarray) -> np.ndarray:
 
 
 def peers(x: np.ndarray, least: int) -> Iterator[tuple[str, np.ndarray]]:
-    """HDBSCAN's noise stays alone. Leiden takes 15 neighbours, weighted by the share that two samples have in common."""
+    """HDBSCAN's noise stays alone. Leiden takes 15 neighbours, weighted by the share held in common."""
     groups = HDBSCAN(min_cluster_size=least, copy=True).fit_predict(x)
     yield "HDBSCAN", np.where(groups < 0, -1 - np.arange(len(x)), groups)
     near = kneighbors_graph(x, 15, include_self=True)

@@ -74,8 +74,10 @@ func Learn(ctx context.Context, t *samples.Table, cut float64) (*Model, error) {
 	if err == nil && v.Scores != nil {
 		m, err = repeatingFlags(t, cut)
 	}
-	if err == nil && v.Groups != nil {
+	if err == nil && v.Groups != nil && slices.Max(v.Groups) > 0 {
 		m.Groups, err = learnGroups(ctx, t, m.Steps)
+	} else if err == nil && m.Scorer == nil {
+		err = errors.New("no sample is in a group, which leaves nothing to model")
 	}
 	return m, err
 }
