@@ -123,7 +123,7 @@ func readBeside(c *call) (lua.LValue, error) {
 		if err != nil || len(cells) != cmp.Or(t.DrawnFrom, t.Total()) {
 			return nil, err
 		}
-		return linalg.Pick(cells, t.Positions()), nil
+		return linalg.Pick(cells, t.InputIndex()), nil
 	})
 	return c.textList(cells), err
 }

@@ -133,7 +133,7 @@ func shardStems(set *features.Set, from, to int) []string {
 // writeMaps writes the map, mask and overlay of each judged picture that has a
 // stem, and adds their columns.
 func (c *call) writeMaps(ctx context.Context, t *samples.Table, maps []*mat.Dense, cut float64, stems []string) (*samples.Table, error) {
-	n, images, flagged, positions := t.Len(), t.Images(), t.Verdicts().Flagged, t.Positions()
+	n, images, flagged, positions := t.Len(), t.Images(), t.Verdicts().Flagged, t.InputIndex()
 	files, boxes, xs, ys := make([]result.Cell, n), make([]result.Cell, n), make([]result.Cell, n), make([]result.Cell, n)
 	err := work.Each(ctx, n, func(k int) error {
 		stem, above := stems[positions[k]], math.Inf(1)

@@ -110,9 +110,9 @@ func samplesSubject() subject {
 				func(c *call, t *samples.Table) lua.LValue { return c.blankList(t.Blanks()) }),
 			field(".repeated", "boolean[]", "After prepare: whether each sample repeats an earlier one.",
 				func(c *call, t *samples.Table) lua.LValue { return c.booleanList(t.Repeated()) }),
-			field(".places", "integer[]", "Each sample's place in all().", func(c *call, t *samples.Table) lua.LValue { return c.placeList(t.Places()) }),
+			field(".places", "integer[]", "Each sample's place in all().", func(c *call, t *samples.Table) lua.LValue { return c.placeList(t.ReadableIndex()) }),
 			field(".rows", "integer[]", "Each sample's place in the input, as it was before take.",
-				func(c *call, t *samples.Table) lua.LValue { return c.placeList(t.Positions()) }),
+				func(c *call, t *samples.Table) lua.LValue { return c.placeList(t.InputIndex()) }),
 			field(".skipped", "{name: string, cause: string}[]", "The unreadable inputs.", func(c *call, t *samples.Table) lua.LValue {
 				return listOf(c.interpreter, t.Skipped(), func(s samples.Skipped) lua.LValue {
 					return c.record(fields{"name": lua.LString(s.Name), "cause": lua.LString(s.Cause)})

@@ -79,7 +79,7 @@ func (d Decision) apply(t *samples.Table, s Scores, top bool) *samples.Table {
 // model of the scorer, which may be nil, that flags what lies above cut.
 func scored(t samples.Table, scorer Scorer, values []float64, cut float64) *samples.Table {
 	m := &Model{Steps: t.Learned, Scorer: scorer, Decision: Decision{Threshold: cut, Limit: cut}, heldOut: map[int]float64{}}
-	for k, place := range t.Places() {
+	for k, place := range t.ReadableIndex() {
 		m.heldOut[place] = values[k]
 	}
 	t.ScoredBy = m
@@ -121,7 +121,7 @@ func (m *Model) calibrate(ctx context.Context, good *samples.Table) error {
 		return err
 	}
 	scores := make([]float64, good.Len())
-	for k, place := range good.Places() {
+	for k, place := range good.ReadableIndex() {
 		scores[k] = m.Decision.score(m.heldOut[place], findings[k])
 	}
 	m.Decision.Good = threshold.Calibrate(scores)

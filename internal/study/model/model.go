@@ -143,7 +143,7 @@ func (m *Model) Judge(ctx context.Context, catalog features.Catalog, input *samp
 		if scores, err = m.Scorer.Score(ctx, catalog, t); err != nil {
 			return nil, nil, err
 		}
-		for k, position := range t.Positions() {
+		for k, position := range t.InputIndex() {
 			if place, found := slices.BinarySearch(fitted, position); found {
 				scores.Values[k] = max(scores.Values[k], m.heldOut[place])
 			}

@@ -40,7 +40,7 @@ func (t *Table) Inspect(ctx context.Context) (*Table, []copies.Pair, error) {
 		}
 	}
 	full := all.NotBlank()
-	places, first := full.Places(), make([]int, full.Len())
+	places, first := full.ReadableIndex(), make([]int, full.Len())
 	for k, i := range full.samples {
 		if first[k], _ = slices.BinarySearch(full.samples, all.rows[i].original); all.rows[all.rows[i].original].blank != "" {
 			first[k] = k
@@ -131,7 +131,7 @@ func (t *Table) Review(ctx context.Context, catalog features.Catalog, chooseExtr
 	if distinct.Len() < 2 {
 		return reviews, nil, nil
 	}
-	labelled, places := distinct.where(func(r row) bool { return r.label != "" }), distinct.Places()
+	labelled, places := distinct.where(func(r row) bool { return r.label != "" }), distinct.ReadableIndex()
 	x, ratings, err := labelled.namingFeatures(ctx, catalog, chooseExtractors && t.FromPictures)
 	if err != nil {
 		return nil, nil, err

@@ -168,5 +168,5 @@ func (t *Table) Unprepared() *mat.Dense {
 	if t.Len() == len(t.readable) {
 		return t.unprepared
 	}
-	return linalg.SelectColumns(t.unprepared, t.Places())
+	return linalg.SelectColumns(t.unprepared, t.ReadableIndex())
 }

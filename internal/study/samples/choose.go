@@ -98,7 +98,7 @@ func (t *Table) ChooseFeatures(ctx context.Context, catalog features.Catalog, k 
 	}
 	all := t.WithFeatures(extraction)
 	all.x, all.Normalize, all.Levels = normalized.X, normalized.Chain, auto.MeasureLevels(extraction.X)
-	return all.Subset(t.Places()), ratings, nil
+	return all.Subset(t.ReadableIndex()), ratings, nil
 }
 
 // sortRatings puts the best first, and returns those that may be chosen.

@@ -165,7 +165,7 @@ func (t *Table) PrepareKnown(ctx context.Context, catalog features.Catalog, choo
 		if err != nil {
 			return nil, naming.Kernel{}, nil, err
 		}
-		return prepared.Subset(t.Places()), naming.Kernel{Gamma: 1, Ridge: 0.01, Nearest: true}, nil, nil
+		return prepared.Subset(t.ReadableIndex()), naming.Kernel{Gamma: 1, Ridge: 0.01, Nearest: true}, nil, nil
 	}
 	known, ratings, err := t.prepareChosen(ctx, catalog, chooseExtractors && t.FromPictures)
 	if err != nil {
@@ -189,7 +189,7 @@ func (t *Table) prepareChosen(ctx context.Context, catalog features.Catalog, ext
 		if err != nil {
 			return nil, nil, err
 		}
-		return prepared.Subset(t.Places()), ratings, nil
+		return prepared.Subset(t.ReadableIndex()), ratings, nil
 	}
 	known := t.Take(t.Entries())
 	known.DrawnFrom = 0

@@ -153,7 +153,7 @@ func (t *Table) Take(inputs []int) *Table {
 func (t Table) Subset(samples []int) *Table {
 	t.samples, t.subsetX = linalg.Pick(t.samples, samples), nil
 	if t.x != nil && len(t.samples) < len(t.readable) {
-		t.subsetX = sync.OnceValue(func() *mat.Dense { return linalg.SelectColumns(t.x, t.Places()) })
+		t.subsetX = sync.OnceValue(func() *mat.Dense { return linalg.SelectColumns(t.x, t.ReadableIndex()) })
 	}
 	return &t
 }
@@ -187,16 +187,16 @@ func (t *Table) Pictures() *features.Set { return t.pictures }
 // Entries returns each sample's index in [Table.Pictures].
 func (t *Table) Entries() []int { return slices.Clone(t.samples) }
 
-// Places returns each sample's index in [Table.All].
-func (t *Table) Places() []int {
+// ReadableIndex returns each sample's index in [Table.All].
+func (t *Table) ReadableIndex() []int {
 	return each(t, func(i int) int {
 		place, _ := slices.BinarySearch(t.readable, i)
 		return place
 	})
 }
 
-// Positions returns each sample's index in the input, as it was before [Table.Take].
-func (t *Table) Positions() []int { return each(t, func(i int) int { return t.rows[i].position }) }
+// InputIndex returns each sample's index in the input, as it was before [Table.Take].
+func (t *Table) InputIndex() []int { return each(t, func(i int) int { return t.rows[i].position }) }
 
 // Names returns each sample's name.
 func (t *Table) Names() []string { return each(t, func(i int) string { return t.rows[i].name }) }
