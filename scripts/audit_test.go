@@ -250,3 +250,17 @@ func TestLookAlikesAreNoCopies(t *testing.T) {
 		runGrouping(t, "audit", testenv.Data(t, "defects/"+part+"/good"), nil).within("pairs", 0, 0)
 	}
 }
+
+func TestEmbedLeavesOutAPictureWithNoObject(t *testing.T) {
+	ground, part := imaging.New(64, 64, color.Gray{20}), imaging.New(12, 12, color.Gray{220})
+	folder := savePictures(t, map[string]image.Image{"empty.png": ground, "one.png": imaging.PasteCenter(ground, part)})
+	runGrouping(t, "embed", folder, param.Values{"objects": "blobs"}).within("samples", 1, 1)
+}
+
+func TestAPatternServesAsInput(t *testing.T) {
+	for _, recipe := range []string{"audit", "cluster"} {
+		if rows := len(runGrouping(t, recipe, "../testdata/faces/person[12]/*", nil).column("sample")); rows != 60 {
+			t.Errorf("%s has %d rows for two people of 30 pictures", recipe, rows)
+		}
+	}
+}

@@ -174,13 +174,14 @@ func OfResults(results *result.Table, pictures *features.Set) (*Table, error) {
 	t := Table{rows: make([]row, len(names)), results: map[string][]result.Cell{Note: notes}}
 	judged := make([]bool, len(names))
 	for _, name := range results.Columns {
-		if name == Name || name == Label || name == Note || pictures != nil && pictures.HasObjects() && slices.Contains(ObjectColumns, name) {
+		locates := slices.Contains(ObjectColumns, name)
+		if name == Name || name == Label || name == Note || locates && pictures != nil && pictures.HasObjects() {
 			continue
 		}
 		column := results.Column(name)
 		for i, cell := range column {
 			if cell.Kind() != result.EmptyKind {
-				judged[i], t.results[name] = true, column
+				judged[i], t.results[name] = judged[i] || !locates, column
 			}
 		}
 	}
