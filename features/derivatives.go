@@ -26,6 +26,7 @@ func derivatives() Extractor {
 		Params: framing("32",
 			param.Spec{Name: "min", Type: param.Number, Help: "pixel value of black; 0 if only max is set"},
 			param.Spec{Name: "max", Type: param.Number, Help: "pixel value of white; with min, chosen from the pictures if unset"},
+			param.Spec{Name: "relative", Type: param.Boolean, Help: "take the root of each pixel over the picture's mean, so that exposure matters less"},
 		),
 		Need: func(p param.Values) Need { return frameNeed(p).and(Need{Width: 1, Height: 1, Color: true}) },
 		Extract: func(ctx context.Context, img *Image, p param.Values) ([]float64, error) {
@@ -48,6 +49,9 @@ func derivativeGrid(_ context.Context, img *Image, cells image.Point, p param.Va
 	}
 	width := cells.X * derivativeCell
 	img = fitInto(img, width, cells.Y*derivativeCell, p["fit"], 0).RGB()
+	if p.Bool("relative") {
+		img, low, high = relative(img, float32(low), float32(high)), 0, math.Sqrt2
+	}
 	gray := make([]float32, len(img.Planes[0]))
 	for c, pix := range img.Planes {
 		for cell := range cells.X * cells.Y {
@@ -74,6 +78,25 @@ func derivativeGrid(_ context.Context, img *Image, cells image.Point, p param.Va
 		gray, width = halved(gray, width), width/2
 	}
 	return columns, nil
+}
+
+// relative returns the root of each value over the mean of all, counted from black.
+func relative(img *Image, black, white float32) *Image {
+	const lift = 0.02 // keeps the root from magnifying the noise of the darkest pixels
+	out, mean := NewImage(img.Width, img.Height, len(img.Planes)), 0.0
+	for c, pix := range img.Planes {
+		for i, v := range pix {
+			out.Planes[c][i] = max(v-black, 0)/(white-black) + lift
+			mean += float64(out.Planes[c][i])
+		}
+	}
+	gain := float64(len(img.Planes)*img.Width*img.Height) / mean
+	for _, pix := range out.Planes {
+		for i, v := range pix {
+			pix[i] = float32(math.Sqrt(gain * float64(v)))
+		}
+	}
+	return out
 }
 
 // describeScale writes the features of one scale for each cell of side pixels.

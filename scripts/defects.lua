@@ -47,7 +47,7 @@ false alarms. Without it, most of the input must be good.]],
   params = {
     good.params,
     { name = "threshold", type = "number", positive = true, help = "the score above which to flag; a usual one is 1" },
-    { name = "features", default = "derivatives", help = "what describes the patches, such as dino" },
+    { name = "features", default = "derivatives:relative=true", help = "what describes the patches, such as dino" },
     { name = "patches", type = "integer", default = 784, min = 16, max = 16384,
       help = "about how many patches a picture has; more find smaller defects" },
     { name = "labels", help = "a column or file of labels, or none; they only score the result" },

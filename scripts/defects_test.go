@@ -41,7 +41,7 @@ func inspect(t *testing.T, folder, chain, out string) (pictureAUC, pixelAUC floa
 
 func TestDefectMasksCoverTheFlawsAlone(t *testing.T) {
 	out := t.TempDir()
-	inspect(t, "../testdata/washers", "derivatives", out)
+	inspect(t, "../testdata/washers", "derivatives:relative=true", out)
 	read := func(folder, name string) []float32 {
 		img, err := features.ReadImage(filepath.Join(folder, "masks", name))
 		if err != nil || img.Bounds().Max != image.Pt(96, 96) {
@@ -195,7 +195,7 @@ func TestDefectsOnResearchData(t *testing.T) {
 			t.Errorf("the mean AUC is %.3f, want %v", mean, least)
 		}
 	}
-	t.Run("derivatives", func(t *testing.T) { check(t, "derivatives", 0.87, 0.97) })
+	t.Run("derivatives", func(t *testing.T) { check(t, "derivatives:relative=true", 0.87, 0.97) })
 	t.Run("dino", func(t *testing.T) {
 		testenv.Full(t)
 		check(t, "dino:model="+testenv.Dino(t), 0.95, 0.96)

@@ -31,6 +31,8 @@ var settings = struct {
 	// There is a subspace for every patchesPerDimension × dimensions patches.
 	patchesPerDimension float64
 	mostSubspaces       int
+	// There are up to overlap times as many, as far as their matrices fit in modelValues.
+	overlap, modelValues int
 	// Up to oddSubspaces more are for the good patches that score above odd when held out.
 	odd          float64
 	oddSubspaces int
@@ -49,13 +51,13 @@ var settings = struct {
 	trusted, common float64
 	coarseSubspaces int
 	// A patch is shared among the kinds by exp(−distance²/kindVariance). A share that leaves its range
-	// by placeChange scores 1, as does a summary that is wholeChange deviations from the usual one.
+	// by placeChange scores 1, and a summary scores from wholeChange deviations on. Each deviation is at least leastDeviation.
 	kinds                                                  int
 	kindVariance, placeChange, wholeChange, leastDeviation float64
 }{
 	firstPictures: 32, mostPictures: 250, mostValues: 1 << 27, copiedValues: 12e6, mostPoses: 8, sampledPatches: 1 << 14,
 	mostDimensions: 128, keyDimensions: 64, candidates: 4,
-	patchesPerDimension: 2.5, mostSubspaces: 400, odd: 2, oddSubspaces: 48, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
+	patchesPerDimension: 2.5, mostSubspaces: 400, overlap: 3, modelValues: 400 << 14, odd: 2, oddSubspaces: 48, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
 	positionWeight: 8,
 	trusted:        0.7, common: 0.3, coarseSubspaces: 32,
 	kinds: 6, kindVariance: 0.25, placeChange: 0.3, wholeChange: 4, leastDeviation: 0.001,
@@ -74,9 +76,10 @@ type Detector struct {
 	Down   int `json:"down"`
 	// Pictures counts those that it was learned from.
 	Pictures int `json:"pictures"`
-	// Copies counts the moved copies that it was learned from too, and Turns tells that they were turned.
-	Copies int  `json:"copies,omitempty"`
-	Turns  bool `json:"turns,omitempty"`
+	// Copies counts the moved copies that it was learned from too.
+	Copies int `json:"copies,omitempty"`
+	// Turns tells that the parts lie out of line on a plain ground, so that copies are turned too.
+	Turns bool `json:"turns,omitempty"`
 	// Ignored, unless nil, marks the patches that are left out.
 	Ignored    []bool     `json:"ignored,omitempty"`
 	Components components `json:"components,omitzero"`
@@ -86,6 +89,8 @@ type Detector struct {
 	Scorer *features.LearnedScorer `json:"scorer,omitempty"`
 	// Position is the share of the variance between a picture's patches that their places explain.
 	Position float64 `json:"position"`
+	// Allowances, unless nil, divide the distance at each place.
+	Allowances []float64 `json:"allowances,omitempty"`
 	// Unit is the squared distance that counts as 1: the median held-out score.
 	Unit float64 `json:"unit"`
 
@@ -161,6 +166,9 @@ func (d *Detector) measure(ctx context.Context, catalog features.Catalog, patche
 	values := make([]float32, patches.Rows)
 	if d.Scorer == nil {
 		values = d.Mixture.distances(patches, d.cells())
+		if d.Turns {
+			stressParts(values, centred(patches))
+		}
 	} else {
 		scores, err := catalog.Score(ctx, d.Scorer, columns(patches))
 		if err != nil {
@@ -171,12 +179,22 @@ func (d *Detector) measure(ctx context.Context, catalog features.Catalog, patche
 	if m.distances = smoothed(values, d.Across); d.Layout != nil {
 		m.places, m.whole = d.Layout.compare(patches, d.Across)
 	}
+	if d.Allowances != nil {
+		floats.Div(m.distances, d.Allowances)
+	}
 	for i, ignored := range d.Ignored {
 		if ignored {
 			m.distances[i] = 0
 		}
 	}
 	return m, nil
+}
+
+// stressParts weighs the patches of a part above those of its ground, which lie near the picture's mean.
+func stressParts(values []float32, centred matrix) {
+	for i := range values {
+		values[i] *= float32(min(max(kernel.Dot(centred.Row(i), centred.Row(i)), 0.5), 2))
+	}
 }
 
 func columns(patches matrix) *mat.Dense { return linalg.Dense(kernel.Clone[float64](patches.T())) }

@@ -80,7 +80,7 @@ func TestOneSubspaceGivesMahalanobisDistances(t *testing.T) {
 	const n, dimensions = 400, 5
 	x := linalg.Product(linalg.Gaussian(n, dimensions, 1), linalg.Gaussian(dimensions, dimensions, 2))
 	patches, cells := kernel.Clone[float32](linalg.View(x)), image.Pt(20, 20)
-	m, err := newPartition([]matrix{patches}, []bool{true}, cells, 0, 1, work.Rand(0, "test", 0)).fit(t.Context(), []bool{true}, 0)
+	m, err := newPartition([]matrix{patches}, []bool{true}, cells, 0, 1, 1, work.Rand(0, "test", 0)).fit(t.Context(), []bool{true}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

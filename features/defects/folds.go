@@ -8,7 +8,7 @@ import (
 
 // foldsOf deals the pictures into folds. A near copy joins its original's fold, since it
 // would otherwise explain that picture when it is held out.
-func foldsOf(pictures []matrix) []int {
+func foldsOf(pictures []matrix, position float64) []int {
 	// Every seventh value is enough to compare two pictures by.
 	const step = 7
 	n := len(pictures)
@@ -26,7 +26,8 @@ func foldsOf(pictures []matrix) []int {
 			pairs = append(pairs, squared(a, b))
 		}
 	}
-	near := settings.nearCopy * settings.nearCopy * linalg.Median(pairs)
+	// Out of line, most of that distance is of the pose, which two different parts may share.
+	near := settings.nearCopy * settings.nearCopy * linalg.Median(pairs) * min(1, 0.1/(1-position))
 
 	folds, sizes, originals := make([]int, n), make([]int, settings.folds), []int{}
 	for i := range folds {

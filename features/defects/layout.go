@@ -108,7 +108,7 @@ func (l *layout) compare(patches matrix, across int) (places []float64, whole fl
 	summary := kernel.NewMatrix[float32](1, len(own.summary))
 	kernel.AddScaled(summary.Data, own.summary, -1, l.Whole.Mean.Data)
 	white := kernel.Product(summary, l.Whole.Whitener.Matrix).Data
-	return places, kernel.Dot(white, white) / (settings.wholeChange * settings.wholeChange)
+	return places, 2 * (kernel.Dot(white, white)/(settings.wholeChange*settings.wholeChange) - 1)
 }
 
 func (l *layout) fits(dimensions, patches int) bool {

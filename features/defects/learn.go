@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lrrlab/lrrlab/core"
 	"github.com/lrrlab/lrrlab/features"
 	"github.com/lrrlab/lrrlab/features/heatmap"
@@ -122,8 +124,9 @@ func (l *learner) read(ctx context.Context, set *features.Set, order []int) erro
 			return param.Usagef("the mask of what to ignore touches every patch: make it smaller, or give more --patches")
 		}
 	}
-	l.Turns = !slices.ContainsFunc(first, func(img *features.Image) bool { return !liesFree(img) })
-	work.For(len(first), func(k int) { first[k] = l.covered(first[k]) })
+	free := make([]bool, len(first))
+	work.For(len(first), func(k int) { first[k] = l.covered(first[k]); free[k] = liesFree(first[k]) })
+	l.Turns = 2*count(free) > len(free)
 	grid, err := l.catalog.ExtractGrid(ctx, l.Chain, l.cells(), first...)
 	if err != nil {
 		return err
@@ -144,12 +147,11 @@ func (l *learner) read(ctx context.Context, set *features.Set, order []int) erro
 func (l *learner) addCopies(ctx context.Context, set *features.Set, order []int) error {
 	const inLine = 0.5
 	n, poses := l.originals, settings.mostPoses
-	if l.Turns = l.Turns && l.Position < inLine; l.Turns {
+	if l.Turns = l.Turns && l.Position < inLine && l.Good; l.Turns {
 		poses *= 3
 	}
 	poses = min(poses, settings.mostPictures/n, settings.copiedValues/(n*len(l.pictures[0].Data)))
 	if !l.Good || poses < 2 && n > 1 {
-		l.Turns = false
 		return nil
 	}
 	l.Copies = n * max(poses-1, 1)
@@ -194,8 +196,8 @@ func (l *learner) fit(ctx context.Context) (_ []measures, err error) {
 		work.For(len(l.pictures), func(i int) { l.pictures[i] = l.Components.of(l.pictures[i]) })
 	}
 	// Copies share their original's fold, unless there is only one.
-	if l.folds = foldsOf(l.pictures); l.originals > 1 {
-		l.folds = slices.Repeat(foldsOf(l.pictures[:l.originals]), len(l.pictures)/l.originals)
+	if l.folds = foldsOf(l.pictures, l.Position); l.originals > 1 {
+		l.folds = slices.Repeat(foldsOf(l.pictures[:l.originals], l.Position), len(l.pictures)/l.originals)
 	}
 	if !l.Good {
 		if err := l.screen(ctx, trusted); err != nil {
@@ -203,12 +205,18 @@ func (l *learner) fit(ctx context.Context) (_ []measures, err error) {
 		}
 	}
 	l.Pictures = count(trusted) - l.Copies
-	fit, p := l.fitter(trusted, settings.mostSubspaces)
+	fit, p := l.fitter(trusted, settings.mostSubspaces, settings.overlap)
 	fit = l.withLayout(fit, trusted)
 	core.ReportProgress(ctx, "learning", 0.5)
 	held, err := l.holdOut(ctx, fit, trusted, 0)
 	if err != nil {
 		return nil, err
+	}
+	if l.Good && p != nil && l.originals >= 2*Few {
+		l.allow(held[:l.originals])
+		for _, own := range held {
+			floats.Div(own.distances, l.Allowances)
+		}
 	}
 	if l.Unit = l.unit(scores(held[:l.originals])); l.Good && p != nil {
 		p.addSets(held, settings.odd*l.Unit, work.Rand(l.Seed, "defects", 3))
@@ -218,13 +226,29 @@ func (l *learner) fit(ctx context.Context) (_ []measures, err error) {
 	return held, err
 }
 
+// allow brings the places where good pictures differ most, such as a serial number's, down to the level of others.
+func (l *learner) allow(held []measures) {
+	usual, values := make([]float32, l.Across*l.Down), make([]float64, len(held))
+	for place := range usual {
+		for i, own := range held {
+			values[i] = own.distances[place]
+		}
+		usual[place] = float32(linalg.Quantile(values, 0.75))
+	}
+	l.Allowances = smoothed(usual, l.Across)
+	level := max(linalg.Quantile(l.Allowances, 0.8), 1)
+	for place, value := range l.Allowances {
+		l.Allowances[place] = max(value/level, 1)
+	}
+}
+
 // screen drops the likeliest defective pictures from the trusted ones. A defect
 // that recurs would explain itself, so only common subspaces judge. It may get a
 // subspace of its own or hide in a common one, so there is a coarse and a fine mixture.
 func (l *learner) screen(ctx context.Context, trusted []bool) error {
 	suspicion := make([]float64, len(trusted))
 	for _, most := range []int{settings.coarseSubspaces, settings.mostSubspaces} {
-		fit, _ := l.fitter(trusted, most)
+		fit, _ := l.fitter(trusted, most, 1)
 		held, err := l.holdOut(ctx, fit, trusted, settings.common)
 		if err != nil {
 			return err
@@ -243,7 +267,7 @@ func (l *learner) screen(ctx context.Context, trusted []bool) error {
 }
 
 // fitter also returns the partition that its mixtures share, if it fits any.
-func (l *learner) fitter(trusted []bool, most int) (fitter, *partition) {
+func (l *learner) fitter(trusted []bool, most, overlap int) (fitter, *partition) {
 	if l.Options.Scorer.Name != "" {
 		return func(ctx context.Context, chosen []bool, _ float64) (d Detector, err error) {
 			d = l.Detector
@@ -252,7 +276,7 @@ func (l *learner) fitter(trusted []bool, most int) (fitter, *partition) {
 		}, nil
 	}
 	position := settings.positionWeight * math.Sqrt(l.Position)
-	p := newPartition(l.pictures, trusted, l.cells(), position, most, work.Rand(l.Seed, "defects", 1))
+	p := newPartition(l.pictures, trusted, l.cells(), position, most, overlap, work.Rand(l.Seed, "defects", 1))
 	return func(ctx context.Context, chosen []bool, share float64) (d Detector, err error) {
 		d = l.Detector
 		d.Mixture, err = p.fit(ctx, chosen, share)

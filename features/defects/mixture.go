@@ -25,8 +25,8 @@ type mixture struct {
 
 // subspace is a Gaussian: its patches, less Mean and times Whitener, have unit covariance.
 type subspace struct {
-	Mean     array `json:"mean"`
-	Whitener array `json:"whitener"`
+	Mean     array    `json:"mean"`
+	Whitener triangle `json:"whitener"`
 }
 
 // fit learns from the chosen pictures. It leaves out the sets that under a share

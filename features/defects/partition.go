@@ -37,8 +37,9 @@ func keys(patches matrix, cells image.Point, position float64) matrix {
 	return keys
 }
 
-// newPartition finds up to most sets, in the trusted pictures.
-func newPartition(pictures []matrix, trusted []bool, cells image.Point, position float64, most int, random *rand.Rand) *partition {
+// newPartition finds up to most sets in the trusted pictures, or overlap times as many
+// if they fit in a model. A patch then belongs to so many sets, which keeps them as large.
+func newPartition(pictures []matrix, trusted []bool, cells image.Point, position float64, most, overlap int, random *rand.Rand) *partition {
 	var sample []matrix
 	for i, patches := range pictures {
 		if trusted[i] {
@@ -47,12 +48,15 @@ func newPartition(pictures []matrix, trusted []bool, cells image.Point, position
 	}
 	count := int(float64(len(sample)*pictures[0].Rows) / (settings.patchesPerDimension * float64(max(pictures[0].Cols, 32))))
 	count = min(max(count, 1), most)
-	p := &partition{pictures, cells, position, kMeans(evenRows(sample, 40*count), count, random), make([][]patch, count)}
+	overlap = min(max(settings.modelValues/(count*pictures[0].Cols*pictures[0].Cols), 1), overlap)
+	points := evenRows(sample, 40*count*overlap)
+	count *= overlap
+	p := &partition{pictures, cells, position, kMeans(points, count, random), make([][]patch, count)}
 	sets := make([][]int, len(pictures))
-	work.For(len(pictures), func(i int) { sets[i] = closest(keys(pictures[i], cells, position), p.centres, 1) })
+	work.For(len(pictures), func(i int) { sets[i] = closest(keys(pictures[i], cells, position), p.centres, overlap) })
 	for i, own := range sets {
-		for row, set := range own {
-			p.members[set] = append(p.members[set], patch{int32(i), int32(row)})
+		for k, set := range own {
+			p.members[set] = append(p.members[set], patch{int32(i), int32(k / overlap)})
 		}
 	}
 	return p

@@ -31,7 +31,7 @@ func defectsSubject() subject {
 			name: "lab.defects.learn", help: "Models the patches of good pictures by a union of subspaces.",
 			args: []slot{{"set", "Set", ""}},
 			options: param.Specs{
-				{Name: "features", Type: param.String, Default: "derivatives", Help: "the chain that describes a patch"},
+				{Name: "features", Type: param.String, Default: "derivatives:relative=true", Help: "the chain that describes a patch"},
 				{Name: "patches", Type: param.Integer, Default: "784", Positive: true, Max: new(16384.0), Help: "about how many patches a picture has"},
 				{Name: "scorer", Type: param.String, Help: "a scorer for the patches, in place of the subspaces"},
 				{Name: "good", Type: param.Boolean, Default: "false", Help: "whether all the pictures are good, or only most"},
