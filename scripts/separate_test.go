@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,6 +78,55 @@ func TestSeparateReadsAVideo(t *testing.T) {
 	clean := separatedPart(t, out, "clean/clip#20.png").Planes[0]
 	if slices.Sort(clean); len(slices.Compact(clean)) < 500 {
 		t.Error("the low-rank part has lost its depth")
+	}
+}
+
+// A square crosses in frames 11 to 20. Another arrives in frame 41 and stays. A clock ticks in the corner.
+func TestSeparateFindsEventsAndBoxes(t *testing.T) {
+	const scale = 5 // makes the frames large enough to be shrunk
+	paint := func(img *image.Gray, left, top int, level uint8) {
+		draw.Draw(img, image.Rect(left*scale, top*scale, (left+12)*scale, (top+12)*scale), image.NewUniform(color.Gray{level}), image.Point{}, draw.Src)
+	}
+	bounds, random := image.Rect(0, 0, 96*scale, 64*scale), rand.New(rand.NewPCG(1, 2))
+	var raw []byte
+	for frame := range 70 {
+		img := image.NewGray(bounds)
+		for i := range img.Pix {
+			img.Pix[i] = uint8(60 + i%bounds.Dx()/8 + random.IntN(4))
+		}
+		if 10 <= frame && frame < 20 {
+			paint(img, 6*frame-50, 20, 250)
+		} else if frame >= 40 {
+			paint(img, 70, 40, 250)
+		}
+		if frame%9 == 0 {
+			paint(img, 0, 0, 250)
+		}
+		raw = append(raw, img.Pix...)
+	}
+	clip := filepath.Join(t.TempDir(), "clip.mkv")
+	testenv.FFmpeg(t, raw, "-f", "rawvideo", "-pix_fmt", "gray", "-s", "480x320", "-r", "10", "-i", "-", "-c:v", "ffv1", clip)
+	ignored := image.NewGray(bounds)
+	paint(ignored, 0, 0, 255)
+	mask := filepath.Join(drawn(t, 1, func(int) image.Image { return ignored }), "0.png")
+
+	run := runGrouping(t, "separate", clip, param.Values{"ignore": mask, "events-only": "true"})
+	events := run.lines("events.csv", "first", "last", "start", "end", "left", "top", "width", "height")
+	if want := []string{"clip.mkv#11 clip.mkv#20 1 1.9 50 100 330 60", "clip.mkv#41 clip.mkv#41 4 4 350 200 60 60"}; !slices.Equal(events, want) {
+		t.Errorf("the events are %q, want %q", events, want)
+	}
+	if boxes := run.lines("boxes.csv", "picture", "left", "top", "width", "height"); len(boxes) != 40 || boxes[1] != "clip.mkv#12 80 100 60 60" {
+		t.Errorf("the boxes are %q", boxes)
+	}
+	if _, err := os.Stat(filepath.Join(run.Out, "masks")); err == nil {
+		t.Error("pictures were written")
+	}
+	page, _ := os.ReadFile(filepath.Join(run.Out, "report.html"))
+	if before, _, _ := bytes.Cut(page, []byte(">Pictures<")); !bytes.Contains(before, []byte(">Events<")) {
+		t.Error("the report does not lead with the events")
+	}
+	if heeded := runGrouping(t, "separate", clip, param.Values{"events-only": "true"}); slices.Equal(heeded.lines("events.csv", "first"), run.lines("events.csv", "first")) {
+		t.Error("the clock makes no event")
 	}
 }
 

@@ -42,6 +42,8 @@ type fit struct {
 	variances []float32
 	// misfit is the geometric mean of the squared errors outside the masks, which a small object hardly changes.
 	misfit float64
+	// learnsSway leaves unmasked what only sways, so that it is learned as noise.
+	learnsSway bool
 }
 
 func (r *Reduced) newFit() fit {
@@ -65,7 +67,8 @@ func (r *Reduced) contiguous(ctx context.Context, rank int) (best fit, err error
 		f.variances = f.usualNoise()
 		f.mask()
 	}
-	f.variances = f.quietNoise()
+	// Until now, a person who sways in the basis would have been taken for a tree.
+	f.variances, f.learnsSway = f.quietNoise(), true
 	f.mask()
 	for ctx.Err() == nil {
 		for range rounds {
@@ -192,7 +195,7 @@ func (f *fit) estimateNoise() {
 
 func (f *fit) mask() {
 	f.weights = kernel.NewMatrix[float32](f.x.Rows, f.area())
-	work.For(f.x.Rows, func(t int) { copy(f.weights.Row(t), f.weigh(f.comparisons[t], f.variances)) })
+	work.For(f.x.Rows, func(t int) { copy(f.weights.Row(t), f.weigh(f.comparisons[t], f.variances, f.learnsSway)) })
 }
 
 // raiseRank adds the leading direction of the unmasked errors, if there are any.

@@ -110,8 +110,30 @@ func (c comparison) things(marked []bool, surprise []float32, limit float32) (la
 	return labels, count
 }
 
+// dropSway gives the label 0 to the large regions whose errors cancel nearby, as those of a tree in a gust do.
+func (c comparison) dropSway(labels []int32, count int) {
+	// Blurred by reach cells, their errors keep under leftOver of the energy that they would with one sign.
+	const reach, leftOver, leastCells = 2, 0.2, 50
+	sums, sizes := make([]struct{ values, signed, size float32 }, count+1), make([]float32, len(labels))
+	for errors := range slices.Chunk(c.errors, len(labels)) {
+		for p, e := range errors {
+			sizes[p] = max(e, -e)
+		}
+		signed := plane.Blur(errors, c.width, reach)
+		for p, size := range plane.Blur(sizes, c.width, reach) {
+			s := &sums[labels[p]]
+			s.values, s.signed, s.size = s.values+1, s.signed+signed[p]*signed[p], s.size+size*size
+		}
+	}
+	for p, label := range labels {
+		if s := &sums[label]; s.values > leastCells*float32(len(c.errors)/len(labels)) && s.signed < leftOver*s.size {
+			labels[p] = 0
+		}
+	}
+}
+
 // weigh returns the weight of each cell in a fit: 1, unless it is unseen, or in or beside the foreground.
-func (r *Reduced) weigh(c comparison, variances []float32) []float32 {
+func (r *Reduced) weigh(c comparison, variances []float32, learnSway bool) []float32 {
 	const maskedWeight = 1e-4 // decides a fit only where everything is masked
 	marked, weights := make([]bool, r.area()), make([]float32, r.area())
 	const limit = DefaultThreshold * DefaultThreshold
@@ -119,7 +141,10 @@ func (r *Reduced) weigh(c comparison, variances []float32) []float32 {
 	for p, vote := range votes(surprise, limit, c.width, cellVote) {
 		marked[p] = vote > quarter
 	}
-	labels, _ := c.things(marked, surprise, limit)
+	labels, count := c.things(marked, surprise, limit)
+	if learnSway {
+		c.dropSway(labels, count)
+	}
 	for p, label := range labels {
 		if weights[p] = 1; label > 0 || c.seen[p] == 0 {
 			weights[p] = maskedWeight

@@ -211,7 +211,8 @@ func (r *Reduced) floor(level float32) float32 {
 	return deviation * deviation
 }
 
-// alignSample renews the cells of the pictures that have moved. It refuses a sample that its looks do not explain.
+// alignSample renews the cells of the pictures that have moved. It refuses a sample
+// in which more pictures are lost than an average look has.
 func (r *Reduced) alignSample(ctx context.Context) error {
 	r.seen = make([][]float32, r.x.Rows)
 	lost := 0
@@ -220,7 +221,7 @@ func (r *Reduced) alignSample(ctx context.Context) error {
 			lost++
 		}
 	}
-	if 2*lost > r.x.Rows {
+	if lost*len(r.looks) > r.x.Rows-lost {
 		return param.Usagef("%d of %d pictures share no background with others: the camera pans or zooms too fast, or they show different scenes", lost, r.x.Rows)
 	}
 	return r.sample.Visit(ctx, linalg.Span(0, r.x.Rows), func(t int) error {

@@ -2,6 +2,7 @@ package separate
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -81,9 +82,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// check wants the rank, an F-measure of .95, and the background to within a root mean square.
-func (f film) check(t *testing.T, s *Subspace, rank int, within float64) {
-	t.Helper()
+// measure returns the F-measure, and the root mean square of the background's error.
+func (f film) measure(s *Subspace) (measure, apart float64) {
 	var hits, wrong, squares float64
 	for frame := range f.frames {
 		parts := must(s.Split("", f.frame(frame), DefaultThreshold))
@@ -98,8 +98,12 @@ func (f film) check(t *testing.T, s *Subspace, rank int, within float64) {
 			squares += math.Pow(float64(clean.Planes[1][i])-f.background(frame, x, y, 1), 2)
 		}
 	}
-	measure, apart := 2*hits/(2*hits+wrong), math.Sqrt(squares/float64(f.frames*f.width*f.height))
-	if s.Rank() != rank || measure < 0.95 || apart > within {
+	return 2 * hits / (2*hits + wrong), math.Sqrt(squares / float64(f.frames*f.width*f.height))
+}
+
+func (f film) check(t *testing.T, s *Subspace, rank int, within float64) {
+	t.Helper()
+	if measure, apart := f.measure(s); s.Rank() != rank || measure < 0.95 || apart > within {
 		t.Errorf("rank %d, F-measure %.3f, and %.4f from the background", s.Rank(), measure, apart)
 	}
 }
@@ -134,6 +138,81 @@ func TestRecoversTheParts(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.check(t, must(must(reduce(t, c.frames, c.frame)).Subspace(t.Context(), nil, 0)), c.rank, c.within)
+		})
+	}
+}
+
+// texture is smooth, lies between -1 and 1, and does not repeat.
+func texture(x, y float64) (sum float64) {
+	for k := 1.0; k <= 8; k++ {
+		down, across := math.Sincos(k * k)
+		sum += math.Sin((x*across+y*down)/(1+k/2)+k) / 8
+	}
+	return sum
+}
+
+// filmed returns the plain film on textured ground. The camera gives the place of a pixel on the ground.
+func filmed(camera func(t, x, y float64) (across, down float64)) film {
+	f := plainFilm()
+	f.background = func(t, x, y, c int) float64 {
+		return 0.4 + 0.04*float64(c) + 0.4*texture(camera(float64(t), float64(x), float64(y)))
+	}
+	return f
+}
+
+func TestFindsTheForegroundAsCamerasRecordIt(t *testing.T) {
+	still := filmed(func(_, x, y float64) (float64, float64) { return x, y })
+	with := func(background, object func(t, x, y, c int) float64) film {
+		f := still
+		if f.background = background; object != nil {
+			f.object = object
+		}
+		return f
+	}
+	inside := func(x, y, left, top, width, height int) bool {
+		return image.Pt(x, y).In(image.Rect(left, top, left+width, top+height))
+	}
+	when := func(holds bool, value, otherwise float64) float64 {
+		if holds {
+			return value
+		}
+		return otherwise
+	}
+	dark := with(func(t, x, y, _ int) float64 { return when(y < 6 && x < 40, 1, 0.06+0.05*still.background(t, x, y, 0)) },
+		func(t, x, y, c int) float64 { return when(still.object(t, x, y, c) > 0, 0.03, 0) })
+	dark.noise = func(int, int) float64 { return 0.004 }
+	for name, c := range map[string]struct {
+		film
+		looks int
+		least float64
+	}{
+		"a dark animal beside a white caption": {dark, 1, 0.95},
+		"infrared by night": {with(func(t, x, y, c int) float64 {
+			return when(t < 24, still.background(t, x, y, c), still.background(t, x, y, 0)*math.Exp(-math.Hypot(float64(x-50), float64(y-37))/40))
+		}, nil), 2, 0.95},
+		"two cameras": {filmed(func(t, x, y float64) (float64, float64) { return x + when(t < 20, 0, 500), y }), 2, 0.95},
+		"a tiny mover": {with(still.background, func(t, x, y, _ int) float64 {
+			return when(inside(x, y, 2*t, t, 2, 2), 1, 0)
+		}), 1, 0.9},
+		"something stays": {with(still.background, func(t, x, y, c int) float64 {
+			return when(t >= 15, still.object(20, x, y, c), 0)
+		}), 1, 0.95},
+		"a lamp": {with(func(t, x, y, c int) float64 {
+			return still.background(t, x, y, c) * when(t/4 == 1 && inside(x, y, 60, 10, 35, 40), 1.6, 1)
+		}, nil), 1, 0.95},
+		"a tree in a gust": {with(func(t, x, y, c int) float64 {
+			sway := when(t/8 == 2, 2, 0.1) * math.Sin(float64(t)+float64(y)/9)
+			return when(x > 50 && texture(2*(float64(x)+sway), 2*float64(y)) > 0, 0.1+0.1*float64(c%2), still.background(t, x, y, c)+0.2)
+		}, nil), 1, 0.85},
+		"shake":       {filmed(func(t, x, y float64) (float64, float64) { return x + 3*math.Sin(t*t), y + 2*math.Cos(t*t*t) }), 1, 0.95},
+		"a slow pan":  {filmed(func(t, x, y float64) (float64, float64) { return x - t/4, y }), 1, 0.9},
+		"a slow zoom": {filmed(func(t, x, y float64) (float64, float64) { return (x - 50) * (1 - t/400), (y - 37) * (1 - t/400) }), 1, 0.9},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := must(must(reduce(t, c.frames, c.frame)).Subspace(t.Context(), nil, 0))
+			if measure, _ := c.measure(s); len(s.looks) != c.looks || measure < c.least {
+				t.Errorf("%d looks, and an F-measure of %.3f", len(s.looks), measure)
+			}
 		})
 	}
 }
@@ -184,11 +263,13 @@ func TestRefusals(t *testing.T) {
 	f := plainFilm()
 	_, few := reduce(t, 2, f.frame)
 	_, mixed := reduce(t, 4, func(i int) *features.Image { return f.frame(i).Resize(20+i/3, 20) })
+	_, fast := reduce(t, 40, filmed(func(t, x, y float64) (float64, float64) { return x + 15*t, y }).frame)
 	reduced := must(reduce(t, 4, f.frame))
 	_, high := reduced.Subspace(t.Context(), nil, 4)
 	_, late := must(reduced.Subspace(t.Context(), nil, 0)).Split("late.png", features.NewImage(5, 5, 1), 3)
 	for cause, err := range map[string]error{
 		"at least 3 pictures": few, "3.png is 21 × 20 pixels, but 0.png is 20 × 20": mixed, "at most 3, not 4": high, "late.png is 5 × 5": late,
+		"pans or zooms too fast": fast,
 	} {
 		if !strings.Contains(fmt.Sprint(err), cause) {
 			t.Errorf("got %v, want %q", err, cause)

@@ -98,6 +98,14 @@ func (b *background) extend(ctx context.Context) error {
 	for j := range b.variances {
 		b.variances[j] /= max(counts[cellOf[j%pixels]], 1)
 	}
+	// Leaves reach farther than a sample shows, so noise well above the floor spreads to the cells around it.
+	const reach, spread = 2.5, 2
+	floor := f.floor(median(f.x.Row(0)))
+	for part := range slices.Chunk(b.variances, pixels) {
+		for p, near := range plane.Blur(part, f.size.X, reach*float64(f.size.X)/float64(f.cells.X)) {
+			part[p] = max(part[p], spread*(near-floor))
+		}
+	}
 	return err
 }
 
@@ -164,7 +172,7 @@ func (b *background) coefficients(x, seen []float32) []float32 {
 	for range rounds {
 		project(coefficients, x, weights, f.basis)
 		subtract(errors, x, coefficients, f.basis)
-		weights = f.weigh(compare(x, errors, seen, f.cells.X), f.variances)
+		weights = f.weigh(compare(x, errors, seen, f.cells.X), f.variances, false)
 	}
 	project(coefficients, x, weights, f.basis)
 	return coefficients
