@@ -2,6 +2,7 @@ package features
 
 import (
 	"context"
+	"image"
 	"math"
 	"slices"
 
@@ -29,14 +30,21 @@ func (s *Set) keepSketch(i int, img *Image, decoded *picture.Picture) {
 		sketch.Side = math.Sqrt(area(object.Box))
 	}
 	// A thumbnail has colour even if the picture was read in grey.
-	if small := ImageFromStd(decoded.Thumbnail(8)); small.HasColor() {
-		means := small.ResizeWith(1, 1, imaging.Box).Planes
-		red, green, blue := float64(means[0][0]), float64(means[1][0]), float64(means[2][0])
-		sketch.Tint = [2]float64{3*red/(red+green+blue) - 1, 3*blue/(red+green+blue) - 1}
+	if _, isGray := s.entry(i).thumbnail.(*image.Gray); !isGray {
+		sketch.Tint = tint(ImageFromStd(decoded.Thumbnail(8)))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.Entries[i].sketch = sketch
+}
+
+func tint(small *Image) [2]float64 {
+	if !small.HasColor() {
+		return [2]float64{}
+	}
+	means := small.ResizeWith(1, 1, imaging.Box).Planes
+	red, green, blue := float64(means[0][0]), float64(means[1][0]), float64(means[2][0])
+	return [2]float64{3*red/(red+green+blue) - 1, 3*blue/(red+green+blue) - 1}
 }
 
 // Sketches returns a sketch of each of the entries, which have been decoded

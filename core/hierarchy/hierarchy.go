@@ -212,22 +212,27 @@ func entropy(groups []int32) (sum float64) {
 	return sum
 }
 
+// chains lists each group's samples in order: the first, and each one's next. Both count from 1, and 0 ends a list.
+func chains(groups []int32) (first, next []int32) {
+	first, next = make([]int32, slices.Max(groups)+1), make([]int32, len(groups))
+	for i, group := range slices.Backward(groups) {
+		next[i], first[group] = first[group], int32(i+1)
+	}
+	return first, next
+}
+
 // shared returns, for each sample, how many samples share its group in both partitions.
 func shared(a, b []int32) []int32 {
-	// The samples of each group of a are chained, from its last one back.
-	last, before := make([]int32, slices.Max(a)+1), make([]int32, len(a))
-	for i, group := range a {
-		before[i], last[group] = last[group], int32(i+1)
-	}
+	first, next := chains(a)
 	inB, counts := make([]int32, slices.Max(b)+1), make([]int32, len(a))
-	for _, start := range last {
-		for i := start; i > 0; i = before[i-1] {
+	for _, start := range first {
+		for i := start; i > 0; i = next[i-1] {
 			inB[b[i-1]]++
 		}
-		for i := start; i > 0; i = before[i-1] {
+		for i := start; i > 0; i = next[i-1] {
 			counts[i-1] = inB[b[i-1]]
 		}
-		for i := start; i > 0; i = before[i-1] {
+		for i := start; i > 0; i = next[i-1] {
 			inB[b[i-1]] = 0
 		}
 	}

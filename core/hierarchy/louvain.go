@@ -1,6 +1,7 @@
 package hierarchy
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -60,14 +61,22 @@ type tally struct {
 	used []int32
 }
 
+// add writes every group to the list, and counts only the new ones, which compiles without a branch.
 func (t *tally) add(edges []affinity.Edge, groups []int32) {
+	count, sums := len(t.used), t.sums
+	used := slices.Grow(t.used, len(edges))[:count+len(edges)]
 	for _, e := range edges {
-		group := groups[e.To]
-		if t.sums[group] == 0 && e.Weight > 0 {
-			t.used = append(t.used, group)
+		if e.Weight == 0 {
+			continue
 		}
-		t.sums[group] += float64(e.Weight)
+		group := groups[e.To]
+		before := sums[group]
+		sums[group], used[count] = before+float64(e.Weight), group
+		if math.Float64bits(before) == 0 {
+			count++
+		}
 	}
+	t.used = used[:count]
 }
 
 func (t *tally) clear() {
@@ -115,22 +124,21 @@ func (w network) move(groups []int32, resolution float64, random *rand.Rand) {
 
 // aggregate numbers the groups anew, and returns the network with a node for each.
 func (w network) aggregate(groups []int32) network {
-	var members [][]int32
+	var k int32
 	numbers := make([]int32, len(groups))
 	for i, group := range groups {
 		if numbers[group] == 0 {
-			members = append(members, nil)
-			numbers[group] = int32(len(members))
+			k++
+			numbers[group] = k
 		}
 		groups[i] = numbers[group] - 1
-		members[groups[i]] = append(members[groups[i]], int32(i))
 	}
-	k := len(members)
+	first, next := chains(groups)
 	coarse, links := network{make(affinity.Graph, k), make([]float64, k), w.total}, tally{sums: make([]float64, k)}
-	for group, own := range members {
-		for _, i := range own {
-			coarse.shares[group] += w.shares[i]
-			links.add(w.edges[i], groups)
+	for group, start := range first {
+		for i := start; i > 0; i = next[i-1] {
+			coarse.shares[group] += w.shares[i-1]
+			links.add(w.edges[i-1], groups)
 		}
 		coarse.edges[group] = make([]affinity.Edge, 0, len(links.used))
 		for _, other := range links.used {

@@ -20,7 +20,7 @@ import (
 const (
 	// mostRated bounds the pictures on which features are compared.
 	mostRated = 1000
-	// The search ends at the table's own features if their groups are this stable.
+	// The search ends at the table's own features if their groups are this stable, and this share of the pictures is grey.
 	enough = 0.98
 	// The best two are stacked if that keeps this share of the best evidence.
 	closeCall = 0.85
@@ -131,7 +131,7 @@ func choose(eligible, all []Rating, own string, mustSplit bool) []string {
 }
 
 // rate rates the table's own features and, unless those are enough, the others. Colour
-// is rated beside pixels whenever the pictures have any, since those are blind to it.
+// is rated beside pixels unless nearly all the pictures are grey, since pixels are blind to it.
 func (t *Table) rate(ctx context.Context, catalog features.Catalog, own string, k int) ([]Rating, error) {
 	first, err := auto.GroupEvidence(ctx, t.X(), k)
 	if err != nil {
@@ -142,7 +142,8 @@ func (t *Table) rate(ctx context.Context, catalog features.Catalog, own string, 
 		return nil, err
 	}
 	var chains []string
-	if own == pixels && slices.ContainsFunc(images, (*features.Image).HasColor) {
+	grey := slices.DeleteFunc(slices.Clone(images), (*features.Image).HasColor)
+	if own == pixels && float64(len(grey)) < enough*float64(len(images)) {
 		chains = []string{colour}
 	}
 	if first.Trust != hierarchy.Clear || first.Stability < enough || first.Evidence == 0 {
