@@ -262,6 +262,20 @@ func TestNewSamplesFormNewGroupsAfterTheOld(t *testing.T) {
 	}
 }
 
+func TestASampleNearAnOldGroupJoinsANearerNewOne(t *testing.T) {
+	input, params := saveBlobs(t, 1, longTail())
+	params["save-model"] = "true"
+	model := runGrouping(t, "cluster", input, params).Out
+	// Each sample lies this far along the way from an old centre to a new one.
+	ways, centres := []float64{1, 1, 1, 1, 0.52}, linalg.Gaussian(1000, 64, 0)
+	x := mat.NewDense(len(ways), 64, nil)
+	x.Apply(func(i, j int, _ float64) float64 { return (1-ways[i])*centres.At(0, j) + ways[i]*centres.At(500, j) }, x)
+	run := runGrouping(t, "apply", saveNPY(t, x), param.Values{"model": model, "samples": "rows"})
+	if got := strings.Join(run.column("cluster"), " "); got != "101 101 101 101 101" {
+		t.Errorf("groups %s, want all in the new one", got)
+	}
+}
+
 func TestANewPersonGetsANewGroup(t *testing.T) {
 	model := runGrouping(t, "cluster", "../testdata/faces/person[1-7]/[01]*.png", param.Values{"save-model": "true"})
 	run := runGrouping(t, "apply", "../testdata/faces/person*/[23]*.png", param.Values{"model": model.Out})

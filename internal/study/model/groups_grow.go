@@ -31,8 +31,8 @@ func (m Model) Grow(ctx context.Context, catalog features.Catalog, rows *result.
 	cluster, confidence, note := column(samples.Cluster), column(samples.Confidence), column(samples.Note)
 	unsure := slices.DeleteFunc(linalg.Span(0, len(rows.Rows)), func(i int) bool {
 		row := rows.Rows[i]
-		if g.Centres != nil {
-			return row[cluster] != result.Number(0) || row[column(samples.Outlier)] == result.Bool(true) || row[note].String() == string(auto.Flat)
+		if g.Centres != nil && row[cluster] == result.Number(0) {
+			return row[column(samples.Outlier)] == result.Bool(true) || row[note].String() == string(auto.Flat)
 		}
 		return row[confidence].Kind() == result.EmptyKind || row[confidence].Float() > 0.9*g.Stability
 	})
@@ -51,18 +51,24 @@ func (m Model) Grow(ctx context.Context, catalog features.Catalog, rows *result.
 		return nil, nil, err
 	}
 	old := g.Count()
-	v, err := g.grow(ctx, t, x)
+	var v bases.Verdicts
+	if g.Centres != nil {
+		isPlaced := func(k int) bool { return rows.Rows[unsure[k]][cluster] != result.Number(0) }
+		v, err = g.growCentres(ctx, t, x, slices.DeleteFunc(linalg.Span(0, len(unsure)), isPlaced))
+	} else {
+		v, err = g.growBases(ctx, x)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	grown := &result.Table{Columns: rows.Columns, Rows: slices.Clone(rows.Rows)}
 	for k, group := range v.Groups {
-		if group > 0 {
+		if group > old {
 			row := slices.Clone(rows.Rows[unsure[k]])
 			if row[note].String() == inNoGroup {
 				row[note] = result.Cell{}
 			}
-			row[cluster], row[confidence] = result.Number(float64(old+group)), result.Number(math.Round(1e4*v.Confidence[k])/1e4)
+			row[cluster], row[confidence] = result.Number(float64(group)), result.Number(math.Round(1e4*v.Confidence[k])/1e4)
 			grown.Rows[unsure[k]] = row
 		}
 	}
@@ -70,25 +76,36 @@ func (m Model) Grow(ctx context.Context, catalog features.Catalog, rows *result.
 	return grown, &m, nil
 }
 
-// grow adds the groups of the samples, with the features x, that are no members of the present ones. It
-// returns those groups, counting from 1, with 0 for the other samples.
-func (g *Groups) grow(ctx context.Context, t *samples.Table, x *mat.Dense) (v bases.Verdicts, err error) {
-	if g.Centres != nil {
-		h, err := hierarchy.Islands(ctx, x, hierarchy.IslandSettings{Reach: g.Reach, Origins: t.Origins(), Weak: t.Weak()})
-		if err != nil {
-			return v, err
-		}
-		if g.SetAside {
-			h = h.WithoutLone()
-		}
-		g.Centres = g.Centres.With(x, h.Level().Groups)
-		return bases.Verdicts{Groups: h.Level().Groups, Confidence: h.Confidence}, nil
+// growCentres adds the islands of the samples at the places strays. The other samples may then be nearest to one of those.
+func (g *Groups) growCentres(ctx context.Context, t *samples.Table, x *mat.Dense, strays []int) (v bases.Verdicts, err error) {
+	if len(strays) == 0 {
+		return v, nil
 	}
+	old, own, among := g.Count(), linalg.SelectColumns(x, strays), t.Subset(strays)
+	h, err := hierarchy.Islands(ctx, own, hierarchy.IslandSettings{Reach: g.Reach, Origins: among.Origins(), Weak: among.Weak()})
+	if err != nil {
+		return v, err
+	}
+	if g.SetAside {
+		h = h.WithoutLone()
+	}
+	g.Centres = g.Centres.With(own, h.Level().Groups)
+	if v, err = g.place(ctx, x, t.Origins()); err != nil {
+		return v, err
+	}
+	for k, group := range h.Level().Groups {
+		v.Groups[strays[k]], v.Confidence[strays[k]] = old+group, h.Confidence[k]
+	}
+	return v, nil
+}
+
+// growBases adds the groups of the columns of x that are no members of the present ones, and places all again.
+func (g *Groups) growBases(ctx context.Context, x *mat.Dense) (v bases.Verdicts, err error) {
 	h, err := auto.GroupEvidence(ctx, x, 0)
 	if err != nil {
 		return v, err
 	}
-	old, members := len(g.Bases), make([][]int, h.Level().K)
+	members := make([][]int, h.Level().K)
 	for i, group := range h.Level().Groups {
 		members[group-1] = append(members[group-1], i)
 	}
@@ -111,9 +128,5 @@ func (g *Groups) grow(ctx context.Context, t *samples.Table, x *mat.Dense) (v ba
 		added[0].Ridge = g.Bases[0].Ridge
 		g.Bases = slices.Concat(g.Bases, added)
 	}
-	v, err = g.place(ctx, x, nil)
-	for i, group := range v.Groups {
-		v.Groups[i] = max(0, group-old)
-	}
-	return v, err
+	return g.place(ctx, x, nil)
 }
