@@ -130,6 +130,7 @@ func TestAuditNamesBadPictures(t *testing.T) {
 	for fault, picture := range faults {
 		pictures[fault+".png"] = picture
 	}
+	pictures["product.png"] = imaging.PasteCenter(imaging.New(200, 200, color.White), imaging.Resize(photographs["camera"], 40, 150, imaging.Linear))
 	folder := savePictures(t, pictures)
 	if err := os.WriteFile(filepath.Join(folder, "broken.png"), []byte("\x89PNG"), 0o666); err != nil {
 		t.Fatal(err)
@@ -139,6 +140,9 @@ func TestAuditNamesBadPictures(t *testing.T) {
 		if note := run.cell(fault+".png", "note"); note != fault {
 			t.Errorf("a picture that is %s has the note %q", fault, note)
 		}
+	}
+	if note := run.cell("product.png", "note"); note != "" {
+		t.Errorf("a product on a white ground has the note %q", note)
 	}
 	run.within("outliers", 5, 6)
 	run.says("left out: the search for off-topic pictures")

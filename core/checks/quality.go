@@ -48,14 +48,23 @@ func Quality(sketches []*Sketch) []Finding {
 	return findings
 }
 
-// clippedInside is clipped for the middle of a picture, which a white background leaves alone.
-func (s *Sketch) clippedInside() (share float64) {
-	for y := side / 4; y < 3*side/4; y++ {
-		for _, level := range s.pixels[y*side+side/4:][:side/2] {
-			if level >= topLevel {
-				share += 4.0 / area
+// clippedInside is clipped for the middle of a picture. It counts half for a drawing or a
+// product on a white ground: its rim is white, and yet it has dark parts.
+func (s *Sketch) clippedInside() float64 {
+	const rim, whiteRim, dark = 2, 0.8, 0.4
+	within := func(margin int) (count float64) {
+		for y := margin; y < side-margin; y++ {
+			for _, level := range s.pixels[y*side+margin : (y+1)*side-margin] {
+				if level >= topLevel {
+					count++
+				}
 			}
 		}
+		return count
+	}
+	share := within(side/4) / (area / 4)
+	if s.darkest < dark && within(0)-within(rim) > whiteRim*4*rim*(side-rim) {
+		return share / 2
 	}
 	return share
 }
