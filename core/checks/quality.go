@@ -48,10 +48,10 @@ func Quality(sketches []*Sketch) []Finding {
 	return findings
 }
 
-// clippedInside is clipped for the middle of a picture. It counts half for a drawing or a
+// clippedInside is clipped for the middle of a picture. It is 0 for a drawing or a
 // product on a white ground: its rim is white, and yet it has dark parts.
 func (s *Sketch) clippedInside() float64 {
-	const rim, whiteRim, dark = 2, 0.8, 0.4
+	const rim, whiteRim, dark = 2, 0.8, 0.01
 	within := func(margin int) (count float64) {
 		for y := margin; y < side-margin; y++ {
 			for _, level := range s.pixels[y*side+margin : (y+1)*side-margin] {
@@ -62,11 +62,10 @@ func (s *Sketch) clippedInside() float64 {
 		}
 		return count
 	}
-	share := within(side/4) / (area / 4)
-	if s.darkest < dark && within(0)-within(rim) > whiteRim*4*rim*(side-rim) {
-		return share / 2
+	if s.dark > dark && within(0)-within(rim) > whiteRim*4*rim*(side-rim) {
+		return 0
 	}
-	return share
+	return within(side/4) / (area / 4)
 }
 
 // AreSnapshots tells whether eight or more pictures share no scene, and most have no

@@ -27,10 +27,8 @@ type Sketch struct {
 	brightness, contrast, sharpness float64
 	// focus is sharpness at half the resolution, less what noise could give.
 	focus float64
-	// clipped is the share of the pixels that are as bright as the brightest.
-	clipped float64
-	// darkest is the darkest pixel over the brightest.
-	darkest float64
+	// These are the shares of the pixels that are as bright as the brightest, and under half as bright.
+	clipped, dark float64
 	// Tint is the mean red and the mean blue, less and relative to the mean of all
 	// three colours. It is zero for a grey picture.
 	Tint [2]float64
@@ -58,11 +56,13 @@ func NewSketch(source []float32) *Sketch {
 		}
 	}
 	// Measuring in levels from 0 to 255 keeps the squares of any floats in range.
-	s, gain := &Sketch{darkest: float64(low / high)}, min(1e30, 255/(float64(high)-float64(low)))
+	s, gain := &Sketch{}, min(1e30, 255/(float64(high)-float64(low)))
 	for i, v := range small {
 		small[i] = float32((float64(v) - float64(low)) * gain)
 		if s.pixels[i] = uint8(small[i] + 0.5); s.pixels[i] >= topLevel {
 			s.clipped += 1.0 / area
+		} else if v < high/2 {
+			s.dark += 1.0 / area
 		}
 	}
 	fine, coarse := detail(source, SourceSide, gain), detail(small, side, 1)
