@@ -20,6 +20,7 @@ import (
 	"github.com/lrrlab/lrrlab/internal/dataset"
 	"github.com/lrrlab/lrrlab/internal/format/npy"
 	"github.com/lrrlab/lrrlab/internal/numeric/linalg"
+	"github.com/lrrlab/lrrlab/internal/system/work"
 	"github.com/lrrlab/lrrlab/internal/testenv"
 	"github.com/lrrlab/lrrlab/param"
 	"github.com/lrrlab/lrrlab/pipeline"
@@ -241,6 +242,28 @@ func TestALongTailAndItsLevels(t *testing.T) {
 		if want := levels.Rows[i][2].String(); group != want {
 			t.Fatalf("with --level 2, sample %d is in group %s, not %s", i+1, group, want)
 		}
+	}
+}
+
+// The embeddings also fall into a few stable groups, which are not the people.
+func TestDrawsOfPeopleKeepTheirLongTail(t *testing.T) {
+	all, err := dataset.Read(t.Context(), testenv.Data(t, "people/embeddings.npz"), dataset.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := uint64(28); seed < 32; seed++ {
+		random, isDrawn, labels := work.Rand(seed, "people", 0), map[string]bool{}, "label"
+		for _, label := range all.Labels {
+			isDrawn[label] = random.IntN(2) == 0
+		}
+		var drawn []int
+		for i, label := range all.Labels {
+			if isDrawn[label] && random.Float64() < 0.6 {
+				drawn, labels = append(drawn, i), labels+"\n"+label
+			}
+		}
+		params := param.Values{"samples": "columns", "labels": saveText(t, "labels.csv", labels)}
+		runGrouping(t, "cluster", saveNPY(t, linalg.SelectColumns(all.X, drawn)), params).within("pair_f1", 0.88, 1)
 	}
 }
 

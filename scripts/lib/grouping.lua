@@ -16,7 +16,7 @@ grouping.params = {
   { name = "affinity", default = "neighbours", help = "weights between samples: neighbours, angular or abs" },
 }
 
---- Islands are taken if they have more evidence than a fit's groups, and are SURE or more stable.
+--- Islands are taken if they have more evidence than a fit's groups and, to split one group, the stability SURE.
 --- On under LEAST_EVIDENCE they only part a few samples from the rest. Among MANY, no fit is made.
 local SURE, LEAST_EVIDENCE, MANY = 0.95, 0.3, 16384
 
@@ -103,7 +103,7 @@ function grouping.group(study, p)
     data = data:all():with{ score = scored:all():column("score") }:subset(data.places)
   end
   if islands and (not levels or islands.evidence > math.max(levels.evidence, LEAST_EVIDENCE)
-      and islands.stability >= (levels.k > 1 and math.min(SURE, levels.stability) or SURE)) then
+      and (levels.k > 1 or islands.stability >= SURE)) then
     levels, study.islands, study.grouping, study.affinity = islands, by_length and "lengths" or "directions", nil, nil
   end
   grouping.keep(study, data, levels, p, screened ~= nil)
