@@ -215,6 +215,11 @@ func TestBatchEffectsAreStated(t *testing.T) {
 	runGrouping(t, "audit", shifted, nil).says("the column plate explains which samples are alike better than the labels do")
 	runGrouping(t, "cluster", shifted, param.Values{"k": "3"}).says("the column plate explains the groups better than the labels do")
 	runGrouping(t, "cluster", shifted, param.Values{"k": "3", "batch": "split"}).says("the column split does not explain the groups")
+	list := "id,batch,remarks"
+	for i := range 200 {
+		list += fmt.Sprintf("\ns%d,b%d,seen", i, i%3)
+	}
+	runGrouping(t, "cluster", shifted, param.Values{"k": "3", "batch": saveText(t, "b.csv", list)}).says("the batch explains the groups better")
 }
 
 func TestEmbeddingsOfShardsServeASearch(t *testing.T) {

@@ -44,7 +44,9 @@ function batches.read(data, p)
   local found = {}
   local function add(name, cells) found[#found + 1] = cells and { name = name, cells = cells } end
   if p.batch and lab.dataset.is_label_file(p.batch) then
-    add("the batch", data.set and read(data, p, p.batch) or read(data, p, p.input, p.batch))
+    local names = lab.dataset.beside(p.batch)
+    local column = #names.all > 2 and names.batches[1] or nil
+    add("the batch", (data.set or column) and read(data, p, p.batch, column) or read(data, p, p.input, p.batch))
     return found
   end
   for _, file in ipairs(sources(p)) do

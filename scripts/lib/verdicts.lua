@@ -113,7 +113,7 @@ end
 ---@param audit Audit
 ---@return boolean, boolean
 function verdicts.conflicts(audit, pair)
-  local function differ(cells) return cells ~= nil and cells[pair.a] ~= cells[pair.b]
+  local function differ(cells) return cells ~= nil and cells[pair.a]:lower() ~= cells[pair.b]:lower()
     and cells[pair.a] ~= "" and cells[pair.b] ~= "" end
   return differ(audit.splits), differ(audit.labels)
 end
