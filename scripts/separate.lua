@@ -7,9 +7,22 @@ local result = require("lib.result")
 local COUNTS = { "true_positives", "false_positives", "false_negatives" }
 local COLUMNS = lab.samples.columns({ "mask", "rank", COUNTS[1], COUNTS[2], COUNTS[3], "look", "seconds", "boxes" })
 -- Reading the parts again for the report costs over half as much as making them.
-local MOST_SHOWN = 40
--- With --events-only, larger pictures are shrunk.
-local MOST_PIXELS = 100000
+local MOST_SHOWN, MOST_PEAKS = 40, 12
+-- With --events-only, larger pictures are shrunk, and this many frames a second are judged.
+local MOST_PIXELS, FPS = 100000, 5
+
+--- Lists and marks the places of the entries to judge: of a video, the first frame in each 1/fps seconds.
+---@param p table
+---@return integer[], table<integer, boolean>
+local function places(p)
+  local fps, list, chosen, before = p.fps or p.events_only and FPS, {}, {}, nil
+  for i, entry in ipairs(pictures.list(p).entries) do
+    local slot = fps and entry.seconds and math.floor(entry.seconds * fps + 1e-4)
+    if not slot or slot ~= before or entry.seconds == 0 then list[#list + 1], chosen[i] = i, true end
+    before = slot
+  end
+  return list, chosen
+end
 
 local function run(p)
   if lab.dataset.is_matrix(p.input) then lab.refuse("separate takes pictures or a video, not a matrix") end
@@ -22,7 +35,12 @@ local function run(p)
   local subspace = reduced:subspace(p.method and lab.fit(p.method, reduced.X):E(), { rank = p.rank })
 
   -- Every shard learns the same subspaces, and then each picture is split alone.
-  return lab.table(COLUMNS, pictures.each(p, "separating", function(picture, row)
+  local _, chosen = places(p)
+  local rows = pictures.each(p, "separating", function(picture, row)
+    if not chosen[picture.place] then
+      row.sample = nil
+      return
+    end
     local parts, cause = subspace:split(set, picture.place, { threshold = p.threshold })
     if not parts then return cause end
     row.score, row.rank, row.look, row.seconds = parts.foreground, subspace.rank, parts.look, picture.seconds
@@ -38,7 +56,8 @@ local function run(p)
       counts, row.note = truth:count(picture.name, parts.mask)
       for name, count in pairs(counts or {}) do row[name] = count end
     end
-  end))
+  end)
+  return lab.table(COLUMNS, pictures.having(rows, "sample"))
 end
 
 --- States the accuracy over all scored pixels.
@@ -71,6 +90,21 @@ local function looks(rows)
   }
 end
 
+--- Shows the peaks of the largest events, in their order.
+---@param found table[]
+---@param p table
+---@return Section
+local function peaks(found, p)
+  table.sort(found, function(a, b) return a.score > b.score or a.score == b.score and a.event < b.event end)
+  local numbers, shown, notes, set, names = {}, {}, {}, pictures.list(p)
+  for k = 1, math.min(#found, MOST_PEAKS) do numbers[found[k].peak] = found[k].event end
+  for i, name in ipairs(names) do
+    if numbers[name] then shown[#shown + 1], notes[#shown + 1] = i, "event " .. numbers[name] end
+  end
+  return lab.report.gallery("Events", set:subset(shown), { size = 256, notes = notes,
+    text = #found > MOST_PEAKS and ("The peaks of the %d largest."):format(MOST_PEAKS) or "The peak of each." })
+end
+
 local function summarize(results, p)
   local rows = results:rows()
   local done = pictures.done(rows, "look")
@@ -89,10 +123,15 @@ local function summarize(results, p)
   if not p.rank then r:chose("rank", rank) end
   r:say(p.truth and accuracy(done))
   pictures.warn(rows, "look")
-  r:show(#found > 0 and lab.report.table("Events", found, { text = "In each, something appears or moves." }))
+  if #found > 0 then
+    r:show(lab.report.table("Events", found, { text = "In each, something appears or moves." }))
+    r:show(peaks(found:rows(), p))
+  end
   r:show(lab.report.samples("Pictures", r.table, {
-    text = "A score is the share of a picture that is foreground.",
-    pictures = pictures.list(p), timeline = true, most_maps = MOST_SHOWN, maps = not p.events_only and {
+    text = "A score is the share of a picture that is foreground.", timeline = true, most_maps = MOST_SHOWN,
+    -- Showing the pictures of a long video would decode it once more.
+    pictures = not p.events_only and pictures.list(p):subset((places(p))) or nil,
+    maps = not p.events_only and {
       { name = "clean", folder = "clean", kind = "picture" },
       { name = "error", folder = "error" },
       { name = "mask", folder = "masks", kind = "mask" },
@@ -114,6 +153,8 @@ pictures of a face, it is the face without cast shadows or sunglasses.]],
     { name = "method", help = "any method that gives an error, as rpca1 or lrr-l1; unset, errors are contiguous" },
     { name = "truth", help = "a folder of masks to judge by; as in CDnet, the grey levels 85 and 170 are not scored" },
     { name = "events-only", default = false, help = "write events and boxes but no pictures, which is much faster" },
+    { name = "fps", type = "number", positive = true,
+      help = "judge at most so many frames a second of a video; unset, all, or 5 with --events-only" },
     pictures.ignore_param,
     pictures.params,
   },

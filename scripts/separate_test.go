@@ -112,10 +112,10 @@ func TestSeparateFindsEventsAndBoxes(t *testing.T) {
 
 	run := runGrouping(t, "separate", clip, param.Values{"ignore": mask, "events-only": "true"})
 	events := run.lines("events.csv", "first", "last", "start", "end", "left", "top", "width", "height")
-	if want := []string{"clip.mkv#11 clip.mkv#20 1 1.9 50 100 330 60", "clip.mkv#41 clip.mkv#41 4 4 350 200 60 60"}; !slices.Equal(events, want) {
+	if want := []string{"clip.mkv#11 clip.mkv#19 1 1.8 50 100 300 60", "clip.mkv#41 clip.mkv#41 4 4 350 200 60 60"}; !slices.Equal(events, want) {
 		t.Errorf("the events are %q, want %q", events, want)
 	}
-	if boxes := run.lines("boxes.csv", "picture", "left", "top", "width", "height"); len(boxes) != 40 || boxes[1] != "clip.mkv#12 80 100 60 60" {
+	if boxes := run.lines("boxes.csv", "picture", "left", "top", "width", "height"); len(boxes) != 20 || boxes[1] != "clip.mkv#13 110 100 60 60" {
 		t.Errorf("the boxes are %q", boxes)
 	}
 	if _, err := os.Stat(filepath.Join(run.Out, "masks")); err == nil {
@@ -125,8 +125,8 @@ func TestSeparateFindsEventsAndBoxes(t *testing.T) {
 	if before, _, _ := bytes.Cut(page, []byte(">Pictures<")); !bytes.Contains(before, []byte(">Events<")) {
 		t.Error("the report does not lead with the events")
 	}
-	if heeded := runGrouping(t, "separate", clip, param.Values{"events-only": "true"}); slices.Equal(heeded.lines("events.csv", "first"), run.lines("events.csv", "first")) {
-		t.Error("the clock makes no event")
+	if heeded := runGrouping(t, "separate", clip, param.Values{"fps": "0.5"}); !slices.Contains(heeded.lines("boxes.csv", "picture", "left", "top"), "clip.mkv#1 0 0") || len(heeded.Table.Rows) != 4 {
+		t.Errorf("%d frames were judged, or the clock is not seen without the mask", len(heeded.Table.Rows))
 	}
 }
 

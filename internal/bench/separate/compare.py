@@ -55,7 +55,7 @@ def f_measure(masks: Path, truths: Path) -> float:
     hits = wrong = 0
     for path in truths.iterdir():
         truth = read(path, cv2.IMREAD_GRAYSCALE)
-        mask = read(masks / f"{path.stem}.png", cv2.IMREAD_GRAYSCALE) > 0
+        mask = read(masks / f"{path.stem.replace('gt', 'in')}.png", cv2.IMREAD_GRAYSCALE) > 0
         hits += int(np.sum(mask & (truth == 255)))
         wrong += int(np.sum(mask & (truth <= 50)) + np.sum(~mask & (truth == 255)))
     return 2 * hits / (2 * hits + wrong)
