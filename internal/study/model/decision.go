@@ -54,11 +54,12 @@ func (d Decision) apply(t *samples.Table, s Scores, top bool) *samples.Table {
 	add := func(name string, cell result.Cell) { columns[name] = append(columns[name], cell) }
 	for k, score := range scores {
 		var note, name, confidence result.Cell
-		if s.Blank[k] {
+		switch {
+		case s.Blank[k]:
 			score, note = max(score, blank), result.Text("blank")
-		} else if s.Names != nil {
+		case s.Names != nil:
 			name, confidence = result.Text(s.Names[k]), result.Number(s.Confidence[k])
-		} else if s.Maps != nil && s.Values[k] > d.Threshold && mat.Max(s.Maps[k]) <= d.Threshold {
+		case s.Maps != nil && s.Values[k] > d.Threshold && mat.Max(s.Maps[k]) <= d.Threshold:
 			note = result.Text("missing or extra parts")
 		}
 		add(samples.Score, result.Number(score))
