@@ -33,6 +33,7 @@ func TestArraysSavedByPeers(t *testing.T) {
 		{"types.npz", Options{Var: "stack", Samples: Columns}, "[[0 3 6 9] [1 4 7 10] [2 5 8 11]] [1 2 3] []"},
 		{"version3.npy", Options{Samples: Rows}, samples + "[1 2 3] []"},
 		{"struct.mat", Options{}, samples + "[p q r] [cat döner cat]"},
+		{"struct.mat", Options{Labels: NoLabels}, samples + "[p q r] []"},
 		{"sparse.mat", Options{}, "[[0 2] [0 0] [5 0]] [1 2 3] [2 1 2]"},
 		{"version4.mat", Options{}, samples + "[1 2 3] [ab c ab]"},
 		{"version3.npy", Options{Labels: "testdata/version4.mat"}, samples + "[1 2 3] [ab c ab]"},
@@ -51,7 +52,6 @@ func TestArraysThatNeedAChoiceOrACure(t *testing.T) {
 		want    string
 	}{
 		{"version3.npy", Options{}, true, "--samples rows (3 samples) or --samples columns (2 samples)"},
-		{"struct.mat", Options{Labels: NoLabels}, true, "--samples rows"},
 		{"struct.mat", Options{Var: "obj"}, true, "obj.X (2 × 3)"},
 		{"struct.mat", Options{Var: "obj.x"}, true, `did you mean "obj.X"`},
 		{"struct.mat", Options{Labels: "obj.labels", Samples: Rows}, true, "there are 2 samples but obj.labels has 3"},
