@@ -117,6 +117,25 @@ func TestDefectsFlagADeadCameraAndRefuseAnotherKind(t *testing.T) {
 	}
 }
 
+func TestDefectsFlagFaultyFieldsAndTellOfANewLamp(t *testing.T) {
+	t.Parallel()
+	faults := []string{"defocused", "clipped", "empty", ""}
+	fit := runGrouping(t, "defects", drawn(t, 4, func(i int) image.Image { return field(100+i, faults[i]) }), param.Values{
+		"patches": "64", "save-model": "true", "good": drawn(t, 40, func(i int) image.Image { return field(i, "") }),
+	})
+	if flags := fit.column("outlier"); !slices.Equal(flags, []string{"true", "true", "true", "false"}) {
+		t.Errorf("flags %v, scores %v", flags, fit.column("score"))
+	}
+	for _, gamma := range []float64{1, 2} {
+		batch := drawn(t, 20, func(i int) image.Image { return imaging.AdjustGamma(field(200+i, ""), gamma) })
+		run := runGrouping(t, "apply", batch, param.Values{"model": fit.Out})
+		_, promised := run.Metric("false_alarms")
+		if _, drifted := run.Metric("drift"); drifted != (gamma > 1) || promised == drifted {
+			t.Errorf("gamma %v: %q", gamma, run.Summary)
+		}
+	}
+}
+
 // part returns a noisy shot of a photograph, moved right by a shift, with a striped stain if asked.
 func part(t *testing.T, seed int, shift float64, stained bool) *features.Image {
 	t.Helper()
@@ -195,7 +214,7 @@ func TestDefectsOnResearchData(t *testing.T) {
 			t.Errorf("the mean AUC is %.3f, want %v", mean, least)
 		}
 	}
-	t.Run("derivatives", func(t *testing.T) { check(t, "derivatives:relative=true", 0.87, 0.97) })
+	t.Run("derivatives", func(t *testing.T) { check(t, "derivatives:relative=true", 0.9, 0.97) })
 	t.Run("dino", func(t *testing.T) {
 		testenv.Full(t)
 		check(t, "dino:model="+testenv.Dino(t), 0.95, 0.96)

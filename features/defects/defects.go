@@ -44,7 +44,7 @@ var settings = struct {
 	// Pictures closer than nearCopy times the median distance of two share a fold.
 	nearCopy float64
 	// Patches on opposite sides of a picture differ by positionWeight deviations of
-	// the features, times the root of Detector.Position.
+	// the features, times Detector.Position.
 	positionWeight float64
 	// Of pictures that may have defects, the trusted share is learned from. The mixtures
 	// that pick it have only subspaces that the common share of the pictures use.
@@ -57,9 +57,9 @@ var settings = struct {
 }{
 	firstPictures: 32, mostPictures: 250, mostValues: 1 << 27, copiedValues: 12e6, mostPoses: 8, sampledPatches: 1 << 14,
 	mostDimensions: 128, keyDimensions: 64, candidates: 4,
-	patchesPerDimension: 2.5, mostSubspaces: 400, overlap: 3, modelValues: 400 << 14, odd: 2, oddSubspaces: 48, ridge: 1e-3, worstPatches: 8, folds: 5, nearCopy: 0.3,
-	positionWeight: 8,
-	trusted:        0.7, common: 0.3, coarseSubspaces: 32,
+	patchesPerDimension: 2.5, mostSubspaces: 400, overlap: 3, modelValues: 400 << 14, odd: 8, oddSubspaces: 48,
+	ridge: 1e-3, worstPatches: 8, folds: 10, nearCopy: 0.3, positionWeight: 16,
+	trusted: 0.7, common: 0.3, coarseSubspaces: 32,
 	kinds: 6, kindVariance: 0.25, placeChange: 0.3, wholeChange: 4, leastDeviation: 0.001,
 }
 
@@ -76,10 +76,9 @@ type Detector struct {
 	Down   int `json:"down"`
 	// Pictures counts those that it was learned from.
 	Pictures int `json:"pictures"`
-	// Copies counts the moved copies that it was learned from too.
-	Copies int `json:"copies,omitempty"`
-	// Turns tells that the parts lie out of line on a plain ground, so that copies are turned too.
-	Turns bool `json:"turns,omitempty"`
+	// Copies counts the moved copies that it was learned from too, and Turns tells that they were turned.
+	Copies int  `json:"copies,omitempty"`
+	Turns  bool `json:"turns,omitempty"`
 	// Ignored, unless nil, marks the patches that are left out.
 	Ignored    []bool     `json:"ignored,omitempty"`
 	Components components `json:"components,omitzero"`
@@ -146,7 +145,7 @@ func (d *Detector) Map(ctx context.Context, catalog features.Catalog, chain feat
 func (d *Detector) scaled(m measures) ([]float64, float64) {
 	values := floats.ScaleTo(make([]float64, len(m.distances)), 1/d.Unit, m.distances)
 	for i, value := range m.places {
-		values[i] = max(values[i], d.Position*value)
+		values[i] = max(values[i], d.Position*d.Position*value)
 	}
 	return values, max(score(values), m.whole)
 }
@@ -166,9 +165,6 @@ func (d *Detector) measure(ctx context.Context, catalog features.Catalog, patche
 	values := make([]float32, patches.Rows)
 	if d.Scorer == nil {
 		values = d.Mixture.distances(patches, d.cells())
-		if d.Turns {
-			stressParts(values, centred(patches))
-		}
 	} else {
 		scores, err := catalog.Score(ctx, d.Scorer, columns(patches))
 		if err != nil {
@@ -188,13 +184,6 @@ func (d *Detector) measure(ctx context.Context, catalog features.Catalog, patche
 		}
 	}
 	return m, nil
-}
-
-// stressParts weighs the patches of a part above those of its ground, which lie near the picture's mean.
-func stressParts(values []float32, centred matrix) {
-	for i := range values {
-		values[i] *= float32(min(max(kernel.Dot(centred.Row(i), centred.Row(i)), 0.5), 2))
-	}
 }
 
 func columns(patches matrix) *mat.Dense { return linalg.Dense(kernel.Clone[float64](patches.T())) }

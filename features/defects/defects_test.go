@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -59,7 +60,7 @@ func learn(t *testing.T, n int, good bool, draw func(i int) *features.Image) *Le
 	if err != nil {
 		t.Fatal(err)
 	}
-	learned, err := Learn(t.Context(), features.Builtins(), set, Options{Chain: features.Chain{Text: "derivatives"}, Patches: 144, Good: good})
+	learned, err := Learn(t.Context(), features.Builtins(), set, Options{Chain: features.Chain{Text: "derivatives:relative=true"}, Patches: 144, Good: good})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -211,6 +212,50 @@ func TestMissingExtraAndMisplacedPartsAreFlagged(t *testing.T) {
 		if learned.flags(t, 0.01, tray(random, reach, 0, 1, 3, 4)) {
 			t.Errorf("with a reach of %d, a good tray is flagged", reach)
 		}
+	}
+}
+
+func TestPartsThatLieFreeMayTurnButNotBeMissing(t *testing.T) {
+	random := work.Rand(0, "test", 0)
+	bar := func(degrees float64) *features.Image {
+		img, turn := squares(random), cmplx.Rect(1, degrees*math.Pi/180)
+		for i := range img.Planes[0] {
+			at := turn * complex(float64(i%side)-23.5, float64(i/side)-23.5)
+			img.Planes[0][i] += float32(0.6 * min(max(min(16-math.Abs(real(at)), 4-math.Abs(imag(at)))/2, 0), 1))
+		}
+		return img
+	}
+	// These lie nearly alike by chance.
+	learned, alarms := learn(t, 5, true, func(i int) *features.Image { return bar(10 * float64(i)) }), 0
+	for i := range 10 {
+		if learned.flags(t, 0.01, bar(70+9*float64(i))) {
+			alarms++
+		}
+	}
+	if empty := learned.flags(t, 0.01, squares(random)); alarms > 3 || !empty {
+		t.Errorf("%d of 10 turned parts are flagged, and an empty scene: %v", alarms, empty)
+	}
+}
+
+func TestAPlaceThatAlwaysDiffersNeedsNoMask(t *testing.T) {
+	random := work.Rand(0, "test", 0)
+	draw := func(stain float32) *features.Image {
+		img := tray(random, 0, 0, 1, 3, 4)
+		for range 4 {
+			img.Planes[0][(38+random.IntN(8))*side+30+random.IntN(16)] = 1
+		}
+		for i := range 9 {
+			img.Planes[0][(10+i/3)*side+10+i%3] -= stain
+		}
+		return img
+	}
+	learned, alarms, caught := learn(t, 30, true, func(int) *features.Image { return draw(0) }), 0, 0
+	for range 20 {
+		alarms += count([]bool{learned.flags(t, 0.01, draw(0))})
+		caught += count([]bool{learned.flags(t, 0.01, draw(0.3))})
+	}
+	if alarms > 2 || caught < 18 {
+		t.Errorf("of 20 each, %d good and %d stained parts are flagged", alarms, caught)
 	}
 }
 

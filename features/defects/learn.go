@@ -145,13 +145,14 @@ func (l *learner) read(ctx context.Context, set *features.Set, order []int) erro
 
 // addCopies describes moved copies of few good pictures. Parts turn if they lie free and out of line.
 func (l *learner) addCopies(ctx context.Context, set *features.Set, order []int) error {
-	const inLine = 0.5
+	const inLine = 0.8
 	n, poses := l.originals, settings.mostPoses
-	if l.Turns = l.Turns && l.Position < inLine && l.Good; l.Turns {
+	if l.Turns = l.Turns && l.Position < inLine; l.Turns {
 		poses *= 3
 	}
 	poses = min(poses, settings.mostPictures/n, settings.copiedValues/(n*len(l.pictures[0].Data)))
 	if !l.Good || poses < 2 && n > 1 {
+		l.Turns = false
 		return nil
 	}
 	l.Copies = n * max(poses-1, 1)
@@ -275,7 +276,7 @@ func (l *learner) fitter(trusted []bool, most, overlap int) (fitter, *partition)
 			return d, err
 		}, nil
 	}
-	position := settings.positionWeight * math.Sqrt(l.Position)
+	position := settings.positionWeight * l.Position
 	p := newPartition(l.pictures, trusted, l.cells(), position, most, overlap, work.Rand(l.Seed, "defects", 1))
 	return func(ctx context.Context, chosen []bool, share float64) (d Detector, err error) {
 		d = l.Detector
