@@ -124,12 +124,12 @@ end
 ---@return boolean
 function screening.are_snapshots(data) return screening.has_plain_features(data) and data:are_snapshots() end
 
---- Warns of a fit whose Z or E is zero.
+--- Warns of a fit whose Z is zero, or whose E is at a λ that was not chosen from the data.
 ---@param study Study
 function screening.warn(study)
   if study.screening and study.screening.fit.rank == 0 then
     lab.warn("Z is all zero, so the scores say nothing: the samples are unrelated, or --lambda is too small")
-  elseif study.has_error == false then
+  elseif study.has_error == false and not study.screening.fit.tuned then
     lab.warn("E is all zero, so no sample stands out: the data are free of noise, or --lambda is too large")
   end
 end
