@@ -56,7 +56,7 @@ def labels(work: Path) -> None:
             chances = cross_val_predict(classifier, embedded["X"], classes, method="predict_proba")
             precisions.append(average_precision_score(given != true, -get_label_quality_scores(classes, chances)))
         own = average_precision_score(given != true, [float(row["label_score"]) for row in rows])
-        print(f"{name}: average precision {own:.3f}; cleanlab {precisions[-1]:.3f}, at its best C {max(precisions):.3f}")
+        print(f"{name}: average precision {own:.3f}; cleanlab {precisions[-1]:.3f}, at best {max(precisions):.3f}")
 
 
 def crop(picture: Image.Image) -> Image.Image:

@@ -65,7 +65,7 @@ def compare(lrrlab: str, checkpoint: str, paths: list[Path], size: int, threads:
     images = [Image.open(path).convert("RGB").resize((size, size), Image.Resampling.BICUBIC) for path in paths]
     for i, image in enumerate(images):
         image.save(work / "in" / f"{i}.png")
-    pixels = torch.tensor(np.stack(images)).permute(0, 3, 1, 2).contiguous() / 255
+    pixels = torch.tensor(np.array(images)).permute(0, 3, 1, 2).contiguous() / 255
 
     script = Path(__file__).with_name("extract.lua")
     command = [lrrlab, "run", str(script), str(work / "in"), "--threads", str(threads), "--features"]

@@ -7,7 +7,6 @@ people and dino need LRRLAB_DATA. The peers are those of scikit-learn, leidenalg
 
 import csv
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -88,13 +87,27 @@ def dino() -> None:
         print(f"{name}, accuracy:", *(f"{method} {accuracy(labels, groups):.1%};" for method, groups in found))
 
 
-def many(samples: int = 100_000, groups: int = 20_000) -> None:
-    """Groups have sizes by Zipf's law, and are about as compact as those of dlib's faces."""
-    random, weights = np.random.default_rng(0), 1 / np.arange(10, groups + 10)
-    labels = random.permutation(np.r_[:groups, random.choice(groups, samples - groups, p=weights / weights.sum())])
-    x = random.normal(size=(groups, 128))[labels] + 0.65 * random.normal(size=(samples, 128))
-    score, used = pair_f(labels, cluster(x.astype("f4"))), resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"F {score:.3f}, {used.ru_utime + used.ru_stime:.0f} CPU s, {used.ru_maxrss / 2**20:.2f} GiB")
+def measured(*arguments: str | Path) -> str:
+    process = subprocess.Popen([sys.argv[1], "run", *arguments, "--out", WORK / "out"], stdout=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("the run failed")
+    return f"{used.ru_utime + used.ru_stime:.0f} CPU s, {used.ru_maxrss / 2**20:.2f} GiB"
+
+
+def many() -> None:
+    """Groups have sizes by Zipf's law, and are about as compact as dlib's faces. They share 100 labels."""
+    for samples in (100_000, 1_000_000):
+        groups = samples // 5
+        random, weights = np.random.default_rng(0), 1 / np.arange(10, groups + 10)
+        drawn = random.choice(groups, samples - groups, p=weights / weights.sum())
+        labels = random.permutation(np.r_[:groups, drawn])
+        x = random.standard_normal((groups, 128), "f4")[labels] + 0.65 * random.standard_normal((samples, 128), "f4")
+        np.savez(WORK / "x.npz", X=x, labels=labels % 100)
+        del x
+        cost = measured("cluster", WORK / "x.npz")
+        print(f"{samples}, cluster: F {pair_f(labels, columns('results.csv')['cluster']):.3f}, {cost}")
+        print(f"{samples}, audit: {measured('audit', WORK / 'x.npz')}", flush=True)
 
 
 with tempfile.TemporaryDirectory() as work:

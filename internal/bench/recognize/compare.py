@@ -24,7 +24,7 @@ def read(path: Path) -> tuple[list[Path], NDArray, NDArray]:
     """Returns the pictures' files, if there are any, a row of values for each sample, and the labels."""
     if path.is_dir():
         files = sorted(file for file in path.resolve().glob("*/*") if file.parent.name != "outlier")
-        pixels = [np.ravel(Image.open(file).convert("L").resize((32, 32))) for file in files]
+        pixels = [np.asarray(Image.open(file).convert("L").resize((32, 32))).ravel() for file in files]
         return files, np.array(pixels, float), np.array([file.parent.name for file in files])
     mat = loadmat(path)
     values, labels = mat.get("fea", mat.get("X")).astype(float), mat.get("gnd", mat.get("Y"))
