@@ -85,7 +85,7 @@ function grouping.group(study, p)
   local islands, by_length = find_islands(data, p, options)
 
   local pass, levels
-  if not (islands and islands.stability > 0.7 and islands.evidence > LEAST_EVIDENCE and #data > MANY) then
+  if not (islands and islands.stability >= 0.7 and islands.evidence > LEAST_EVIDENCE and #data > MANY) then
     -- With given parameters one fit serves both purposes, as in the papers.
     pass = screened and not screened.fit.tuned and not replaced and screened or studies.solve(data, p, "groups")
     data, study.grouping, study.affinity = pass.data, pass, pass.fit:affinity(p.affinity)
