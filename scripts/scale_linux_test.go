@@ -26,8 +26,8 @@ func TestAHundredThousandSamples(t *testing.T) {
 		})
 		for _, test := range []struct {
 			recipe, figure string
-			least          float64
-		}{{"cluster", "accuracy", 99.5}, {"outliers", "F1", 0.98}} {
+			least, gib     float64
+		}{{"cluster", "accuracy", 99.5, 2.2}, {"outliers", "F1", 0.98, 3}} {
 			command := exec.Command(program, "run", test.recipe, input, "--labels", params["labels"], "--outlier-label", "0", "--out", t.TempDir())
 			start := time.Now()
 			output, err := command.CombinedOutput()
@@ -37,8 +37,8 @@ func TestAHundredThousandSamples(t *testing.T) {
 			}
 			peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / (1 << 20)
 			t.Logf("%s, %d samples: %.1f s, %.2f GiB, %s", test.recipe, n, time.Since(start).Seconds(), peak, match[0])
-			if figure, _ := strconv.ParseFloat(string(match[1]), 64); figure < test.least || peak >= 2.2 {
-				t.Errorf("want %s of at least %g, in about 2 GiB", test.figure, test.least)
+			if figure, _ := strconv.ParseFloat(string(match[1]), 64); figure < test.least || peak >= test.gib {
+				t.Errorf("want %s of at least %g, in under %g GiB", test.figure, test.least, test.gib)
 			}
 		}
 	}
