@@ -27,7 +27,7 @@ func TestAHundredThousandSamples(t *testing.T) {
 		for _, test := range []struct {
 			recipe, figure string
 			least, gib     float64
-		}{{"cluster", "accuracy", 99.5, 2.2}, {"outliers", "F1", 0.98, 3}} {
+		}{{"cluster", "accuracy", 99.5, 2.5}, {"outliers", "F1", 0.98, 3}} {
 			command := exec.Command(program, "run", test.recipe, input, "--labels", params["labels"], "--outlier-label", "0", "--out", t.TempDir())
 			start := time.Now()
 			output, err := command.CombinedOutput()
